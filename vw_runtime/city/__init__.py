@@ -1,0 +1,1 @@
+"""The baked, read-only city, and how maps, sketches and the generated town become one."""

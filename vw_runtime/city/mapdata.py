@@ -1,0 +1,39 @@
+"""What a bake starts from: OpenStreetMap's nodes, ways and relations, in metres.
+
+A map file and the generated town both become one of these, so both get the same bake.
+"""
+
+import attrs
+
+Tags = dict[str, str]
+
+
+@attrs.frozen
+class Way:
+    id: int
+    nodes: tuple[int, ...]  # May name nodes that a clipped extract lacks.
+    tags: Tags
+
+
+@attrs.frozen
+class Member:
+    type: str  # "node", "way" or "relation"
+    id: int
+    role: str
+
+
+@attrs.frozen
+class Relation:
+    id: int
+    members: tuple[Member, ...]
+    tags: Tags
+
+
+@attrs.define
+class MapData:
+    points: dict[int, tuple[float, float]] = attrs.Factory(dict)  # x east, y north
+    node_tags: dict[int, Tags] = attrs.Factory(dict)  # Only the nodes that have any.
+    ways: list[Way] = attrs.Factory(list)
+    relations: list[Relation] = attrs.Factory(list)
+    origin: tuple[float, float] | None = None  # Latitude and longitude of (0, 0), if on Earth.
+    credit: str = ""

@@ -1,0 +1,153 @@
+"""The baked city: read-only, shared by forks, and usable without loading shapely.
+
+Coordinates are metres from the origin, on a 1/64 m grid unless the city was sketched. Level 0 is
+the ground; bridges are above it and tunnels below. Every array is read-only.
+"""
+
+import enum
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import attrs
+import numpy as np
+import numpy.typing as npt
+
+if TYPE_CHECKING:
+    import shapely
+
+T = TypeVar("T")
+Table = npt.NDArray[Any]
+
+
+class Surface(enum.IntEnum):
+    """What a stretch of ground is. The numbers are stored in bakes."""
+
+    ROAD = 0
+    CROSSING = 1
+    PAVEMENT = 2
+    FOOTWAY = 3  # Squares and pedestrian streets too.
+    GRASS = 4
+    STEPS = 5
+    PLATFORM = 6
+    QUAY_EDGE = 7
+    INTERIOR = 8
+    WATER = 9
+    RAIL = 10
+    BARRIER = 11
+    BUILDING = 12
+
+
+NODE = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("level", "i8"),
+        ("room_m", "f8"),  # How far from here one may stray, and stay on every link that leaves.
+        ("first_link", "i8"),
+        ("link_count", "i8"),
+        ("component", "i8"),  # Connected pieces, numbered by length: 0 is the longest.
+    ]
+)
+LINK = np.dtype(
+    [
+        ("start", "i8"),
+        ("end", "i8"),
+        ("back", "i8"),  # The same stretch, walked the other way.
+        ("length_m", "f8"),
+        ("surface", "i8"),
+        ("level", "i8"),
+    ]
+)
+DOOR = np.dtype(
+    [
+        ("x", "f8"),  # On the building's outline.
+        ("y", "f8"),
+        ("level", "i8"),
+        ("building", "i8"),
+        ("node", "i8"),  # The doorstep: a graph node just outside.
+    ]
+)
+SHAPE = np.dtype(
+    [
+        ("surface", "i8"),
+        ("level", "i8"),
+        ("width_m", "f8"),  # 0 for polygons.
+        ("first_ring", "i8"),
+        ("ring_count", "i8"),
+    ]
+)
+
+
+@attrs.frozen(eq=False)
+class PavementGraph:
+    """Where people walk. A link is one straight, directed stretch; links are sorted by start."""
+
+    nodes: Table
+    links: Table
+
+
+@attrs.frozen(eq=False)
+class Shapes:
+    """Polygons (an outer ring, then its holes, each closed) or lines (one open ring each)."""
+
+    rows: Table  # SHAPE
+    ring_starts: npt.NDArray[np.int64]  # Into `points`, with a last entry for the end.
+    points: npt.NDArray[np.float64]  # (n, 2)
+    tags: tuple[dict[str, str], ...]  # For each row, the map's tags that the product uses.
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def rings(self, index: int) -> list[npt.NDArray[np.float64]]:
+        first = int(self.rows["first_ring"][index])
+        rings = range(first, first + int(self.rows["ring_count"][index]))
+        return [self.points[self.ring_starts[r] : self.ring_starts[r + 1]] for r in rings]
+
+    def polygons(self) -> list["shapely.Polygon"]:
+        import shapely
+
+        every = (self.rings(index) for index in range(len(self)))
+        return [shapely.Polygon(rings[0], rings[1:]) for rings in every]
+
+
+@attrs.frozen
+class Place:
+    """Somewhere that people go or name: a shop, a station, a park, a bench, a street."""
+
+    name: str  # May be empty.
+    kind: str
+    x: float  # Where someone can stand to visit it.
+    y: float
+    level: int
+    node: int  # The graph node that serves it.
+    door: int  # -1 in the open.
+
+
+@attrs.frozen(eq=False, slots=False)
+class City:
+    origin: tuple[float, float] | None  # Latitude and longitude of (0, 0), if on Earth.
+    credit: str  # To be shown on every picture of it; empty if none is owed.
+    bounds: tuple[float, float, float, float]  # West, south, east, north.
+    start: tuple[float, float]  # Where a player starts unless the slice says otherwise.
+    sketched: bool  # Then `areas` holds the only ground there is.
+    graph: PavementGraph
+    buildings: Shapes  # Exactly what blocks sight.
+    areas: Shapes  # Water, grass, squares, platforms.
+    lines: Shapes  # Roads, pavements, footways, crossings, steps, rails, barriers, streams.
+    doors: Table
+    places: tuple[Place, ...]
+
+    def footprints(self) -> list["shapely.Polygon"]:
+        """Shapely polygons of what blocks sight."""
+        return self.buildings.polygons()
+
+    def derived(self, build: Callable[["City"], T]) -> T:
+        """`build(self)`, computed once for all the worlds that share this city."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return cast(T, self._derived[build])
+
+    @functools.cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
