@@ -18,6 +18,21 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Table = npt.NDArray[Any]
+Floats = npt.NDArray[np.float64]
+Ints = npt.NDArray[np.int64]
+Flags = npt.NDArray[np.bool_]
+
+GRID_M = 1 / 64
+
+
+def on_grid(metres: npt.ArrayLike) -> Floats:
+    """The nearest multiples of `GRID_M`, never negative zero."""
+    return np.asarray(np.rint(np.asarray(metres, np.float64) / GRID_M) * GRID_M + 0.0)
+
+
+def read_only(array: Table) -> Table:
+    array.flags.writeable = False
+    return array
 
 
 class Surface(enum.IntEnum):
@@ -124,6 +139,27 @@ class Place:
     door: int  # -1 in the open.
 
 
+@attrs.frozen
+class Island:
+    """A piece of the graph that cannot be walked to from the main one."""
+
+    length_m: float
+    x: float  # One of its nodes.
+    y: float
+
+
+@attrs.frozen
+class BakeReport:
+    """What a bake made of its map."""
+
+    found: dict[str, int] = attrs.Factory(dict)  # Counts, by what was counted.
+    skipped: dict[str, int] = attrs.Factory(dict)  # Counts, by what was left out and why.
+    graph_length_m: float = 0.0
+    connected_share: float = 1.0  # Of that length, the share in component 0.
+    unreachable: dict[str, int] = attrs.Factory(dict)  # Islands, and their doors and places.
+    longest_islands: tuple[Island, ...] = ()
+
+
 @attrs.frozen(eq=False, slots=False)
 class City:
     origin: tuple[float, float] | None  # Latitude and longitude of (0, 0), if on Earth.
@@ -137,6 +173,7 @@ class City:
     lines: Shapes  # Roads, pavements, footways, crossings, steps, rails, barriers, streams.
     doors: Table
     places: tuple[Place, ...]
+    report: BakeReport = attrs.Factory(BakeReport)
 
     def footprints(self) -> list["shapely.Polygon"]:
         """Shapely polygons of what blocks sight."""
