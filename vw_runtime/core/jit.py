@@ -29,31 +29,33 @@ Row = Any
 Floats = npt.NDArray[np.float64]
 Ints = npt.NDArray[np.int64]
 
+_CONFIG: Any = numba.config  # Its settings are made at run time.
 _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _OUR_PACKAGES = ("vw_runtime", "population", "ai")
 
 
 def kernel(function: Function) -> Function:
     """An entry point that Python calls. Always pass it the same types: each set compiles anew."""
-    folder = None if numba.config.DISABLE_JIT else _cache_for(function.__module__)
+    folder = None if _CONFIG.DISABLE_JIT else _cache_for(function.__module__)
     if folder is None:
         return cast(Function, numba.njit(function))
     # numba reads its cache folder from this setting, once, as it wraps the function.
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     try:
         return cast(Function, numba.njit(cache=True)(function))
     finally:
-        numba.config.CACHE_DIR = previous
+        _CONFIG.CACHE_DIR = previous
 
 
 def helper(function: Function) -> Function:
     """A function that is compiled into the kernels that call it, and stays Python otherwise."""
-    return cast(Function, register_jitable(function))
+    registered: Function = register_jitable(function)
+    return registered
 
 
 @functools.cache
 def _cache_for(module: str) -> Path | None:
-    digest = xxhash.xxh3_64(f"{numba.__version__}/{numba.config.BOUNDSCHECK}".encode())
+    digest = xxhash.xxh3_64(f"{numba.__version__}/{_CONFIG.BOUNDSCHECK}".encode())
     for name in sorted(_imported_by(module)):
         digest.update(_source(name).encode())
     return cache_folder(f"kernels/{module}-{digest.hexdigest()}")

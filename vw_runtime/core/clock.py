@@ -1,0 +1,21 @@
+"""Simulated time. It comes from the frame count and from nothing else."""
+
+import math
+
+import attrs
+
+_ROUNDING_SLACK = 1e-6  # So that 0.1 s is 3 frames at 30 Hz, not 4.
+
+
+@attrs.define
+class Clock:
+    hz: int
+    frame: int = 0  # The frame in progress, or else the last one finished.
+
+    @property
+    def time(self) -> float:
+        return self.frame / self.hz
+
+    def frames_in(self, seconds: float) -> int:
+        """The fewest whole frames that cover `seconds`."""
+        return math.ceil(seconds * self.hz - _ROUNDING_SLACK)

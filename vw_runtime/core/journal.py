@@ -1,0 +1,130 @@
+"""The journal: why things happened, as structlog records on a logger that the world owns.
+
+Story records are always made; their count and their running digest are state. Trace records
+(every refusal, every miss) are made only while `tracing` is on, and change nothing.
+"""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import orjson
+import structlog
+import xxhash
+from structlog.typing import EventDict
+
+from vw_runtime.core.clock import Clock
+from vw_runtime.core.errors import InputError, unknown_name
+from vw_runtime.core.records import MemoryStore, Query, Record, Store, StoryEvent
+from vw_runtime.core.tuning import Settings, setting
+
+_FIELD_ENCODING = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_SORT_KEYS
+_Logger: Any = structlog.make_filtering_bound_logger(logging.DEBUG)
+
+
+@attrs.frozen
+class JournalSettings(Settings):
+    registered_as = "journal"
+
+    keep_records: int = setting(100_000, "Records kept in memory when nothing records.", low=1)
+
+
+class _Sink:
+    """The end of the logger's chain: structlog calls the method named after the level."""
+
+    def __init__(self, receive: Callable[[Record], None]) -> None:
+        self.info = self.debug = receive
+
+
+class Journal:
+    def __init__(self, clock: Clock, events: Mapping[str, StoryEvent], keep_records: int) -> None:
+        self.store: Store = MemoryStore(keep_records)
+        self.tracing = False
+        self.last_id = 0
+        self.digest = 0
+        self._clock = clock
+        self._events = events
+        self._listeners: list[Callable[[Record], None]] = []
+        self._logger = _Logger(_Sink(self._receive), [self._make_record], {})
+
+    def story(
+        self,
+        event: str,
+        entity: str | None = None,
+        reason: str | None = None,
+        cause: int | None = None,
+        **fields: Any,
+    ) -> int:
+        """Write a story record with JSON-like fields; returns its id, for use as a cause."""
+        self._logger.info(event, entity=entity, reason=reason, cause=cause, fields=fields)
+        return self.last_id
+
+    def trace(
+        self,
+        event: str,
+        entity: str | None = None,
+        reason: str | None = None,
+        cause: int | None = None,
+        **fields: Any,
+    ) -> None:
+        """Write a trace record. Test `tracing` first if gathering the fields costs anything."""
+        if self.tracing:
+            self._logger.debug(event, entity=entity, reason=reason, cause=cause, fields=fields)
+
+    def find(
+        self,
+        event: str | None = None,
+        *,
+        entity: str | None = None,
+        reason: str | None = None,
+        cause: int | None = None,
+        id: int | None = None,
+        from_time: float | None = None,
+        to_time: float | None = None,
+        **fields: Any,
+    ) -> list[Record]:
+        """The matching records, oldest first. Other keywords match the event's fields."""
+        self.check_declared(event, fields)
+        query = Query(event, entity, reason, cause, id, from_time, to_time, fields)
+        return list(self.store.find(query))
+
+    def subscribe(self, listener: Callable[[Record], None]) -> None:
+        """Call `listener` with each new record. It must only observe."""
+        self._listeners.append(listener)
+
+    def unsubscribe(self, listener: Callable[[Record], None]) -> None:
+        self._listeners.remove(listener)
+
+    def check_declared(self, event: str | None, fields: Mapping[str, Any]) -> None:
+        if event is None:
+            declared = tuple(name for known in self._events.values() for name in known.fields)
+        elif event in self._events:
+            declared = self._events[event].fields
+        else:
+            raise InputError(unknown_name("event", event, self._events))
+        for name in fields:
+            if name not in declared:
+                known = (*declared, "entity", "reason", "cause")
+                raise InputError(f"{event or 'journal'}: {unknown_name('field', name, known)}")
+
+    def _make_record(
+        self, _sink: object, level: str, entry: EventDict
+    ) -> tuple[tuple[Record], dict[str, Any]]:
+        event, entity, reason = entry["event"], entry["entity"], entry["reason"]
+        cause, fields, frame = entry["cause"], entry["fields"], self._clock.frame
+        self.check_declared(event, fields)
+        record_id = None
+        if level == "info":
+            text = orjson.dumps(
+                (frame, event, entity, reason, cause, fields), None, _FIELD_ENCODING
+            )
+            self.digest = xxhash.xxh3_64_intdigest(text, self.digest)
+            record_id = self.last_id = self.last_id + 1
+        time = self._clock.time
+        return (Record(record_id, frame, time, event, entity, reason, cause, fields),), {}
+
+    def _receive(self, record: Record) -> None:
+        self.store.keep(record)
+        for listener in self._listeners:
+            listener(record)

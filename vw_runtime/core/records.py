@@ -1,0 +1,97 @@
+"""What the journal is made of: declared events, records, queries, and a place to keep them."""
+
+import warnings
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Protocol
+
+import attrs
+
+
+@attrs.frozen
+class StoryEvent:
+    """Declares a journal event and its fields, so that a misspelt name is an error."""
+
+    category: ClassVar[str] = "event"
+
+    name: str
+    about: str
+    fields: tuple[str, ...] = ()
+
+
+@attrs.frozen
+class Record:
+    """One thing that happened. Trace records have no id, so tracing renumbers nothing."""
+
+    id: int | None
+    frame: int
+    time: float
+    event: str
+    entity: str | None  # The name of whom it is about.
+    reason: str | None
+    cause: int | None  # The id of the story record that led to this one.
+    fields: Mapping[str, Any]
+
+
+@attrs.frozen
+class Query:
+    """Which records are wanted. `None` matches anything; times include both ends."""
+
+    event: str | None = None
+    entity: str | None = None
+    reason: str | None = None
+    cause: int | None = None
+    id: int | None = None
+    from_time: float | None = None
+    to_time: float | None = None
+    fields: Mapping[str, Any] = attrs.Factory(dict)
+
+    def matches(self, record: Record) -> bool:
+        return (
+            (self.event is None or record.event == self.event)
+            and (self.entity is None or record.entity == self.entity)
+            and (self.reason is None or record.reason == self.reason)
+            and (self.cause is None or record.cause == self.cause)
+            and (self.id is None or record.id == self.id)
+            and (self.from_time is None or record.time >= self.from_time)
+            and (self.to_time is None or record.time <= self.to_time)
+            and all(record.fields.get(name) == value for name, value in self.fields.items())
+        )
+
+
+class Store(Protocol):
+    """Keeps records: in memory, or in a recording."""
+
+    def keep(self, record: Record) -> None: ...
+
+    def find(self, query: Query) -> Iterable[Record]: ...
+
+
+class DroppedRecordsWarning(UserWarning):
+    """A search of the journal could not see the whole run."""
+
+
+class MemoryStore:
+    """The newest records, up to a limit."""
+
+    def __init__(self, limit: int) -> None:
+        self._records: deque[Record] = deque(maxlen=limit)
+        self._kept = 0
+
+    @property
+    def dropped(self) -> int:
+        return self._kept - len(self._records)
+
+    def keep(self, record: Record) -> None:
+        self._records.append(record)
+        self._kept += 1
+
+    def find(self, query: Query) -> list[Record]:
+        if self.dropped:
+            warnings.warn(
+                f"the journal has dropped its oldest {self.dropped} records; "
+                "record the run, or raise journal.keep_records",
+                DroppedRecordsWarning,
+                stacklevel=3,
+            )
+        return [record for record in self._records if query.matches(record)]

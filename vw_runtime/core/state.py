@@ -1,0 +1,73 @@
+"""A world's whole state as a codec tree, and the way back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from vw_runtime.core.clock import Clock
+from vw_runtime.core.codec import Buffer, Decoder, Encoder, digest_of
+from vw_runtime.core.entity import System
+from vw_runtime.core.journal import Journal
+from vw_runtime.core.phases import HOOK_NAMES
+from vw_runtime.core.registry import Registry
+from vw_runtime.core.roster import Roster
+
+_BIT_OF_HOOK = {hook: phase.value for phase, hook in HOOK_NAMES.items()}
+_LOW_63 = (1 << 63) - 1
+
+
+@attrs.frozen
+class State:
+    """The parts of a world that change. Only meaningful between frames."""
+
+    registry: Registry
+    clock: Clock
+    journal: Journal
+    roster: Roster
+    systems: dict[str, System]
+
+    def encode(self) -> tuple[dict[str, Any], list[Buffer]]:
+        roster, encoder = self.roster, Encoder(self.registry, self.roster.token)
+        tree = {
+            "frame": self.clock.frame,
+            "story": [self.journal.last_id, self.journal.digest],
+            "last_serial": roster.last_serial,
+            "name_counts": dict(roster.name_counts),
+            "entities": {e.name: encoder.encode(e, e.name) for e in roster.entities.values()},
+            "buckets": {
+                hook: [entity.handle.serial for entity in roster.buckets[bit]]
+                for hook, bit in _BIT_OF_HOOK.items()
+            },
+            "retired": [encoder.encode(entity, entity.name) for entity in roster.retired],
+            "systems": {name: encoder.encode(s, name) for name, s in self.systems.items()},
+        }
+        return tree, encoder.buffers
+
+    def load(self, tree: Mapping[str, Any], buffers: list[Buffer]) -> None:
+        """Fill a new world's parts. Systems that the tree lacks keep their fresh state."""
+        roster, decoder = self.roster, Decoder(self.registry, self.roster.token, buffers)
+        self.clock.frame = tree["frame"]
+        self.journal.last_id, self.journal.digest = tree["story"]
+        roster.last_serial = tree["last_serial"]
+        roster.name_counts = dict(tree["name_counts"])
+        for stored in tree["entities"].values():
+            roster.enlist(decoder.decode(stored))
+        for hook, serials in tree["buckets"].items():
+            for serial in serials:
+                roster.request_bits(serial, on=_BIT_OF_HOOK[hook])
+        roster.land_flag_changes()
+        roster.retired = decoder.decode(tree["retired"])
+        for name, stored in tree["systems"].items():
+            self.systems[name] = decoder.decode(stored)
+
+    def frame_digests(self) -> dict[str, int]:
+        roster = self.roster
+        sizes = [len(bucket) for bucket in roster.buckets.values()]
+        counts = [self.clock.frame, roster.last_serial, len(roster.entities), *sizes]
+        digests = {"world": digest_of(counts, []).intdigest(), "story": self.journal.digest}
+        for name, system in self.systems.items():
+            encoder = Encoder(self.registry, roster.token)
+            tree = encoder.encode(system.fingerprint(), name)
+            digests[name] = digest_of(tree, encoder.buffers).intdigest()
+        return {name: digest & _LOW_63 for name, digest in digests.items()}
