@@ -37,3 +37,5 @@ class MapData:
     relations: list[Relation] = attrs.Factory(list)
     origin: tuple[float, float] | None = None  # Latitude and longitude of (0, 0), if on Earth.
     credit: str = ""
+    box: tuple[float, float, float, float] | None = None  # Crop: west, south, east, north.
+    radius_m: float | None = None  # Crop to this circle round (0, 0) instead.

@@ -185,6 +185,10 @@ class City:
             self._derived[build] = build(self)
         return cast(T, self._derived[build])
 
+    def remember(self, build: Callable[["City"], T], result: T) -> None:
+        """Spares `derived` the work, where the result is already known."""
+        self._derived[build] = result
+
     @functools.cached_property
     def _derived(self) -> dict[object, object]:
         return {}

@@ -1,0 +1,86 @@
+"""Puts what is mapped as walkable into the net: paths, minor roads, and ways across squares."""
+
+import numpy as np
+import shapely
+
+from vw_runtime.city.bake.geometry import (
+    grown,
+    inside,
+    polygons_in,
+    snapped,
+    straight_lines,
+    walls_of,
+    without,
+)
+from vw_runtime.city.bake.ground import KEEP_OFF_M, polygons_of
+from vw_runtime.city.bake.net import Net, Walks, facts_of
+from vw_runtime.city.bake.runs import lines_of
+from vw_runtime.city.bake.site import Site
+from vw_runtime.city.bake.tags import Role
+from vw_runtime.city.bake.tally import Tally
+from vw_runtime.city.graph import distances
+from vw_runtime.city.model import Floats, Surface, on_grid
+
+_INSET_M = 1.5
+_RIM_STEP_M = 25.0
+_WORTHWHILE_DETOUR = 1.5
+
+
+def add_paths(net: Net, site: Site, tally: Tally) -> None:
+    steps = site.steps(lambda run: run.role == Role.WALKED)
+    surface = np.array([run.surface for run in site.runs], np.int64)[steps.run]
+    facts = facts_of(surface, steps.segments.level, steps.width_m, steps.run, mapped=True)
+    net.add_segments(steps.segments.a, steps.segments.b, facts)
+    _cut_back(net, site, tally)
+
+
+def _cut_back(net: Net, site: Site, tally: Tally) -> None:
+    """Removes whatever runs into a building or the water at ground level."""
+    margins = site.ground.grown_near(straight_lines(*net.ends()), KEEP_OFF_M)
+    a, b, _ = walls_of(polygons_in(margins)[0])
+    hits = net.segments().crossed(a, b, np.zeros(len(a), np.int64))
+    net.split(hits.segment, hits.share)
+    a, b = net.ends()
+    blocked = (net.facts["level"] == 0) & inside((a + b) / 2, margins)
+    cut_runs = np.unique(net.facts["run"][blocked & (net.lengths_m() > 4 * KEEP_OFF_M)])
+    tally.skipped["parts of ways inside buildings or water"] += len(cut_runs)
+    net.keep(~blocked)
+
+
+def add_squares(net: Net, site: Site) -> None:
+    """A walk round each square and platform, and walks across where those are much shorter."""
+    areas = site.ground.areas
+    paved = (Surface.FOOTWAY, Surface.PLATFORM)
+    for surface, level in sorted({(a.surface, a.level) for a in areas if a.surface in paved}):
+        polygons = polygons_of([a for a in areas if (a.surface, a.level) == (surface, level)])
+        open_ground = polygons_in(shapely.union_all(polygons))[0]
+        streets = [run for run in site.runs if run.role == Role.STREET and run.level == level]
+        half_m = np.array([run.width_m / 2 for run in streets])
+        open_ground = without(open_ground, shapely.buffer(lines_of(streets), half_m, quad_segs=2))
+        if level == 0:
+            open_ground = without(open_ground, site.ground.solids)
+        cores = polygons_in(snapped(shapely.simplify(grown(open_ground, -_INSET_M), 0.7)))[0]
+        for core in cores[shapely.area(cores) > 10.0]:
+            a, b = _walks_over(shapely.segmentize(core, _RIM_STEP_M))
+            net.add_segments(a, b, facts_of(surface, np.full(len(a), level), 2 * _INSET_M))
+
+
+def _walks_over(core: shapely.Polygon) -> tuple[Floats, Floats]:
+    a, b, _ = walls_of(np.array([core]))
+    net = Net()
+    net.add_segments(a, b, facts_of(0, np.zeros(len(a), np.int64), 0.0))
+    walks = Walks(net)
+    triangles = polygons_in(shapely.constrained_delaunay_triangles(core))[0]
+    a, b, _ = walls_of(triangles)
+    spots = net.points.view(np.complex128).ravel()
+    corners = np.searchsorted(spots, on_grid(np.hstack([a, b])).view(np.complex128))
+    chords = np.unique(np.sort(corners, axis=1), axis=0)
+    lengths_m = distances(net.points[chords[:, 0]], net.points[chords[:, 1]])
+    chosen = net.edges.tolist()
+    for index in np.argsort(lengths_m, kind="stable"):
+        (start, end), length_m = chords[index].tolist(), float(lengths_m[index])
+        if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
+            walks.join(start, end, length_m)
+            chosen.append([start, end])
+    starts, ends = np.array(chosen).T
+    return net.points[starts], net.points[ends]

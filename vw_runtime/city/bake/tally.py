@@ -1,0 +1,43 @@
+"""Counts what a bake finds and leaves out, and makes the report."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from vw_runtime.city.model import BakeReport, Island, PavementGraph, Place, Table
+
+_ISLANDS_LISTED = 5
+
+
+@attrs.define
+class Tally:
+    found: Counter[str] = attrs.Factory(Counter)
+    skipped: Counter[str] = attrs.Factory(Counter)
+
+    def report(self, graph: PavementGraph, doors: Table, places: Sequence[Place]) -> BakeReport:
+        component = graph.nodes["component"]
+        lengths_m = np.bincount(component[graph.links["start"]], graph.links["length_m"]) / 2
+        total_m = float(np.cumsum(lengths_m)[-1])
+        first_nodes = graph.nodes[np.unique(component, return_index=True)[1]]
+        islands = zip(lengths_m[1 : 1 + _ISLANDS_LISTED].tolist(), first_nodes[1:], strict=False)
+        return BakeReport(
+            found=_positive(self.found),
+            skipped=_positive(self.skipped),
+            graph_length_m=round(total_m, 1),
+            connected_share=round(float(lengths_m[0]) / total_m, 4),
+            unreachable={
+                "doors": int(np.count_nonzero(component[doors["node"]])),
+                "islands": len(lengths_m) - 1,
+                "places": int(np.count_nonzero(component[[place.node for place in places]])),
+            },
+            longest_islands=tuple(
+                Island(round(length_m, 1), float(node["x"]), float(node["y"]))
+                for length_m, node in islands
+            ),
+        )
+
+
+def _positive(counts: Counter[str]) -> dict[str, int]:
+    return {what: int(count) for what, count in sorted(counts.items()) if count}

@@ -1,0 +1,138 @@
+"""The one way in to a city: from a map file, the generated town or a sketch.
+
+Bakes are cached by content. The geometry and map libraries are imported only when there is
+something to bake, so that a warm start does not pay for them.
+"""
+
+import contextlib
+import difflib
+import functools
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import attrs
+import xxhash
+
+from vw_runtime.city.model import City
+from vw_runtime.city.storage import MAGIC, city_from_bytes, city_to_bytes
+from vw_runtime.core.errors import InputError
+from vw_runtime.core.files import cache_folder, replacing
+from vw_runtime.core.progress import Progress, silently
+
+
+def load_map(
+    path: Path,
+    *,
+    centre: tuple[float, float] | None = None,
+    radius_m: float | None = None,
+    progress: Progress = silently,
+) -> City:
+    """An OpenStreetMap file or a baked city, told apart by content. `centre` is (lat, lon)."""
+    content = _read(path)
+    if content.startswith(MAGIC):
+        return _as_baked(city_from_bytes(content, str(path)), path, centre, radius_m)
+    radius_m, centre = _checked_radius(radius_m), _checked_centre(centre)
+
+    def build() -> City:
+        from vw_runtime.city.bake import bake
+        from vw_runtime.city.osm import read_map
+
+        try:
+            return bake(read_map(content, centre, radius_m, progress), progress)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+
+    return _cached(f"map {xxhash.xxh3_128_hexdigest(content)} {centre} {radius_m}", build)
+
+
+def load_town(seed: int, *, radius_m: float | None = None, progress: Progress = silently) -> City:
+    radius_m = _checked_radius(radius_m)
+
+    def build() -> City:
+        from vw_runtime.city.bake import bake
+        from vw_runtime.city.town import generate_town
+
+        return bake(attrs.evolve(generate_town(seed), radius_m=radius_m), progress)
+
+    return _cached(f"town {seed} {radius_m}", build)
+
+
+def load_sketch(walkable: str | None, buildings: Sequence[str]) -> City:
+    from vw_runtime.city.sketch import sketch_city
+
+    return sketch_city(walkable, buildings)
+
+
+def _read(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; name a map file in it")
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file; {_nearest_file(path)}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def _nearest_file(path: Path) -> str:
+    try:
+        names = {each.name.casefold(): each.name for each in sorted(path.parent.iterdir())}
+    except OSError:
+        return f"there is no folder {path.parent} to look in"
+    close = difflib.get_close_matches(path.name.casefold(), names, n=1, cutoff=0.5)
+    if close:
+        return f"did you mean {names[close[0]]!r}?"
+    return f"nothing in {path.parent.resolve()} has a name like it"
+
+
+def _checked_radius(radius_m: float | None) -> float | None:
+    if radius_m is not None and not (math.isfinite(radius_m) and radius_m >= 1):
+        raise InputError(f"radius_m must be a number of metres, 1 or more, not {radius_m}")
+    return None if radius_m is None else float(radius_m)
+
+
+def _checked_centre(centre: tuple[float, float] | None) -> tuple[float, float] | None:
+    if centre is None:
+        return None
+    lat, lon = centre
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        raise InputError(
+            f"centre (lat {lat}, lon {lon}) is not on Earth; lat is within ±90 and lon within ±180"
+        )
+    return float(lat), float(lon)
+
+
+def _as_baked(
+    city: City, path: Path, centre: tuple[float, float] | None, radius_m: float | None
+) -> City:
+    if radius_m is not None or (centre is not None and tuple(centre) != city.origin):
+        raise InputError(
+            f"{path}: a baked city keeps the centre and crop that it was baked with; "
+            "leave out centre and radius_m, or use the map that it was baked from"
+        )
+    return city
+
+
+def _cached(recipe: str, build: Callable[[], City]) -> City:
+    folder = cache_folder("cities")
+    if folder is None:
+        return build()
+    entry = folder / f"{xxhash.xxh3_128_hexdigest(f'{_sources_hash()} {recipe}'.encode())}.vwcity"
+    with contextlib.suppress(OSError, InputError):
+        return city_from_bytes(entry.read_bytes(), str(entry))
+    city = build()
+    with contextlib.suppress(OSError), replacing(entry) as scratch:
+        scratch.write_bytes(city_to_bytes(city))
+    return city
+
+
+@functools.cache
+def _sources_hash() -> str:
+    """Of all the code that a bake depends on."""
+    package = Path(__file__).parent
+    shared = [package.parent / "core" / name for name in ("draws.py", "maths.py")]
+    digest = xxhash.xxh3_128()
+    for source in [*sorted(package.rglob("*.py")), *shared]:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
