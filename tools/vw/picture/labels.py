@@ -1,0 +1,72 @@
+"""Names people, rings and a few places, the most important first, so that no two overlap."""
+
+import numpy as np
+
+from vw.picture import palette
+from vw.picture.canvas import Canvas
+from vw.picture.overlays import arc, figure_radius
+from vw.picture.scene import Scene
+from vw_runtime.city.model import City, Floats
+
+_LANDMARKS = ("stadium", "station", "square", "park", "police", "hospital", "worship", "school")
+_MOST_PLACES = 22
+_PLACES_APART = 150  # In units, so that names spread over the picture.
+_MINOR_PLACES_WITHIN_M = 400.0  # A wider view names only landmarks.
+
+
+def draw_labels(canvas: Canvas, city: City, scene: Scene) -> None:
+    for figure in scene.people:
+        if figure.label:
+            gap = figure_radius(canvas, figure) * 1.5 + 4 * canvas.unit
+            _label_beside(canvas, canvas.place((figure.x, figure.y)), gap, figure.label)
+    for ring in scene.rings:
+        for point in canvas.place(arc(ring.x, ring.y, ring.radius_m, 90.0, 360.0, 12)):
+            if not ring.label or _label(canvas, point, ring.label, 13, palette.INK):
+                break
+    _label_places(canvas, city, scene)
+
+
+def _label_places(canvas: Canvas, city: City, scene: Scene) -> None:
+    is_close = canvas.size / canvas.metre / 2 <= _MINOR_PLACES_WITHIN_M
+    ranks = {kind: rank for rank, kind in enumerate(_LANDMARKS)}
+    places = [place for place in city.places if place.name and (is_close or place.kind in ranks)]
+    places.sort(key=lambda place: ranks.get(place.kind, len(ranks)))
+    points = canvas.place(np.reshape([(place.x, place.y) for place in places], (-1, 2)))
+    crowd = canvas.place(np.reshape([(each.x, each.y) for each in scene.people], (-1, 2)))
+    named: dict[str, Floats] = {}
+    for index in np.flatnonzero(canvas.shows(points, points)):
+        place, point = places[index], points[index]
+        size = 14 if place.kind in ranks else 12
+        apart = _PLACES_APART * canvas.unit / (2 if place.kind in ranks else 1)
+        if place.name in named or any(np.linalg.norm(point - p) < apart for p in named.values()):
+            continue
+        spot = _emptiest(canvas, point, crowd)
+        if _label(canvas, spot, place.name, size, palette.SOFT_INK):
+            named[place.name] = point
+        if len(named) == _MOST_PLACES:
+            return
+
+
+def _emptiest(canvas: Canvas, point: Floats, crowd: Floats) -> Floats:
+    """The point, or one just above or below it if a name there would hide fewer people."""
+    spots = point + np.array([(0, 0), (0, -22), (0, 22)]) * canvas.unit
+    hidden = (np.abs(crowd - spots[:, None]) < np.array([55, 14]) * canvas.unit).all(axis=2)
+    return np.asarray(spots[hidden.sum(axis=1).argmin()])
+
+
+def _label_beside(canvas: Canvas, point: Floats, gap: float, words: str) -> None:
+    across = gap + canvas.fitted(words, 14, 260 * canvas.unit)[1] / 2
+    up = gap + 8 * canvas.unit
+    for shift in ((across, 0), (-across, 0), (0, -up), (0, up)):
+        if _label(canvas, point + shift, words, 14, palette.INK):
+            return
+
+
+def _label(canvas: Canvas, centre: Floats, words: str, size: float, colour: str) -> bool:
+    text, width = canvas.fitted(words, size, 260 * canvas.unit)
+    x, y = centre.tolist()
+    across, up = width / 2 + 3 * canvas.unit, 0.7 * size * canvas.unit
+    is_free = canvas.claim((x - across, y - up, x + across, y + up))
+    if is_free:
+        canvas.write(x - width / 2, y, text, size, colour, halo=2)
+    return is_free

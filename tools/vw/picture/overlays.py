@@ -1,0 +1,94 @@
+"""Paints what lies over the city: the pavement graph, cones, rings, trails and people."""
+
+import collections
+
+import numpy as np
+
+from vw.picture import palette
+from vw.picture.canvas import Canvas
+from vw.picture.furniture import Key
+from vw.picture.scene import Figure, Scene
+from vw_runtime.city.model import City, Floats
+from vw_runtime.core.maths import clamp, direction
+
+_EMPHASIS = {"player": 1.6, "actor": 1.3, "far": 0.8}
+
+
+def draw_graph(canvas: Canvas, city: City) -> list[Key]:
+    nodes, links = city.graph.nodes, city.graph.links
+    points = canvas.place(np.column_stack([nodes["x"], nodes["y"]]))
+    once = links[links["start"] < links["end"]]
+    legs = np.stack([points[once["start"]], points[once["end"]]], axis=1)
+    cut_off = nodes["component"][once["start"]] > 0
+    shown = canvas.shows(legs.min(axis=1), legs.max(axis=1))
+    width = min(canvas.metre, canvas.unit)
+    for leg in legs[shown & ~cut_off]:
+        canvas.stroke(leg, width, palette.LINK)
+    for leg in legs[shown & cut_off]:
+        canvas.stroke(leg, 2 * canvas.unit, palette.WARNING)
+    doors = canvas.place(np.column_stack([city.doors["x"], city.doors["y"]]))
+    steps = city.doors["node"][canvas.shows(doors, doors)]
+    for door, step in zip(doors[canvas.shows(doors, doors)], steps, strict=True):
+        colour = palette.WARNING if nodes["component"][step] else palette.DOOR
+        canvas.disc(door[0], door[1], min(1.2 * canvas.metre, 3 * canvas.unit), colour)
+    return [
+        Key(palette.LINK, "connected", f"{once['length_m'][~cut_off].sum() / 1000:,.1f} km", True),
+        Key(palette.WARNING, "cut off", f"{once['length_m'][cut_off].sum() / 1000:,.1f} km", True),
+        Key(palette.DOOR, "doors", f"{len(doors):,}"),
+    ]
+
+
+def draw_regions(canvas: Canvas, scene: Scene) -> None:
+    for cone in scene.cones:
+        edge = arc(cone.x, cone.y, cone.range_m, cone.facing - cone.fov / 2, cone.fov, 90)
+        sector = canvas.place([(cone.x, cone.y), *edge, (cone.x, cone.y)])
+        canvas.fill([sector], palette.CONE)
+        canvas.stroke(sector, canvas.unit, palette.CONE_EDGE)
+    for ring in scene.rings:
+        dashes = int(clamp(ring.radius_m * canvas.metre / canvas.unit / 2.5, 8, 1000))
+        points = canvas.place(arc(ring.x, ring.y, ring.radius_m, 0.0, 360.0, 3 * dashes))
+        for dash in points[:-1].reshape(-1, 3, 2):
+            canvas.stroke(dash, 1.2 * canvas.unit, palette.SOFT_INK)
+
+
+def arc(x: float, y: float, radius_m: float, start: float, sweep: float, steps: int) -> Floats:
+    angles = np.radians(np.linspace(start, start + sweep, steps + 1))
+    return np.column_stack([x + radius_m * np.cos(angles), y + radius_m * np.sin(angles)])
+
+
+def draw_people(canvas: Canvas, scene: Scene, colours: dict[str, str]) -> list[Key]:
+    """The legend counts everyone in the scene, in view or not."""
+    for trail in scene.trails:
+        if len(trail.points) > 1:
+            canvas.stroke(
+                canvas.place(trail.points),
+                1.5 * canvas.unit,
+                colours[trail.group] + "b0",
+                capped=False,
+            )
+    rank = {group: index for index, group in enumerate(colours)}
+    for figure in sorted(scene.people, key=lambda figure: -rank[figure.group]):
+        _draw_figure(canvas, figure, colours[figure.group])
+    counts = collections.Counter(figure.group for figure in scene.people)
+    return [
+        Key(colour, group, f"{counts[group]:,}") if counts[group] else Key(colour, group, "", True)
+        for group, colour in colours.items()
+    ]
+
+
+def figure_radius(canvas: Canvas, figure: Figure) -> float:
+    """True to life when close enough, and never too small to see."""
+    symbol = clamp(1.3 * canvas.metre, 2.4 * canvas.unit, 4.5 * canvas.unit)
+    return max(symbol * _EMPHASIS.get(figure.group, 1.0), 0.25 * canvas.metre)
+
+
+def _draw_figure(canvas: Canvas, figure: Figure, colour: str) -> None:
+    """A drop that points where the person faces."""
+    centre, radius = canvas.place((figure.x, figure.y)), figure_radius(canvas, figure)
+    if not canvas.shows(centre - radius, centre + radius):
+        return
+    turns = np.array([direction(figure.heading + turn) for turn in (-55, 0, 55)]) * (1, -1)
+    for size, paint in ((radius + 0.9 * canvas.unit, palette.WHITE), (radius, colour)):
+        canvas.disc(centre[0], centre[1], size, paint)
+        if radius > 3 * canvas.unit:
+            canvas.fill([centre + turns * size * np.array([[1.0], [1.75], [1.0]])], paint)
