@@ -1,5 +1,6 @@
 """Simulated time. It comes from the frame count and from nothing else."""
 
+import datetime
 import math
 
 import attrs
@@ -19,3 +20,10 @@ class Clock:
     def frames_in(self, seconds: float) -> int:
         """The fewest whole frames that cover `seconds`."""
         return math.ceil(seconds * self.hz - _ROUNDING_SLACK)
+
+
+@attrs.frozen
+class Calendar:
+    """The city's local date and time at frame 0. It has no time zone."""
+
+    start: datetime.datetime

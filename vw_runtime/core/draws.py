@@ -5,6 +5,9 @@ non-negative 63-bit integers, mixed in 32-bit halves by multipliers below 2**31:
 overflows, so Python, numpy and compiled kernels compute the same bits from the same code.
 """
 
+import math
+from collections.abc import Sequence
+
 import attrs
 import xxhash
 
@@ -65,3 +68,13 @@ class Draws:
 
     def bell(self, purpose: str, subject: str = "", index: int = 0) -> float:
         return bell(self.stream(purpose), key_of(subject), index)
+
+    def weighted(
+        self, weights: Sequence[float], purpose: str, subject: str = "", index: int = 0
+    ) -> int | None:
+        """The position of one weight, chosen in proportion; None if they are all 0."""
+        left, chosen = self.unit(purpose, subject, index) * math.fsum(weights), None
+        for position, weight in enumerate(weights):
+            if weight > 0.0 and left >= 0.0:
+                chosen, left = position, left - weight
+        return chosen
