@@ -12,6 +12,7 @@ from vw_runtime.city.bake.geometry import (
     array_of,
     directions,
     dot,
+    flags,
     left_of,
     lines_in,
     meeting,
@@ -20,6 +21,7 @@ from vw_runtime.city.bake.geometry import (
 )
 from vw_runtime.city.bake.net import Net, facts_of
 from vw_runtime.city.bake.site import Site
+from vw_runtime.city.bake.tags import is_roundabout
 from vw_runtime.city.bake.tally import Tally
 from vw_runtime.city.graph import distances
 from vw_runtime.city.model import Flags, Floats, Ints, Surface
@@ -124,7 +126,8 @@ def _cuts_cleanly(site: Site, a: Floats, b: Floats, level: Ints) -> Flags:
     streets = site.streets.segments
     hits = streets.crossed(a, b, level)
     slant = np.abs(dot(directions(a, b)[hits.query], streets.direction[hits.segment]))
-    return np.bincount(hits.query[slant > 0.65], minlength=len(a)) == 0
+    circling = site.flags_by_run(is_roundabout)[site.streets.run[hits.segment]]
+    return ~flags(len(a), hits.query[(slant > 0.65) | circling])
 
 
 def _spread_out(

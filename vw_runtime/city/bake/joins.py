@@ -27,7 +27,7 @@ def loose_ends(net: Net) -> tuple[Ints, Ints]:
 def join_levels(net: Net, site: Site) -> None:
     """Carries pavements on to the bridge or tunnel that their street leads to, and back."""
     nodes, own = loose_ends(net)
-    spots, meeting_runs = np.array(list(site.ramps)).reshape(-1, 2), list(site.ramps.values())
+    spots, meeting_runs = site.ramp_spots, list(site.ramps.values())
     near = net.segments().near(spots, None, _RAMP_REACH_M)
     run = net.facts["run"].tolist()
     pairs = zip(near.query.tolist(), near.segment.tolist(), strict=True)

@@ -1,10 +1,12 @@
 """Polygons from closed ways and multipolygon relations, mended where an extract clipped them."""
 
 from collections.abc import Callable
+from typing import cast
 
 import attrs
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from vw_runtime.city.bake.geometry import Geometries, array_of, lines_in
 from vw_runtime.city.bake.runs import stretches
@@ -16,7 +18,7 @@ from vw_runtime.city.model import Floats
 
 @attrs.frozen(eq=False)
 class Outline:
-    shape: shapely.Geometry  # Valid, and perhaps in several parts.
+    shape: BaseGeometry  # Valid, and perhaps in several parts.
     tags: Tags
 
 
@@ -45,16 +47,16 @@ def find_outlines(
     return [Outline(*found[index]) for index in np.flatnonzero(near)]
 
 
-def _ring(points: list[tuple[float, float]] | Floats) -> shapely.Geometry:
+def _ring(points: list[tuple[float, float]] | Floats) -> BaseGeometry:
     if len(points) < 3:
         return shapely.Polygon()
-    polygon = shapely.polygons(np.asarray(points))
+    polygon = cast(shapely.Polygon, shapely.polygons(np.asarray(points)))
     if shapely.is_valid(polygon):
         return polygon
     return shapely.make_valid(polygon, method="structure", keep_collapsed=False)
 
 
-def _assembled(relation: Relation, ways: dict[int, Way], data: MapData) -> shapely.Geometry:
+def _assembled(relation: Relation, ways: dict[int, Way], data: MapData) -> BaseGeometry:
     rings = []
     for is_hole in (False, True):
         members = {
@@ -64,7 +66,7 @@ def _assembled(relation: Relation, ways: dict[int, Way], data: MapData) -> shape
         }
         parts = [part for way in sorted(members) for part in stretches(ways[way], data)]
         rings += [(_ring(points), is_hole) for points in _closed(parts, join=not is_hole)]
-    shape: shapely.Geometry = shapely.Polygon()
+    shape: BaseGeometry = shapely.Polygon()
     # From the largest down, so that an island in a hole is kept.
     for ring, is_hole in sorted(rings, key=lambda pair: -pair[0].area):
         shape = shape.difference(ring) if is_hole else shape.union(ring)

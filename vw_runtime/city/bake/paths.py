@@ -19,11 +19,12 @@ from vw_runtime.city.bake.site import Site
 from vw_runtime.city.bake.tags import Role
 from vw_runtime.city.bake.tally import Tally
 from vw_runtime.city.graph import distances
-from vw_runtime.city.model import Floats, Surface, on_grid
+from vw_runtime.city.model import Floats, Ints, Surface, on_grid
 
 _INSET_M = 1.5
 _RIM_STEP_M = 25.0
-_WORTHWHILE_DETOUR = 1.5
+_WORTHWHILE_DETOUR = 1.4
+_BROAD_M = 10.0
 
 
 def add_paths(net: Net, site: Site, tally: Tally) -> None:
@@ -69,18 +70,32 @@ def _walks_over(core: shapely.Polygon) -> tuple[Floats, Floats]:
     a, b, _ = walls_of(np.array([core]))
     net = Net()
     net.add_segments(a, b, facts_of(0, np.zeros(len(a), np.int64), 0.0))
-    walks = Walks(net)
-    triangles = polygons_in(shapely.constrained_delaunay_triangles(core))[0]
-    a, b, _ = walls_of(triangles)
-    spots = net.points.view(np.complex128).ravel()
-    corners = np.searchsorted(spots, on_grid(np.hstack([a, b])).view(np.complex128))
-    chords = np.unique(np.sort(corners, axis=1), axis=0)
-    lengths_m = distances(net.points[chords[:, 0]], net.points[chords[:, 1]])
-    chosen = net.edges.tolist()
-    for index in np.argsort(lengths_m, kind="stable"):
-        (start, end), length_m = chords[index].tolist(), float(lengths_m[index])
-        if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
-            walks.join(start, end, length_m)
-            chosen.append([start, end])
+    walks, chosen = Walks(net), net.edges.tolist()
+    chords = _chords(net, core)
+    for options in (_spokes(net, core), chords):
+        lengths_m = distances(net.points[options[:, 0]], net.points[options[:, 1]])
+        for index in np.argsort(lengths_m, kind="stable"):
+            (start, end), length_m = options[index].tolist(), float(lengths_m[index])
+            if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
+                walks.join(start, end, length_m)
+                chosen.append([start, end])
     starts, ends = np.array(chosen).T
     return net.points[starts], net.points[ends]
+
+
+def _chords(rim: Net, core: shapely.Polygon) -> Ints:
+    a, b, _ = walls_of(polygons_in(shapely.constrained_delaunay_triangles(core))[0])
+    spots = rim.points.view(np.complex128).ravel()
+    corners = np.searchsorted(spots, on_grid(np.hstack([a, b])).view(np.complex128))
+    return np.unique(np.sort(corners, axis=1), axis=0)
+
+
+def _spokes(rim: Net, core: shapely.Polygon) -> Ints:
+    """From the middle of a broad square, which is added to the net, to the rim in sight of it."""
+    corners = np.arange(len(rim.points))
+    middle = on_grid(shapely.get_coordinates(core.centroid))
+    if not core.contains(shapely.Point(middle[0]).buffer(_BROAD_M, quad_segs=2)):
+        return np.empty((0, 2), np.int64)
+    hub = np.repeat(rim.add_points(middle), len(corners))
+    spokes = straight_lines(rim.points[hub], rim.points[corners])
+    return np.column_stack([hub, corners])[shapely.covers(core.buffer(0.1), spokes)]

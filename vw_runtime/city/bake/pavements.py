@@ -34,7 +34,7 @@ from vw_runtime.city.model import Flags, Floats, Ints, Surface
 _OFF_WALLS_M = 0.9
 _PIECE_M = 8.0
 _VERGE_M = 7.0  # A parallel path this far beyond where a pavement would be is that pavement.
-_MEDIAN_M = 14.0
+_MEDIAN_M = 20.0
 _PARALLEL = 0.8
 _SHORTEST_M = 25.0
 
@@ -51,8 +51,9 @@ def add_pavements(net: Net, site: Site) -> None:
 
     on_right = cross(along, middle - centre) < 0
     wanted = _paved_sides(site)[run, on_right.astype(np.int64)]
-    wanted &= ~_closes_a_level(site, a, b)
+    wanted &= ~_closes_a_level(site, a, b, centre, along)
     wanted &= ~_has_mapped_twin(net, centre, middle, level, directions(a, b))
+    wanted &= ~_along_rails(site, middle, level, directions(a, b))
     wanted &= ~_in_median(site, run, centre, middle, level, along)
 
     pieces = Net()
@@ -101,7 +102,7 @@ def _paved_sides(site: Site) -> Flags:
     for index, run in enumerate(site.runs):
         if run.role == Role.STREET:
             sides[index] = meaning.paved_sides(run.tags)
-    circling = np.array([meaning.is_roundabout(run.tags) for run in site.runs], bool)
+    circling = site.flags_by_run(meaning.is_roundabout)
     run_of, along = site.streets.run, site.streets.segments.direction
     bends = circling[run_of[1:]] & (run_of[:-1] == run_of[1:])
     turns_left = cross(along[:-1], along[1:])[bends] > 0
@@ -109,13 +110,16 @@ def _paved_sides(site: Site) -> Flags:
     return sides
 
 
-def _closes_a_level(site: Site, a: Floats, b: Floats) -> Flags:
+def _closes_a_level(site: Site, a: Floats, b: Floats, centre: Floats, along: Floats) -> Flags:
     """The pieces of outline that run across a street where it changes level."""
-    ramps = np.array(list(site.ramps)).reshape(-1, 2)
-    near = Segments(a, b, np.zeros(len(a), np.int64)).near(ramps, None, 2 * _PIECE_M)
+    ramps, ground = site.ramp_spots, np.zeros(len(a), np.int64)
+    near = Segments(a, b, ground).near(ramps, None, 2 * _PIECE_M)
     start, end = a[near.segment], b[near.segment]
     in_line = np.abs(cross(directions(start, end), ramps[near.query] - start)) < 0.3
-    return flags(len(a), near.segment[in_line])
+    # At a bridge's end the outline may follow the water's edge instead.
+    at_ramp = flags(len(a), Segments(centre, centre, ground).near(ramps, None, 2.5).segment)
+    across = np.abs(dot(directions(a, b), along)) < 0.5
+    return np.logical_or(flags(len(a), near.segment[in_line]), at_ramp & across)
 
 
 def _has_mapped_twin(net: Net, centre: Floats, middle: Floats, level: Ints, along: Floats) -> Flags:
@@ -127,11 +131,18 @@ def _has_mapped_twin(net: Net, centre: Floats, middle: Floats, level: Ints, alon
     return flags(len(centre), hits.query[parallel])
 
 
+def _along_rails(site: Site, middle: Floats, level: Ints, along: Floats) -> Flags:
+    rails = site.steps(lambda run: run.surface == Surface.RAIL).segments
+    near = rails.near(middle, level, PAVEMENT_WIDTH_M / 2)
+    parallel = np.abs(dot(along[near.query], rails.direction[near.segment])) > _PARALLEL
+    return flags(len(middle), near.query[parallel])
+
+
 def _in_median(
     site: Site, run: Ints, centre: Floats, middle: Floats, level: Ints, along: Floats
 ) -> Flags:
     """The pieces between the two halves of a dual carriageway."""
-    one_way = np.array([meaning.is_one_way(each.tags) for each in site.runs], bool)
+    one_way = site.flags_by_run(meaning.is_one_way)
     streets = site.streets
     beyond = middle + directions(centre, middle) * _MEDIAN_M
     hits = streets.segments.crossed(middle, beyond, level)
@@ -147,6 +158,5 @@ def _drop_scraps(pieces: Net, site: Site) -> None:
     """Drops short leftovers, as at the corners of mapped pavements, unless they serve a bridge."""
     stretch = lowest_connected(len(pieces.points), pieces.edges)[pieces.edges[:, 0]]
     length_m = np.bincount(stretch, distances(*pieces.ends()))
-    ramps = np.array(list(site.ramps)).reshape(-1, 2)
-    at_ramps = stretch[pieces.segments().near(ramps, None, _PIECE_M).segment]
+    at_ramps = stretch[pieces.segments().near(site.ramp_spots, None, _PIECE_M).segment]
     pieces.keep((length_m[stretch] >= _SHORTEST_M) | np.isin(stretch, at_ramps))

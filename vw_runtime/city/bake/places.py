@@ -114,7 +114,7 @@ def _without_doubles(spots: list[Spot]) -> list[Spot]:
 
 def _housed(spots: list[Spot], ground: Ground) -> list[Spot]:
     footprints, points = polygons_of(ground.buildings), points_of(_positions(spots))
-    home = {}
+    home: dict[int, int] = {}
     for reach_m in (_ON_THE_WALL_M, 0.0):
         spot, building = meeting(points, footprints, reach_m)
         home.update(zip(spot.tolist(), building.tolist(), strict=True))
@@ -160,9 +160,9 @@ def add_places(net: Net, spots: list[Spot], doors: Table, tally: Tally) -> list[
     reached, nodes = _nodes_near(net, _positions(open_air))
     served += [(open_air[i], node, -1) for i, node in zip(reached, nodes.tolist(), strict=True)]
     tally.skipped["places far from any path"] += len(open_air) - len(reached)
+    xs, ys = net.points.T.tolist()
     places = [
-        Place(spot.name, spot.kind, *net.points[node].tolist(), level=0, node=node, door=door)
-        for spot, node, door in served
+        Place(spot.name, spot.kind, xs[node], ys[node], 0, node, door) for spot, node, door in served
     ]
     return sorted(places, key=lambda place: (place.kind, place.name, place.x, place.y))
 

@@ -12,6 +12,7 @@ from vw_runtime.city.bake.geometry import Segments, flags, steps_of
 from vw_runtime.city.bake.ground import Ground, is_river
 from vw_runtime.city.bake.runs import Run, lines_of
 from vw_runtime.city.bake.tags import Role
+from vw_runtime.city.mapdata import Tags
 from vw_runtime.city.model import Flags, Floats, Ints, Surface
 
 
@@ -69,6 +70,13 @@ class Site:
         return {
             spot: runs for spot, runs in at.items() if len({self.runs[r].level for r in runs}) > 1
         }
+
+    @property
+    def ramp_spots(self) -> Floats:
+        return np.array(list(self.ramps)).reshape(-1, 2)
+
+    def flags_by_run(self, test: Callable[[Tags], bool]) -> Flags:
+        return np.array([test(run.tags) for run in self.runs], bool)
 
     def bars(self, a: Floats, b: Floats, level: Ints) -> Flags:
         """Which straight links, each starting in the open, must not be invented."""

@@ -25,7 +25,8 @@ def straighten(net: Net) -> None:
     nodes = np.fromiter(itertools.chain.from_iterable(nodes for nodes, _ in chains), np.int64)
     chain = np.repeat(np.arange(len(chains)), [len(nodes) for nodes, _ in chains])
     # The third coordinate carries each node's number through the simplification.
-    lines = shapely.linestrings(np.column_stack([net.points[nodes], nodes]), indices=chain)
+    numbered = np.column_stack([net.points[nodes], nodes])
+    lines = np.asarray(shapely.linestrings(numbered, indices=chain))
     simple = shapely.simplify(lines, _BEND_M, preserve_topology=False)
     simple = np.where(shapely.is_closed(lines), lines, simple)
     xyz, chain = shapely.get_coordinates(simple, include_z=True, return_index=True)

@@ -11,7 +11,7 @@ _METRES_PER_DEGREE = 111_200.0
 _CELL_M = 250.0
 _GAP_CELLS = 3  # Settled cells this far apart are one town.
 _MARGIN_M = 300.0
-_STRAY_SHARE = 0.005
+_LEAST_DENSITY = 0.08  # Of the density round the town's typical node.
 _ROW = 1 << 32
 
 
@@ -46,14 +46,17 @@ def heart_of(elements: Elements, settled: Floats) -> tuple[float, float]:
 
 
 def built_up_box(settled_xy: Floats) -> tuple[float, float, float, float]:
-    """West, south, east and north of the town nearest to the origin, and of the origin's street."""
-    cells, cell = np.unique(_cells(settled_xy), return_inverse=True)
+    """West, south, east and north of the town round the origin, less the lanes that leave it."""
+    cells, cell, counts = np.unique(_cells(settled_xy), return_inverse=True, return_counts=True)
     town = lowest_connected(len(cells), _neighbours(cells, _GAP_CELLS))[cell]
+    ours, theirs = _neighbours(cells, 1).T
+    density = np.bincount(ours, counts[theirs])[cell]
     nearest = np.argmin(distances(settled_xy, np.zeros(2)))
-    xy = settled_xy[town == town[nearest]]
-    low, high = np.quantile(xy, (_STRAY_SHARE, 1 - _STRAY_SHARE), axis=0, method="nearest")
-    low = np.minimum(low, settled_xy[nearest]) - _MARGIN_M
-    high = np.maximum(high, settled_xy[nearest]) + _MARGIN_M
+    built_up = town == town[nearest]
+    built_up &= density >= _LEAST_DENSITY * np.median(density[built_up])
+    built_up[nearest] = True
+    low = settled_xy[built_up].min(axis=0) - _MARGIN_M
+    high = settled_xy[built_up].max(axis=0) + _MARGIN_M
     west, south = np.maximum(low, settled_xy.min(axis=0) - 10.0).tolist()
     east, north = np.minimum(high, settled_xy.max(axis=0) + 10.0).tolist()
     return west, south, east, north

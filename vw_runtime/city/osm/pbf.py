@@ -14,7 +14,7 @@ def read_pbf(content: bytes) -> Elements:
     elements = Elements()
     try:
         for item in osmium.FileProcessor(osmium.io.FileBuffer(content, "pbf")):
-            if item.visible:
+            if not isinstance(item, osmium.osm.Changeset) and item.visible:
                 _add(elements, item)
     except (RuntimeError, ValueError) as error:
         raise InputError(
