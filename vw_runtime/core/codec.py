@@ -14,6 +14,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+import numpy.typing as npt
 import orjson
 import xxhash
 
@@ -55,6 +56,7 @@ class Encoder:
         self._registry = registry
         self._token = token
         self._mutables_seen: dict[int, object] = {}
+        self._views_seen: dict[int, list[npt.NDArray[Any]]] = {}
 
     def encode(self, value: object, owner: str) -> Any:
         try:
@@ -88,7 +90,8 @@ class Encoder:
         if cls is tuple:
             return {TAG: "tuple", "v": self._items(value)}
         if cls is bytes:
-            return {TAG: "bytes", "v": self._buffer(value)}
+            # Inline, because buffers are numbered as they are met, and a set has no order.
+            return {TAG: "bytes", "v": value.hex()}
         if cls is frozenset:
             return {TAG: "frozenset", "v": sorted(self._items(value), key=orjson.dumps)}
         if cls in (np.float64, np.int64, np.bool_):
@@ -103,9 +106,7 @@ class Encoder:
         if cls is set:
             return {TAG: "set", "v": sorted(self._items(value), key=orjson.dumps)}
         if cls is np.ndarray and not value.dtype.hasobject:
-            data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
-            layout = _describe(value.dtype)
-            return {TAG: "array", "dtype": layout, "shape": value.shape, "v": self._buffer(data)}
+            return self._array(value)
         if attrs.has(cls) or isinstance(value, enum.Enum):
             raise _UnstorableError(
                 f"{cls.__name__} is not registered; call registry.add({cls.__name__})"
@@ -114,6 +115,19 @@ class Encoder:
             f"a {cls.__name__} is no state; use numbers, text, handles, lists, dicts, arrays "
             "and registered attrs classes or enums"
         )
+
+    def _array(self, array: npt.NDArray[Any]) -> dict[str, Any]:
+        owner = array.base if isinstance(array.base, np.ndarray) else array
+        views = self._views_seen.setdefault(id(owner), [])
+        if views and any(np.shares_memory(array, view) for view in views):
+            raise _UnstorableError(
+                "this array shares memory with another, and would be restored apart from it; "
+                "copy it, or make it a `derived` field"
+            )
+        views.append(array)
+        layout = _describe(array.dtype)
+        self.buffers.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        return {TAG: "array", "dtype": layout, "shape": array.shape, "v": len(self.buffers) - 1}
 
     def _fields(self, value: Any, tag: str) -> dict[str, Any]:
         cls: Any = type(value)
@@ -130,6 +144,8 @@ class Encoder:
             except _UnstorableError as error:
                 error.path = f".{name}{error.path}"
                 raise
+            except AttributeError:
+                raise _UnstorableError(f"{cls.__name__}.{name} was never given a value") from None
         return tree
 
     def _items(self, values: Any) -> list[Any]:
@@ -150,13 +166,14 @@ class Encoder:
             )
         self._mutables_seen[id(value)] = value
 
-    def _buffer(self, data: Buffer) -> int:
-        self.buffers.append(data)
-        return len(self.buffers) - 1
-
 
 @functools.cache
 def _describe(dtype: np.dtype[Any]) -> Any:
+    if dtype.names and any(not field[0] for field in dtype.descr):
+        raise _UnstorableError(
+            "this array has gaps between its fields, whose bytes are arbitrary; "
+            "leave `align` off, and select fields one at a time"
+        )
     return np.lib.format.dtype_to_descr(dtype)
 
 
@@ -190,7 +207,7 @@ class Decoder:
             case "int":
                 return int(value, 16)
             case "bytes":
-                return bytes(self._buffers[value])
+                return bytes.fromhex(value)
             case "deque":
                 return deque(value, tree["limit"])
             case "set":

@@ -126,5 +126,5 @@ class Journal:
 
     def _receive(self, record: Record) -> None:
         self.store.keep(record)
-        for listener in self._listeners:
+        for listener in tuple(self._listeners):  # One may unsubscribe as it is called.
             listener(record)

@@ -38,7 +38,7 @@ class Roster:
         """Issue a handle and a name. The entity is in no bucket yet."""
         if not isinstance(entity, Entity) or not hasattr(entity, "handle"):
             raise WorldError(f"a world holds Entity subclasses made with attrs, not {entity!r}")
-        if entity.handle is not NO_HANDLE:
+        if entity.handle != NO_HANDLE:
             raise WorldError(f"{entity.name!r} belongs to a world until it has been released")
         if entity.name in self.by_name:
             raise WorldError(f"the name {entity.name!r} is taken; names are unique in a world")

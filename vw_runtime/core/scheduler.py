@@ -40,6 +40,7 @@ class Scheduler:
     def __init__(self, roster: Roster, systems: Mapping[str, System], max_substeps: int) -> None:
         self.statistics = Statistics(systems={name: Cost() for name in systems})
         self.contacts: dict[int, Contact] = {}
+        self.takes_contacts = False
         self._roster = roster
         self._max_substeps = max_substeps
         self._phases = [
@@ -56,6 +57,7 @@ class Scheduler:
 
     def run_phases(self, world: "World", orders: Sequence[Order]) -> None:
         started = now()
+        self.takes_contacts = True
         for order in orders:
             try:
                 carry_out(order, world)
@@ -69,6 +71,7 @@ class Scheduler:
                 cost.calls += self._run_bucket(world, hook, bucket)
             if hook == "post_physics":
                 self.contacts.clear()
+                self.takes_contacts = False
             finished = now()
             cost.seconds += finished - started
             started = finished
@@ -84,7 +87,8 @@ class Scheduler:
                 for entity in bucket:
                     if entity._marked_for_removal:
                         skipped += 1
-                    elif entity.control(world) is False:
+                    # Not `is False`, which numpy's booleans would fail.
+                    elif (stays := entity.control(world)) is not None and not stays:
                         self._roster.request_bits(entity.handle.serial, off=_CONTROL_BIT)
             elif hook == "pre_physics":
                 for entity in bucket:

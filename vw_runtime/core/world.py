@@ -60,8 +60,12 @@ def with_core(registry: Registry | None) -> Registry:
 class _Condition(enum.Enum):
     BETWEEN_FRAMES = "between frames"
     IN_FRAME = "in the middle of a frame"
+    RETIRING = "retiring an entity between frames"
     FAILED = "stopped part-way through a frame by an exception"
     SHUT_DOWN = "shut down"
+
+
+_AT_ONCE = (_Condition.BETWEEN_FRAMES, _Condition.RETIRING)
 
 
 class World:
@@ -159,7 +163,7 @@ class World:
         cause: int | None = None,
     ) -> Handle:
         """Take ownership. With `reason=None` the caller writes the story, if there is one."""
-        self._require("add to", _Condition.BETWEEN_FRAMES, _Condition.IN_FRAME)
+        self._require("add to", *_AT_ONCE, _Condition.IN_FRAME)
         bits = phase_bits(phases)
         handle = self._roster.admit(entity)
         self._change_flags(handle, on=bits)
@@ -176,8 +180,8 @@ class World:
             return Answer.MARKED_FOR_REMOVAL
         entity._marked_for_removal = True
         self._tell("entity.removed", entity, reason, cause)
-        if self._condition is _Condition.BETWEEN_FRAMES:
-            self._retire(entity)
+        if self._condition in _AT_ONCE:
+            self._retire_between_frames(entity)
         else:
             self._roster.marked.append(entity)
         return Answer.ACCEPTED
@@ -191,6 +195,8 @@ class World:
     def touch(self, handle: Handle, contact: Contact) -> None:
         """Note a contact, which `contacts` reports until post-physics has finished."""
         self._require("note a contact in", _Condition.IN_FRAME)
+        if not self._scheduler.takes_contacts:
+            raise WorldError("contacts are cleared after post-physics; note this one earlier")
         if self.find(handle) is not None:
             self._scheduler.contacts[handle.serial] = self.contacts(handle) | contact
 
@@ -298,7 +304,7 @@ class World:
         if entity._marked_for_removal:
             return Answer.MARKED_FOR_REMOVAL
         self._roster.request_bits(handle.serial, on, off)
-        if self._condition is _Condition.BETWEEN_FRAMES:
+        if self._condition in _AT_ONCE:
             self._roster.land_flag_changes()
         return Answer.ACCEPTED
 
@@ -312,6 +318,13 @@ class World:
                 self._release(roster.retired.pop(0))
         roster.land_flag_changes()
 
+    def _retire_between_frames(self, entity: Entity) -> None:
+        before, self._condition = self._condition, _Condition.RETIRING
+        try:
+            self._retire(entity)
+        finally:
+            self._condition = before
+
     def _retire(self, entity: Entity) -> None:
         self._roster.retire(entity)
         try:
@@ -324,4 +337,5 @@ class World:
             entity.release(self)
         except Exception as error:
             raise blame(self, "safe point", entity.name, error) from error
-        entity.handle = NO_HANDLE
+        finally:
+            entity.handle = NO_HANDLE
