@@ -1,0 +1,1 @@
+"""Checks on the project's own source. The test suite runs them."""
