@@ -13,7 +13,7 @@ from vw_runtime.city.graph import distances
 from vw_runtime.city.model import Floats
 from vw_runtime.city.town import network as grades
 from vw_runtime.city.town.dice import Dice
-from vw_runtime.city.town.geometry import Point, curve, distance, middle, moved, tangent
+from vw_runtime.city.town.geometry import Point, curve, distance, is_corner, middle, moved, tangent
 from vw_runtime.city.town.names import Names
 from vw_runtime.city.town.network import Grade, Line
 from vw_runtime.city.town.plan import EDGE_M, Plan
@@ -33,7 +33,8 @@ def remoteness_m(point: Point) -> float:
 
 def divide(plan: Plan, names: Names, dice: Dice) -> list[shapely.Polygon]:
     """Add side streets to the plan's network, and return the blocks between them."""
-    keep_off = shapely.union_all([plan.river.strip(2.0), plan.railway.strip(16.0)])
+    stations = [station.site for station in plan.stations]
+    keep_off = shapely.union_all([plan.river.strip(2.0), plan.railway.strip(16.0), *stations])
     shapely.prepare(keep_off)
     divider = _Divider(plan, names, keep_off, plan.network.streets_at())
     waiting, blocks = list(plan.districts), []
@@ -83,9 +84,9 @@ class _Divider:
         crowded = (distances(points[:, None], points[streets > 1]) < _JUNCTION_GAP_M).any(axis=1)
         costs += np.where(streets == 2, -0.35, np.where(crowded, 2.0, 0.0))
         barred = shapely.intersects_xy(self.keep_off, points[:, 0], points[:, 1]) | (streets > 2)
+        barred |= np.array([is_corner(face, index) for index in range(len(face))])
         barred |= np.abs(points).max(axis=1) > EDGE_M - _JUNCTION_GAP_M
-        for site in (self.plan.roundabout, *(each.forecourt for each in self.plan.stations)):
-            barred |= distances(points, np.array(site)) < 52.0
+        barred |= distances(points, np.array(self.plan.roundabout)) < 52.0
         starts = np.where(barred | (streets == 0), np.inf, costs)
         ends = np.where(streets == 0, 0.6, starts)
         return np.asarray(starts[:, None] + ends)
@@ -96,7 +97,8 @@ class _Divider:
         if chord[-1] not in self.streets_at:
             stop = next((i for i, point in enumerate(chord) if self._is_out(point)), len(chord))
             points = chord[: max(stop - 1, 0)]
-        if len(points) < 4 or self.keep_off.intersects(shapely.LineString(points)):
+        least = 4 if points is chord else 5
+        if len(points) < least or self.keep_off.intersects(shapely.LineString(points)):
             return False
         grade = self._grade(points, dice)
         is_through = points[-1] in self.streets_at
@@ -142,7 +144,7 @@ def _cut_costs(points: Floats, inward: Floats) -> Floats:
     squareness = ahead / np.maximum(span_m, 1.0)
     unevenness = np.abs(share - 0.5)
     costs = span_m / np.sqrt(whole / 2) + 3.0 * (2.0 - squareness - squareness.T) + 3.0 * unevenness
-    fits = (span_m > _SHORTEST_STREET_M) & (np.minimum(squareness, squareness.T) > 0.7)
+    fits = (span_m > _SHORTEST_STREET_M) & (np.minimum(squareness, squareness.T) > 0.75)
     return np.where(fits & (unevenness < 0.3), costs, np.inf)
 
 

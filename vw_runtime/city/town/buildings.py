@@ -26,7 +26,8 @@ from vw_runtime.city.town.plan import Plan
 
 _FLATS_M = 310.0
 _TERRACES_M = 410.0
-_FIELDS = ({"landuse": "meadow"}, {"natural": "wood"}, {"landuse": "farmland"})
+_GARDENS = {"leisure": "garden", "access": "private"}
+_FIELDS = ({"landuse": "meadow"}, {"natural": "wood"}, {"natural": "grassland"})
 
 
 @attrs.frozen
@@ -95,7 +96,7 @@ def _found(
     """Build on the nearest plot with room, and return it."""
     shape = [(x, -y) for x, y in institution.half] + institution.half[::-1]
     for plot in sorted(plots, key=lambda plot: distance(middle(plot), institution.near)):
-        edge = outline(plot.simplify(3.0).exterior)
+        edge = outline(parts(plot.simplify(3.0))[0].exterior)
         sides = zip(edge, [*edge[1:], edge[0]], strict=True)
         axis, centre = towards(*max(sides, key=lambda side: distance(*side))), middle(plot)
         footprint = [moved(centre, axis, ahead_m, left_m) for ahead_m, left_m in shape]
@@ -115,12 +116,14 @@ def _fill(
     elif away_m < _FLATS_M:
         businesses.offer(lots.terraces(plot, 21.0, 12.0, 0.06, dice), "apartments", (3, 6))
     elif away_m < _TERRACES_M and plot.area < 14_000.0:
-        draft.area(plot, {"leisure": "garden", "access": "private"})
+        draft.area(plot, _GARDENS)
         businesses.offer(lots.terraces(plot, 11.0, 9.0, 0.14, dice), "terrace", (2, 3))
     else:
-        is_country = away_m > COUNTRY_M or plot.area > 20_000.0
-        garden = {"leisure": "garden", "access": "private"}
-        draft.area(plot, dice.pick(_FIELDS) if is_country else garden)
+        if away_m > COUNTRY_M or plot.area > 24_000.0:
+            for field in lots.fields(plot, dice):
+                draft.area(field, dice.pick(_FIELDS))
+        else:
+            draft.area(plot, _GARDENS)
         for house in lots.houses(plot, streets, 16.0 + max(away_m - 430.0, 0.0) / 22, dice):
             if dice.chance((COUNTRY_M + 70.0 - remoteness_m(middle(house))) / 110.0):
                 draft.area(house, {"building": "house", "building:levels": dice.pick("122")})

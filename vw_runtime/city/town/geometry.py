@@ -50,6 +50,12 @@ def tangent(points: Sequence[Point], index: int) -> Point:
     return towards(points[max(index - 1, 0)], points[min(index + 1, len(points) - 1)])
 
 
+def is_corner(ring: Sequence[Point], index: int) -> bool:
+    ax, ay = towards(ring[index - 1], ring[index])
+    bx, by = towards(ring[index], ring[(index + 1) % len(ring)])
+    return ax * bx + ay * by < 0.8
+
+
 def offset(points: Sequence[Point], left_m: float) -> list[Point]:
     return [moved(point, tangent(points, index), 0.0, left_m) for index, point in enumerate(points)]
 

@@ -34,12 +34,14 @@ _HALF_RIVER_M = 19.0
 def add_landmarks(draft: Draft, plan: Plan, dice: Dice) -> list[BaseGeometry]:
     """Returns the ground that they take from the blocks around them."""
     _river(draft, plan)
-    _square(draft, plan.square)
+    _square(draft, plan)
     _park(draft, plan, dice.about("park"))
     _stadium(draft, plan)
+    for station in plan.stations:
+        _station(draft, station)
     reach_m = ROUNDABOUT_M + 10.0
     island = shapely.Polygon(oval(plan.roundabout, (1.0, 0.0), reach_m, reach_m, 24))
-    return [island, *(_station(draft, station) for station in plan.stations)]
+    return [island, *(station.site for station in plan.stations)]
 
 
 def _river(draft: Draft, plan: Plan) -> None:
@@ -55,10 +57,20 @@ def _river(draft: Draft, plan: Plan) -> None:
                 draft.node(moved(point, towards(point, plan.river.near(point)), 7.0), _BENCH)
 
 
-def _square(draft: Draft, edge: list[Point]) -> None:
+def _square(draft: Draft, plan: Plan) -> None:
+    """Paved all over, with a web of routes so that people cross it in every direction."""
+    edge, origin = plan.square, (0.0, 0.0)
     draft.ring(edge, _PLAZA | {"place": "square", "name": "Market Square"})
-    for point in edge[2::3]:
-        draft.node(blend(point, (0.0, 0.0), 0.2), _BENCH)
+    route = {"highway": "pedestrian", "width": "10"}
+    aims = [moved(origin, direction(degrees), 75.0) for degrees in range(0, 360, 45)]
+    ends = [edge[nearest(edge, aim)] for aim in aims]
+    rings = [[snap(blend(origin, end, share)) for end in ends] for share in (0.3, 0.62)]
+    for spoke in zip(*rings, ends, strict=True):
+        draft.way([origin, *spoke], route)
+    for ring in rings:
+        draft.ring(ring, route)
+    for here, beside in zip(ends, [*ends[1:], ends[0]], strict=True):
+        draft.node(blend(origin, blend(here, beside, 0.5), 0.8), _BENCH)
 
 
 def _park(draft: Draft, plan: Plan, dice: Dice) -> None:
@@ -103,7 +115,7 @@ def _stadium(draft: Draft, plan: Plan) -> None:
         draft.way([wall[index], plan.concourse[index]], {"highway": "pedestrian", "width": "8"})
 
 
-def _station(draft: Draft, station: Station) -> BaseGeometry:
+def _station(draft: Draft, station: Station) -> None:
     """A hall behind a forecourt, with a path round each side to the platform."""
     track, forecourt = station.track, station.forecourt
     centre = track[len(track) // 2]
@@ -123,4 +135,3 @@ def _station(draft: Draft, station: Station) -> BaseGeometry:
         corner = moved(centre, axis, ahead_m, -38.0)
         draft.way([forecourt, corner, along[index]], {"highway": "pedestrian", "width": "10"})
         draft.node(offset(track, -9.5)[index + 1], _BENCH)
-    return shapely.Polygon(rectangle(moved(centre, axis, 0.0, -30.0), axis, 128.0, 60.0))

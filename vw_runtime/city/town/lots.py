@@ -1,4 +1,4 @@
-"""The footprints that fit a plot: terraces round its edge, or houses along its streets."""
+"""The footprints that fit a plot: terraces round its edge, houses along its streets, or fields."""
 
 import itertools
 
@@ -6,12 +6,14 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from vw_runtime.city.model import GRID_M
 from vw_runtime.city.town.dice import Dice
 from vw_runtime.city.town.geometry import (
     Point,
     blend,
     distance,
     grown,
+    is_corner,
     moved,
     outline,
     parts,
@@ -19,11 +21,11 @@ from vw_runtime.city.town.geometry import (
     snap,
     spaced,
     tangent,
-    towards,
 )
 
 _SMALLEST_M2 = 40.0
 _SETBACK_M = 5.0
+_FIELD_M = 110
 
 
 def terraces(
@@ -40,12 +42,13 @@ def terraces(
     bands = [plot - grown(plot, -depth_m * share) for share in (0.85, 1.0, 1.25)]
     kept = [cell for cell in shapely.get_parts(cells) if not dice.chance(gaps)]
     lots = shapely.intersection(np.array(kept), np.array([dice.pick(bands) for _ in kept]))
-    return [part for lot in shapely.simplify(lots, 0.05) for part in parts(lot, _SMALLEST_M2)]
+    rounded = shapely.set_precision(shapely.simplify(lots, 0.05), GRID_M)
+    return [part for lot in rounded for part in parts(lot, _SMALLEST_M2)]
 
 
 def _lot_centres(ring: list[Point], front_m: float, dice: Dice) -> list[Point]:
     """One in each corner, so that corner buildings are square, and others spread between."""
-    corners = [index for index in range(len(ring)) if _is_corner(ring, index)] or [0]
+    corners = [index for index in range(len(ring)) if is_corner(ring, index)] or [0]
     centres: list[Point] = []
     for start, end in itertools.pairwise([*corners, corners[0] + len(ring)]):
         side = spaced((ring + ring)[start : end + 1], front_m)
@@ -54,12 +57,6 @@ def _lot_centres(ring: list[Point], front_m: float, dice: Dice) -> list[Point]:
         for here, ahead in itertools.pairwise(side[1:]):
             centres.append(snap(blend(here, ahead, dice.between(-0.25, 0.25))))
     return centres
-
-
-def _is_corner(ring: list[Point], index: int) -> bool:
-    ax, ay = towards(ring[index - 1], ring[index])
-    bx, by = towards(ring[index], ring[(index + 1) % len(ring)])
-    return ax * bx + ay * by < 0.8
 
 
 def houses(
@@ -83,6 +80,18 @@ def houses(
             built.append(house)
             centres.append(centre)
     return built
+
+
+def fields(plot: shapely.Polygon, dice: Dice) -> list[shapely.Polygon]:
+    """A patchwork, with a strip of rough ground between the pieces."""
+    west, south, east, north = (round(edge) for edge in plot.bounds)
+    seeds = [
+        snap((x + dice.between(-35, 35), y + dice.between(-35, 35)))
+        for x in range(west, east + _FIELD_M, _FIELD_M)
+        for y in range(south, north + _FIELD_M, _FIELD_M)
+    ]
+    cells = shapely.voronoi_polygons(shapely.MultiPoint(seeds), extend_to=plot, ordered=True)
+    return [part for cell in cells.geoms for part in parts(grown(cell, -1.0) & plot, 60.0)]
 
 
 def _house(centre: Point, axis: Point, dice: Dice) -> list[Point]:

@@ -1,11 +1,10 @@
-"""The lines that divide a town: streets, the river and the railway. Lines that meet share a point."""
+"""The lines that divide a town: streets, river and railway. Lines that meet share a point."""
 
 import collections
 import itertools
 from collections.abc import Sequence
 
 import attrs
-import numpy as np
 import shapely
 
 from vw_runtime.city.mapdata import Tags
@@ -93,6 +92,6 @@ class Network:
     def faces(self, border: list[Point]) -> list[list[Point]]:
         """The outlines of the pieces into which the lines cut the closed `border`."""
         every = (border, *(line.points for line in self.lines))
-        legs = np.array([leg for points in every for leg in itertools.pairwise(points)])
-        pieces = shapely.polygonize(np.asarray(shapely.linestrings(legs)))
+        legs = [leg for points in every for leg in itertools.pairwise(points)]
+        pieces = shapely.polygonize([shapely.LineString(leg) for leg in legs])
         return [outline(piece.exterior) for piece in parts(pieces)]

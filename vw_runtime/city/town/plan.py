@@ -17,6 +17,7 @@ from vw_runtime.city.town.geometry import (
     nearest,
     offset,
     oval,
+    rectangle,
     snap,
     spaced,
     tangent,
@@ -28,7 +29,7 @@ EDGE_M = 620.0
 STADIUM_M = (104.0, 80.0)  # Half its length and half its width.
 CONCOURSE_M = 30.0
 ROUNDABOUT_M = 21.0
-FORECOURT_M = 52.0  # From the rails to where the streets meet in front of a station.
+_FORECOURT_M = 52.0  # From the rails to where the streets meet in front of a station.
 _QUAY_M = 31.0
 _STADIUM_SITE = (388.0, 55.0)
 
@@ -38,6 +39,7 @@ class Station:
     name: str
     track: list[Point]  # Heading south; the town is on the right.
     forecourt: Point
+    site: shapely.Polygon
 
 
 @attrs.frozen
@@ -110,10 +112,19 @@ def lay_out(dice: Dice) -> Plan:
     faces = network.faces(_border(network))
     square, park = (_take(faces, point) for point in ((0.0, 0.0), survey.at(-330, 170)))
     _take(faces, _STADIUM_SITE)
-    roundabout = north_road.points[-1]
     return Plan(
-        *(network, river, railway, quays, stations),
-        *(_STADIUM_SITE, axis, concourse, roundabout, square, park, faces),
+        network=network,
+        river=river,
+        railway=railway,
+        quays=quays,
+        stations=stations,
+        stadium=_STADIUM_SITE,
+        stadium_axis=axis,
+        concourse=concourse,
+        roundabout=north_road.points[-1],
+        square=square,
+        park=park,
+        districts=faces,
     )
 
 
@@ -183,8 +194,10 @@ def _old_town(survey: _Surveyor, market: Line, ring: Line, west_gate: Point, dic
 
 def _station(name: str, railway: Line, near: Point) -> Station:
     index = nearest(railway.points, near)
-    forecourt = moved(railway.points[index], tangent(railway.points, index), 0, -FORECOURT_M)
-    return Station(name, railway.points[index - 5 : index + 6], forecourt)
+    centre, axis = railway.points[index], tangent(railway.points, index)
+    site = shapely.Polygon(rectangle(moved(centre, axis, 0.0, -28.0), axis, 112.0, 56.0))
+    track = railway.points[index - 5 : index + 6]
+    return Station(name, track, moved(centre, axis, 0.0, -_FORECOURT_M), site)
 
 
 def _match_day_routes(

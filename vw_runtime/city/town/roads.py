@@ -7,12 +7,12 @@ import shapely
 from vw_runtime.city.mapdata import Tags
 from vw_runtime.city.town import network as grades
 from vw_runtime.city.town.draft import Draft
-from vw_runtime.city.town.geometry import Point, distance, moved, nearest, oval, towards
+from vw_runtime.city.town.geometry import Point, blend, distance, nearest, oval, snap
 from vw_runtime.city.town.network import Line
 from vw_runtime.city.town.plan import ROUNDABOUT_M, Plan
 
 _BRIDGE = {"bridge": "yes", "layer": "1"}
-_RIVER_SPAN_M = 21.0  # Each side of the middle of the river.
+_RIVER_SPAN_M = 21.5  # Each side of the middle of the river.
 _ROAD_SPAN_M = 18.0
 
 
@@ -24,7 +24,7 @@ def write_roads(draft: Draft, plan: Plan) -> None:
         tags = line.grade.tags | ({"name": line.name} if line.name else {})
         if line.is_street:
             for points in _round_the_island(line.points, plan, circle):
-                _write_spans(draft, _with_abutments(points, plan.river, streets_at), tags, river)
+                _write_spans(draft, _with_abutments(points, river), tags, river)
         elif line is plan.railway:
             _write_railway(draft, line, tags, river, streets_at)
         else:
@@ -50,26 +50,19 @@ def _round_the_island(points: list[Point], plan: Plan, circle: list[Point]) -> l
     return stretches
 
 
-def _with_abutments(
-    points: list[Point], river: Line, streets_at: dict[Point, list[Line]]
-) -> list[Point]:
-    """Gives a bridge a point on each bank, short of the quay, so that the quay stays below."""
-    wet = [index for index, point in enumerate(points) if point in river.points]
-    for index in reversed(wet):
-        centre = points[index]
-        before, after = (
-            [
-                p
-                for p in side
-                if distance(p, centre) > _RIVER_SPAN_M + 5.0 or len(streets_at.get(p, ())) > 1
-            ]
-            for side in (points[:index], points[index + 1 :])
-        )
-        ends = [
-            moved(centre, towards(centre, p), _RIVER_SPAN_M + 2.0) for p in (before[-1], after[0])
-        ]
-        points = [*before, *ends, *after]
-    return points
+def _with_abutments(points: list[Point], river: shapely.LineString) -> list[Point]:
+    """Gives a bridge one leg, from bank to bank. It ends short of the quays, which stay below."""
+    from_river_m = shapely.distance(river, shapely.points(points)).tolist()
+    dry = [index for index, gap_m in enumerate(from_river_m) if gap_m > _RIVER_SPAN_M + 3.0]
+    result = [points[dry[0]]]
+    for before, after in itertools.pairwise(dry):
+        a, b = points[before], points[after]
+        if after > before + 1:
+            across_m = from_river_m[before] + from_river_m[after]
+            result.append(snap(blend(a, b, (from_river_m[before] - _RIVER_SPAN_M) / across_m)))
+            result.append(snap(blend(b, a, (from_river_m[after] - _RIVER_SPAN_M) / across_m)))
+        result.append(b)
+    return result
 
 
 def _write_spans(draft: Draft, points: list[Point], tags: Tags, river: shapely.LineString) -> None:
