@@ -45,7 +45,7 @@ def test_the_default_view_holds_the_whole_city():
     assert row == [palette.VOID, palette.PAVING, palette.PAVING, palette.VOID]
 
 
-def test_a_bridge_covers_the_river_and_a_tunnel_only_tints_it():
+def test_a_bridge_covers_the_river_and_a_tunnel_is_only_dashed():
     lines = [
         Shape([[(-10, -30), (-10, 0)]], Surface.ROAD, level=1, width_m=6),
         Shape([[(10, -30), (10, 0)]], Surface.ROAD, level=-1, width_m=6),
@@ -54,7 +54,10 @@ def test_a_bridge_covers_the_river_and_a_tunnel_only_tints_it():
     image = drawn(attrs.evolve(CITY, lines=make_shapes(lines)))
     assert colour_at(image, 0, -15) == palette.WATER
     assert colour_at(image, -10, -15) == palette.ROAD
-    assert colour_at(image, 10, -15) not in (palette.WATER, palette.ROAD)
+    tunnel = {colour_at(image, 10, y) for y in range(-19, -10)}
+    assert palette.WATER in tunnel
+    assert palette.ROAD not in tunnel
+    assert len(tunnel) > 1
 
 
 def test_each_group_has_its_own_colour_where_its_people_stand():

@@ -1,5 +1,7 @@
 """Names people, rings and a few places, the most important first, so that no two overlap."""
 
+import collections
+
 import numpy as np
 
 from vw.picture import palette
@@ -9,8 +11,9 @@ from vw.picture.scene import Scene
 from vw_runtime.city.model import City, Floats
 
 _LANDMARKS = ("stadium", "station", "square", "park", "police", "hospital", "worship", "school")
-_MOST_PLACES = 22
-_PLACES_APART = 150  # In units, so that names spread over the picture.
+_MOST_PLACES = 16
+_MOST_OF_A_KIND = 4
+_PLACES_APART = 220  # In units, so that names spread over the picture.
 _MINOR_PLACES_WITHIN_M = 400.0  # A wider view names only landmarks.
 
 
@@ -30,12 +33,15 @@ def _label_places(canvas: Canvas, city: City, scene: Scene) -> None:
     is_close = canvas.size / canvas.metre / 2 <= _MINOR_PLACES_WITHIN_M
     ranks = {kind: rank for rank, kind in enumerate(_LANDMARKS)}
     places = [place for place in city.places if place.name and (is_close or place.kind in ranks)]
-    places.sort(key=lambda place: ranks.get(place.kind, len(ranks)))
+    places.sort(key=lambda place: (ranks.get(place.kind, len(ranks)), place.kind != "street"))
     points = canvas.place(np.reshape([(place.x, place.y) for place in places], (-1, 2)))
     crowd = canvas.place(np.reshape([(each.x, each.y) for each in scene.people], (-1, 2)))
     named: dict[str, Floats] = {}
+    kinds: collections.Counter[str] = collections.Counter()
     for index in np.flatnonzero(canvas.shows(points, points)):
         place, point = places[index], points[index]
+        if kinds[place.kind] == _MOST_OF_A_KIND:
+            continue
         size = 14 if place.kind in ranks else 12
         apart = _PLACES_APART * canvas.unit / (2 if place.kind in ranks else 1)
         if place.name in named or any(np.linalg.norm(point - p) < apart for p in named.values()):
@@ -43,6 +49,7 @@ def _label_places(canvas: Canvas, city: City, scene: Scene) -> None:
         spot = _emptiest(canvas, point, crowd)
         if _label(canvas, spot, place.name, size, palette.SOFT_INK):
             named[place.name] = point
+            kinds[place.kind] += 1
         if len(named) == _MOST_PLACES:
             return
 

@@ -20,7 +20,7 @@ _GREENS = {
     "wood": palette.WOOD,
     "forest": palette.WOOD,
     "pitch": palette.WOOD,
-    "farmland": palette.FIELD,
+    "grassland": palette.FIELD,
     "garden": palette.GARDEN,
 }
 _WALKWAYS = (Surface.PAVEMENT, Surface.FOOTWAY, Surface.STEPS, Surface.PLATFORM, Surface.QUAY_EDGE)
@@ -42,8 +42,8 @@ class _Seen:
 def draw_city(canvas: Canvas, city: City) -> None:
     areas, lines = _in_view(canvas, city.areas), _in_view(canvas, city.lines)
     _draw_level(canvas, areas, lines, 0)
-    _draw_tunnels(canvas, [line for line in lines if line.level < 0])
     _draw_buildings(canvas, _in_view(canvas, city.buildings))
+    _draw_tunnels(canvas, [line for line in lines if line.level < 0])
     for level in sorted({shape.level for shape in areas + lines if shape.level > 0}):
         for line in lines:
             if line.level == level:
@@ -106,7 +106,7 @@ def _draw_area(canvas: Canvas, area: _Seen) -> None:
 
 def _draw_rails(canvas: Canvas, points: Floats) -> None:
     if canvas.metre < 2.5 * canvas.unit:
-        canvas.stroke(points, min(1.4 * canvas.metre, 1.4 * canvas.unit), palette.RAIL)
+        canvas.stroke(points, min(canvas.metre, 1.2 * canvas.unit), palette.RAIL)
         return
     along = np.gradient(points, axis=0)
     aside = _leftward(along) * _HALF_GAUGE_M * canvas.metre
@@ -116,17 +116,17 @@ def _draw_rails(canvas: Canvas, points: Floats) -> None:
 
 def _draw_bars(canvas: Canvas, line: _Seen, pitch_m: float, colour: str) -> None:
     """Stripes across a line: a zebra crossing, or the treads of steps."""
-    points, pitch = line.rings[0], pitch_m * canvas.metre
-    for start, end, span in zip(
-        points[:-1], points[1:], distances(points[:-1], points[1:]), strict=True
-    ):
-        count = round(span / pitch)
-        aside = _leftward(end - start) * line.width / 2
-        for bar in range(count):
-            centre = start + (end - start) * (bar + 0.5) / count
-            canvas.stroke(
-                np.array([centre - aside, centre + aside]), pitch / 2, colour, capped=False
-            )
+    for dash in _dashes(canvas, line.rings[0], pitch_m * canvas.metre):
+        aside = _leftward(dash[1] - dash[0]) * line.width / 2
+        canvas.fill([np.concatenate([dash + aside, dash[::-1] - aside])], colour)
+
+
+def _dashes(canvas: Canvas, points: Floats, pitch: float) -> Floats:
+    """The two ends of each dash in view; dashes and gaps are equally long."""
+    along = np.concatenate([[0.0], np.cumsum(distances(points[:-1], points[1:]))])
+    marks = np.arange(pitch / 2, along[-1], pitch)[:, None] + (-pitch / 4, pitch / 4)
+    dashes = np.stack([np.interp(marks, along, axis) for axis in points.T], axis=-1)
+    return np.asarray(dashes[canvas.shows(dashes.min(axis=1), dashes.max(axis=1))])
 
 
 def _leftward(along: Floats) -> Floats:
@@ -135,8 +135,10 @@ def _leftward(along: Floats) -> Floats:
 
 
 def _draw_tunnels(canvas: Canvas, lines: list[_Seen]) -> None:
+    """Dashed centre lines: at their full width, stacked tunnels would smear the streets above."""
     for line in lines:
-        canvas.pen.line(line.rings[0].ravel().tolist(), palette.TUNNEL, max(round(line.width), 1))
+        for dash in _dashes(canvas, line.rings[0], 9 * canvas.unit):
+            canvas.stroke(dash, 1.2 * canvas.unit, palette.TUNNEL, capped=False)
 
 
 def _draw_buildings(canvas: Canvas, buildings: list[_Seen]) -> None:
