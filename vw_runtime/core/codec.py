@@ -23,6 +23,7 @@ from vw_runtime.core.handles import Handle
 from vw_runtime.core.registry import Registry
 
 TAG = "$"
+DERIVED = "derived"  # The metadata key of a field that is not stored.
 # JSON writers spell larger numbers in different ways, or cannot hold them at all.
 _PLAIN_FLOAT_LIMIT = 1e15
 _PLAIN_INT_LIMIT = 1 << 63
@@ -32,12 +33,12 @@ Buffer = bytes | memoryview
 
 def derived(factory: Callable[[], Any] = lambda: None) -> Any:
     """A field that is no state: a cache that snapshots skip and its owner rebuilds."""
-    return attrs.field(factory=factory, init=False, repr=False, metadata={"derived": True})
+    return attrs.field(factory=factory, init=False, repr=False, metadata={DERIVED: True})
 
 
 @functools.cache
 def _stored_fields(cls: type) -> tuple[str, ...]:
-    return tuple(field.name for field in attrs.fields(cls) if "derived" not in field.metadata)
+    return tuple(field.name for field in attrs.fields(cls) if DERIVED not in field.metadata)
 
 
 class _UnstorableError(Exception):

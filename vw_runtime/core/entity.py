@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 
-from vw_runtime.core.codec import derived
+from vw_runtime.core.codec import DERIVED
 from vw_runtime.core.handles import NO_HANDLE, Handle
 from vw_runtime.core.phases import Physics
 
@@ -20,7 +20,10 @@ class Entity:
 
     name: str = attrs.field(default="", kw_only=True)  # The world names the nameless.
     handle: Handle = attrs.field(default=NO_HANDLE, init=False)
-    _marked_for_removal: bool = derived(bool)
+    # Not `derived(bool)`, which type checkers would take for every entity's first argument.
+    _marked_for_removal: bool = attrs.field(
+        default=False, init=False, repr=False, metadata={DERIVED: True}
+    )
 
     def control(self, world: "World") -> bool | None:
         """Return `False` to leave the control bucket."""

@@ -16,6 +16,19 @@ from vw_runtime.core.registry import registered_name
 Bucket = SortedKeyList[Entity, int]
 
 
+class Gap(Entity):
+    """Takes a marked entity's place in a line, so that the hook loops need no test for marks."""
+
+    def __init__(self) -> None:
+        self._marked_for_removal = True
+        self.passed = 0
+
+    def _pass(self, world: object) -> None:
+        self.passed += 1
+
+    control = pre_physics = post_physics = pre_render = post_pre_render = _pass
+
+
 class Roster:
     def __init__(self) -> None:
         self.token = object()
@@ -27,6 +40,8 @@ class Roster:
         self.buckets: dict[int, Bucket] = {
             phase.value: SortedKeyList(key=operator.attrgetter("handle.serial")) for phase in Phase
         }
+        self.lines: dict[int, list[Entity]] = {}  # Each bucket as a list, until it changes.
+        self.gap = Gap()
         self.wanted_bits: dict[int, int] = {}
         self.marked: list[Entity] = []
         self.retired: list[Entity] = []
@@ -72,10 +87,23 @@ class Roster:
         self.phase_bits[entity.handle.serial] = bits
         if changed:
             for bit, bucket in self.buckets.items():
-                if changed & bit & bits:
-                    bucket.add(entity)
-                elif changed & bit:
-                    _drop(bucket, entity)
+                if changed & bit:
+                    self.lines.pop(bit, None)
+                    if bits & bit:
+                        bucket.add(entity)
+                    else:
+                        del bucket[_position(bucket, entity)]
+
+    def line_up(self) -> None:
+        for bit, bucket in self.buckets.items():
+            if bit not in self.lines:
+                self.lines[bit] = list(bucket)
+
+    def mark(self, entity: Entity) -> None:
+        self.marked.append(entity)
+        for bit, line in self.lines.items():
+            if bit & self.phase_bits[entity.handle.serial]:
+                line[_position(self.buckets[bit], entity)] = self.gap
 
     def retire(self, entity: Entity) -> None:
         serial = entity.handle.serial
@@ -85,6 +113,6 @@ class Roster:
         self.retired.append(entity)
 
 
-def _drop(bucket: Bucket, entity: Entity) -> None:
-    # By position, because `remove` would compare entities, and attrs makes fresh ones equal.
-    del bucket[bucket.bisect_key_left(entity.handle.serial)]
+def _position(bucket: Bucket, entity: Entity) -> int:
+    # By key, because `index` would compare entities, and attrs makes fresh ones equal.
+    return bucket.bisect_key_left(entity.handle.serial)

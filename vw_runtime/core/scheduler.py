@@ -8,7 +8,7 @@ from vw_runtime.core.entity import Entity, System
 from vw_runtime.core.errors import HookError, InputError, WorldError, unknown_name
 from vw_runtime.core.phases import HOOK_NAMES, Contact, Phase, Physics
 from vw_runtime.core.registry import registered_name
-from vw_runtime.core.roster import Bucket, Roster
+from vw_runtime.core.roster import Roster
 from vw_runtime.core.statistics import Cost, Statistics, now
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ class Scheduler:
         self._roster = roster
         self._max_substeps = max_substeps
         self._phases = [
-            (hook, self._hooks_of(systems, hook), roster.buckets[phase.value])
-            for phase, hook in HOOK_NAMES.items()
+            (hook, self._hooks_of(systems, hook), phase.value) for phase, hook in HOOK_NAMES.items()
         ]
 
     def _hooks_of(self, systems: Mapping[str, System], hook: str) -> list[_SystemHook]:
@@ -58,17 +57,18 @@ class Scheduler:
     def run_phases(self, world: "World", orders: Sequence[Order]) -> None:
         started = now()
         self.takes_contacts = True
+        self._roster.line_up()
         for order in orders:
             try:
                 carry_out(order, world)
             except Exception as error:
                 culprit = f"command {registered_name(type(order.command))}"
                 raise blame(world, "control", culprit, error) from error
-        for hook, system_hooks, bucket in self._phases:
+        for hook, system_hooks, bit in self._phases:
             cost = self.statistics.phases[hook]
             _run_systems(world, hook, system_hooks)
-            if bucket:
-                cost.calls += self._run_bucket(world, hook, bucket)
+            if line := self._roster.lines[bit]:
+                cost.calls += self._run_bucket(world, hook, line)
             if hook == "post_physics":
                 self.contacts.clear()
                 self.takes_contacts = False
@@ -77,51 +77,37 @@ class Scheduler:
             started = finished
         self.statistics.frames += 1
 
-    def _run_bucket(self, world: "World", hook: str, bucket: Bucket) -> int:
+    def _run_bucket(self, world: "World", hook: str, line: list[Entity]) -> int:
         """Returns how many hooks ran. The loops are spelt out: `getattr` costs a third more."""
         if hook == "physics":
-            return self._run_physics(world, bucket)
-        skipped = 0
+            return self._run_physics(world, line)
+        gap = self._roster.gap
+        gap.passed = 0
         try:
             if hook == "control":
-                for entity in bucket:
-                    if entity._marked_for_removal:
-                        skipped += 1
-                    # Not `is False`, which numpy's booleans would fail.
-                    elif (stays := entity.control(world)) is not None and not stays:
+                for entity in line:
+                    stays = entity.control(world)
+                    if stays is not None and not stays:  # numpy's False fails `is False`.
                         self._roster.request_bits(entity.handle.serial, off=_CONTROL_BIT)
             elif hook == "pre_physics":
-                for entity in bucket:
-                    if entity._marked_for_removal:
-                        skipped += 1
-                    else:
-                        entity.pre_physics(world)
+                for entity in line:
+                    entity.pre_physics(world)
             elif hook == "post_physics":
-                for entity in bucket:
-                    if entity._marked_for_removal:
-                        skipped += 1
-                    else:
-                        entity.post_physics(world)
+                for entity in line:
+                    entity.post_physics(world)
             elif hook == "pre_render":
-                for entity in bucket:
-                    if entity._marked_for_removal:
-                        skipped += 1
-                    else:
-                        entity.pre_render(world)
+                for entity in line:
+                    entity.pre_render(world)
             else:
-                for entity in bucket:
-                    if entity._marked_for_removal:
-                        skipped += 1
-                    else:
-                        entity.post_pre_render(world)
+                for entity in line:
+                    entity.post_pre_render(world)
         except Exception as error:
             raise blame(world, hook, entity.name, error) from error
-        return len(bucket) - skipped
+        return len(line) - gap.passed
 
-    def _run_physics(self, world: "World", bucket: Bucket) -> int:
+    def _run_physics(self, world: "World", waiting: list[Entity]) -> int:
         """Everyone takes a step before anyone takes another."""
         counts = self.statistics.physics
-        waiting: Bucket | list[Entity] = bucket
         calls = done = 0
         for _ in range(self._max_substeps):
             unfinished: list[Entity] = []

@@ -183,7 +183,7 @@ class World:
         if self._condition in _AT_ONCE:
             self._retire_between_frames(entity)
         else:
-            self._roster.marked.append(entity)
+            self._roster.mark(entity)
         return Answer.ACCEPTED
 
     def enable(self, handle: Handle, phases: Phase) -> Answer:

@@ -163,6 +163,8 @@ class Churn(RuleBasedStateMachine):
             assert [n for n, h in subject.handles.items() if world.find(h)] == [*self.model.flags]
             assert subject.script.calls == self.model.calls
             assert subject.answers == self.model.answers
+        counted = {hook: cost.calls for hook, cost in self.unbroken.world.statistics.phases.items()}
+        assert counted == {hook: [h for h, _ in self.model.calls].count(hook) for hook in HOOKS}
         assert self.copied.world.digest() == self.unbroken.world.digest()
         assert self.copied.world.frame_digests() == self.unbroken.world.frame_digests()
 
@@ -174,7 +176,7 @@ class Churn(RuleBasedStateMachine):
             assert sorted(released) == sorted(subject.handles)
 
 
-@pytest.mark.rule("W1", "W2", "W3", "W4", "W5", "W6", "W7", "W8", "D3")
+@pytest.mark.rule("W1", "W2", "W3", "W4", "W5", "W6", "W7", "W8", "W11", "D3")
 def test_any_mix_of_requests_frames_and_forks_behaves_as_the_model_does():
     seeded = settings(
         max_examples=80,

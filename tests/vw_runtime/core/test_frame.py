@@ -1,5 +1,6 @@
 """Phases, buckets and flags; physics; failures; statistics; commands."""
 
+import gc
 import sys
 
 import attrs
@@ -113,6 +114,7 @@ def test_entities_in_no_bucket_add_not_one_line_of_work_to_a_frame(world, add):
             events.append(event)
             return note
 
+        gc.collect()  # Or another test's world might shut down while lines are counted.
         sys.settrace(note)
         try:
             world.step()
@@ -122,6 +124,7 @@ def test_entities_in_no_bucket_add_not_one_line_of_work_to_a_frame(world, add):
         return events.count("line")
 
     add("ann", Phase.ALL)
+    world.step()
     alone = lines_in_a_frame()
     for _ in range(500):
         add("")
