@@ -1,0 +1,110 @@
+"""Commands that give someone a task. Whoever gets one becomes script-owned."""
+
+import attrs
+from attrs import validators
+
+from ai.agent import Agent
+from ai.intelligence import BrainSettings, Mind
+from ai.slots import Slot, Source
+from ai.task import Task, Tree
+from ai.tasks import routine
+from vw_runtime import Command, RefusalError, Where, Who, World
+from vw_runtime.entities.cameras import target_row
+from vw_runtime.entities.commands import SPEED
+from vw_runtime.entities.people import ROUTINE_PRIORITY, take_over
+from vw_runtime.entities.places import locate
+
+
+def _agent(world: World, target: str | None) -> Agent:
+    ped = take_over(world, target_row(world, target))
+    if not isinstance(ped.brain, Mind):
+        raise RefusalError("foreign_brain", f"{ped.name} has a brain that runs no tasks")
+    ped.wake_frame = 0
+    return Agent(world, ped, ped.brain)
+
+
+def _give_task(world: World, target: str | None, tree: Tree, task: Task, cause: int | None) -> None:
+    agent, priority = _agent(world, target), world.get(BrainSettings).script_priority
+    agent.mind.trees.put(agent, Slot(tree, priority, task, Source("command", tag=cause)))
+
+
+def _set_routine(world: World, target: str | None, task: Task, cause: int | None) -> None:
+    agent = _agent(world, target)
+    trees, slot = (
+        agent.mind.trees,
+        Slot(Tree.PRIMARY, ROUTINE_PRIORITY, task, Source("command", tag=cause)),
+    )
+    if (errand := trees.at(Tree.PRIMARY, world.get(BrainSettings).script_priority)) is not None:
+        trees.abort(agent, errand, "replaced", slot)
+    trees.put(agent, slot)
+
+
+@attrs.frozen
+class WalkTo(Command):
+    """Walk to a place. With `leave`, be removed on arriving."""
+
+    to: Where
+    target: Who | None = None
+    speed: float | None = attrs.field(default=None, validator=SPEED)
+    leave: bool = False
+
+    def apply(self, world: World, cause: int | None) -> None:
+        task = routine.WalkTo(locate(world, self.to), self.speed, self.leave)
+        _give_task(world, self.target, Tree.PRIMARY, task, cause)
+
+
+@attrs.frozen
+class Wander(Command):
+    """Drop any errand, and stroll about the pavements from now on."""
+
+    target: Who | None = None
+    speed: float | None = attrs.field(default=None, validator=SPEED)
+
+    def apply(self, world: World, cause: int | None) -> None:
+        _set_routine(world, self.target, routine.Wander(self.speed), cause)
+
+
+@attrs.frozen
+class Stand(Command):
+    """Drop any errand, and stand still from now on."""
+
+    target: Who | None = None
+
+    def apply(self, world: World, cause: int | None) -> None:
+        _set_routine(world, self.target, routine.Stand(), cause)
+
+
+@attrs.frozen
+class Sit(Command):
+    """Walk to a seat, and sit there until something more urgent happens."""
+
+    at: Where
+    target: Who | None = None
+
+    def apply(self, world: World, cause: int | None) -> None:
+        _give_task(world, self.target, Tree.PRIMARY, routine.Sit(locate(world, self.at)), cause)
+
+
+@attrs.frozen
+class Phone(Command):
+    """Make a call, while doing whatever else."""
+
+    seconds: float = attrs.field(default=20.0, validator=validators.gt(0.0))
+    target: Who | None = None
+
+    def apply(self, world: World, cause: int | None) -> None:
+        _give_task(world, self.target, Tree.SECONDARY, routine.Phone(self.seconds), cause)
+
+
+@attrs.frozen
+class SuppressTasks(Command):
+    """Freeze someone's tasks, as for a cutscene. Their events still queue, and may expire."""
+
+    target: Who
+    on: bool = True
+
+    def apply(self, world: World, cause: int | None) -> None:
+        _agent(world, self.target).mind.suppressed = self.on
+
+
+COMMANDS = (WalkTo, Wander, Stand, Sit, Phone, SuppressTasks)

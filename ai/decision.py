@@ -1,0 +1,105 @@
+"""The decision maker. Brains and brainless rows share it, so a tier never changes a choice."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from ai.events import Event, ignore
+from ai.perception.nearby import people_near
+from ai.responses import Response
+from ai.slots import Slot, Source
+from ai.task import Task
+from vw_runtime import Settings, World, setting
+from vw_runtime.entities.identity import Personality
+from vw_runtime.entities.people import Activity, archetype_of, personality_of
+from vw_runtime.entities.stimuli import StimulusKind
+from vw_runtime.motion.bodies import Bodies
+
+
+@attrs.frozen
+class DecisionSettings(Settings):
+    registered_as = "decision"
+
+    intensity_gain: float = setting(1.5, "Extra fear at full intensity.")
+    alertness_gain: float = setting(2.0, "Extra fear when fully alert.")
+    alert_for_s: float = setting(30.0, "How long alertness takes to fade.", low=0.1)
+    herd_gain: float = setting(1.0, "Extra fear when everyone nearby is fleeing.")
+    nearby_m: float = setting(8.0, "Who counts as nearby.")
+    ally_fear_scale: float = setting(0.1, "Scales fear of what an ally did.")
+    cover_fear_scale: float = setting(0.8, "Scales fear behind cover.")
+    enclosure_fear_scale: float = setting(0.7, "Scales fear indoors.")
+
+
+@attrs.frozen
+class Situation:
+    intensity: float
+    alertness: float = 0.0
+    share_fleeing_nearby: float = 0.0
+    by_ally: bool = False
+    covered: bool = False
+    enclosed: bool = False
+    compelling: bool = False
+
+
+def weigh(
+    options: Sequence[Response], who: Personality, situation: Situation, settings: DecisionSettings
+) -> list[float]:
+    """The pull of each option, and last that of doing nothing."""
+    if situation.compelling:
+        drives, calm = {"fear": 1.0, "curiosity": 0.0}, 0.0
+    else:
+        fear = who.fear * (1.0 + settings.intensity_gain * situation.intensity)
+        fear *= 1.0 + settings.alertness_gain * situation.alertness
+        fear *= 1.0 + settings.herd_gain * situation.share_fleeing_nearby
+        fear *= settings.ally_fear_scale if situation.by_ally else 1.0
+        fear *= settings.cover_fear_scale if situation.covered else 1.0
+        fear *= settings.enclosure_fear_scale if situation.enclosed else 1.0
+        drives, calm = {"fear": fear, "curiosity": who.curiosity}, who.calm
+    return [*(drives[option.drive] * option.weight for option in options), calm]
+
+
+def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot | None:
+    """The pending slot with which to respond; or None, with the reason in the journal."""
+    bodies, settings = world.get(Bodies), world.get(DecisionSettings)
+    name = bodies.names[row]
+    options = [
+        response
+        for response in world.tuning.all(Response).values()
+        if response.event == event.kind
+        and response.from_intensity <= event.intensity < response.below_intensity
+    ]
+    situation = _situation(world, row, event, nearby)
+    bodies.cells.alarmed_until[row] = world.frame + world.clock.frames_in(settings.alert_for_s)
+    weights = weigh(options, personality_of(world, row), situation, settings)
+    choice = world.draws.weighted(weights, "response", name, event.key)
+    if choice is None or choice == len(options):
+        ignore(world, name, event, "by_choice" if options else "no_response")
+        return None
+    response = options[choice]
+    task = world.registry.find(Task.category, response.task).from_event(world, name, event)
+    maker = None if event.source is None else world.named(event.source)
+    source = Source(event.kind, event.priority, maker, event.cause)
+    return Slot(response.tree, response.priority, task, source)
+
+
+def nearby_rows(world: World, row: int) -> list[int]:
+    rows: list[int] = people_near(
+        world.get(Bodies).rows, row, world.get(DecisionSettings).nearby_m
+    ).tolist()
+    return rows
+
+
+def _situation(world: World, row: int, event: Event, nearby: Sequence[int]) -> Situation:
+    bodies = world.get(Bodies)
+    alert_left_s = max(bodies.cells.alarmed_until[row] - world.frame, 0) * world.dt
+    fleeing = [other for other in nearby if bodies.cells.activity[other] == Activity.FLEE]
+    group, maker = archetype_of(world, row).group, bodies.row_of.get(event.source or "")
+    return Situation(
+        intensity=event.intensity,
+        alertness=alert_left_s / world.get(DecisionSettings).alert_for_s,
+        share_fleeing_nearby=len(fleeing) / max(len(nearby), 1),
+        by_ally=bool(group) and maker is not None and archetype_of(world, maker).group == group,
+        covered=event.covered,
+        enclosed=event.enclosed,
+        compelling=world.tuning.all(StimulusKind)[event.kind].compelling,
+    )

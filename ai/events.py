@@ -1,0 +1,31 @@
+"""Events: candidates for an NPC's attention, never commands."""
+
+import attrs
+
+from vw_runtime import StoryEvent, World
+from vw_runtime.navigation.answers import Position
+
+EVENT_IGNORED = StoryEvent(
+    "event.ignored", "Someone perceived something and did nothing.", ("stimulus", "intensity")
+)
+
+
+@attrs.frozen
+class Event:
+    kind: str  # The name of a `StimulusKind`.
+    at: Position
+    priority: int
+    expires_frame: int
+    intensity: float
+    key: int  # The index for draws about it.
+    cause: int | None = None  # The story record of perceiving it.
+    source: str | None = None  # Who made it.
+    covered: bool = False  # Something solid stood between.
+    enclosed: bool = False  # It was perceived from indoors.
+
+
+def ignore(world: World, name: str, event: Event, reason: str) -> None:
+    intensity = round(event.intensity, 3)
+    world.journal.story(
+        "event.ignored", name, reason, event.cause, stimulus=event.kind, intensity=intensity
+    )

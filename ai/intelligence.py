@@ -1,0 +1,151 @@
+"""An NPC's brain: its control step, from noticing something to running a task."""
+
+from typing import Self
+
+import attrs
+
+from ai.agent import Agent
+from ai.bridge import Bridge, BridgeVerdict
+from ai.decision import decide, nearby_rows
+from ai.events import Event, ignore
+from ai.reflexes import Reflexes, routine_slot
+from ai.slots import Slot
+from ai.task import NEVER, Reflex, Tree
+from ai.trees import Trees
+from vw_runtime import Settings, World, setting
+from vw_runtime.entities.ped import Brain, Ped
+from vw_runtime.entities.people import ROUTINE_PRIORITY, Activity, remove_person
+from vw_runtime.motion.bodies import Bodies
+
+
+@attrs.frozen
+class BrainSettings(Settings):
+    registered_as = "brain"
+
+    run_from_mps: float = setting(2.2, "The speed at which the gait becomes a run.")
+    script_priority: int = setting(30, "The priority of tasks that commands give.", low=11)
+
+
+@attrs.define(eq=False)
+class Mind(Brain):
+    trees: Trees = attrs.Factory(Trees)
+    inbox: list[Event] = attrs.Factory(list)  # Perceived, and not yet scanned.
+    events: list[Event] = attrs.Factory(list)  # Candidates.
+    suppressed: bool = False
+    gait: str = "idle"
+    item: str | None = None
+    wanted_item: str | None = None
+    last_frame: int = 0
+    unthought_s: float = 0.0  # Since the last full update.
+
+    @classmethod
+    def resume(cls, world: World, ped: Ped) -> Self:
+        mind, reflex = cls(last_frame=world.frame), world.get(Reflexes).give_up(ped.name)
+        standing = world.get(Bodies).cells.activity[ped.row] == Activity.STAND
+        mind.trees.slots = [routine_slot(standing=standing)]
+        if reflex is not None:
+            mind.trees.slots.insert(0, reflex)
+            if reflex.tree is Tree.PRIMARY:
+                mind.trees.slots[-1].wake_frame = NEVER
+        return mind
+
+    def suspend(self, world: World, ped: Ped) -> None:
+        agent, reflexes = Agent(world, ped, self), world.get(Reflexes)
+        own = [s for s in self.trees.slots if s.parent is None and s.priority > ROUTINE_PRIORITY]
+        kept = next((s for s in own if isinstance(s.task, Reflex) and s.record is not None), None)
+        for slot in own:
+            if slot is not kept:
+                self.trees.abort(agent, slot, "downshifted")
+        if kept is not None:
+            reflexes.carry_on(world, ped.row, kept)
+        elif own:
+            reflexes.back_to_routine(world, ped.row, self.trees.last_ended)
+        for event in self.events + self.inbox:
+            reflexes.react(world, ped.row, event)
+
+    def think(self, world: World, ped: Ped) -> None:
+        turn = (world.frame + world.get(Bodies).cells.key[ped.row]) % ped.think_every
+        if ped.wake_frame == 0:
+            self.trees.wake()
+        # What was just perceived never waits for a turn, so reactions ignore the timeslice.
+        self.control_step(Agent(world, ped, self), full=turn == 0 or bool(self.inbox))
+        ped.wake_frame = world.frame + ped.think_every - turn
+        if not self.suppressed:
+            ped.wake_frame = min(ped.wake_frame, max(self.trees.wake_frame, world.frame + 1))
+
+    def control_step(self, agent: Agent, *, full: bool) -> None:
+        self.update_animation_state(agent)
+        self.upkeep(agent)
+        self.update_inventory()
+        self.run_intelligence(agent, full=full)
+        self.update_inventory()  # Again, so that what a task just asked for is in hand now.
+        self.wrap_up(agent, full=full)
+
+    def update_animation_state(self, agent: Agent) -> None:
+        speed = agent.world.get(Bodies).cells.speed[agent.row]
+        running = speed >= agent.world.get(BrainSettings).run_from_mps
+        self.gait = "run" if running else "walk" if speed > 0.0 else "idle"
+
+    def upkeep(self, agent: Agent) -> None:
+        world = agent.world
+        self.unthought_s += (world.frame - self.last_frame) * world.dt
+        for event in [event for event in self.events if event.expires_frame < world.frame]:
+            self.events.remove(event)
+            ignore(world, agent.name, event, "suppressed" if self.suppressed else "expired")
+
+    def update_inventory(self) -> None:
+        self.item = self.wanted_item
+
+    def run_intelligence(self, agent: Agent, *, full: bool) -> None:
+        choosing = full and not self.suppressed and bool(self.events or self.inbox)
+        nearby = self.list_nearby(agent) if choosing else []
+        self.update_state(agent)
+        self.scan()
+        if choosing:
+            self.handle_event(agent, *self.make_decision(agent, nearby))
+        if not self.suppressed:
+            self.run_tasks(agent)
+
+    def list_nearby(self, agent: Agent) -> list[int]:
+        return nearby_rows(agent.world, agent.row)
+
+    def update_state(self, agent: Agent) -> None:
+        agent.walking.hold(agent.row, self.suppressed)
+
+    def scan(self) -> None:
+        """Scanning only adds candidates. It chooses nothing and starts nothing."""
+        self.events += self.inbox
+        self.inbox.clear()
+
+    def make_decision(self, agent: Agent, nearby: list[int]) -> tuple[Event, Slot | None]:
+        best = max(self.events, key=lambda event: (event.priority, event.intensity))
+        self.events.remove(best)
+        return best, decide(agent.world, agent.row, best, nearby)
+
+    def handle_event(self, agent: Agent, event: Event, wanted: Slot | None) -> None:
+        if wanted is None:
+            return
+        running = self.trees.active(wanted.tree)
+        verdict = agent.world.get(Bridge).admit(wanted, self.trees.at(wanted.tree, wanted.priority))
+        if verdict is not BridgeVerdict.APPLY:
+            ignore(agent.world, agent.name, event, verdict.value)
+        elif running is not None and running.priority > wanted.priority:
+            ignore(agent.world, agent.name, event, "outranked")
+        else:
+            self.trees.put(agent, wanted)
+
+    def run_tasks(self, agent: Agent) -> None:
+        if self.trees.wake_frame <= agent.world.frame:
+            self.trees.run(agent)
+            self.update_post_task_state(agent)
+
+    def update_post_task_state(self, agent: Agent) -> None:
+        if (primary := self.trees.active(Tree.PRIMARY)) is not None:
+            agent.world.get(Bodies).cells.activity[agent.row] = primary.task.activity
+
+    def wrap_up(self, agent: Agent, *, full: bool) -> None:
+        self.last_frame = agent.world.frame
+        if full:
+            self.unthought_s = 0.0
+        if agent.leaving is not None:
+            remove_person(agent.world, agent.row, *agent.leaving)

@@ -1,0 +1,1 @@
+"""How NPCs come to know that something happened."""

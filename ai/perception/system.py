@@ -1,0 +1,111 @@
+"""Turns stimuli into events, and hands each to its perceiver after their own reaction delay."""
+
+import attrs
+
+from ai.events import Event
+from ai.intelligence import Mind
+from ai.perception.panic import PanicSettings, sweep
+from ai.reflexes import Reflexes
+from vw_runtime import StoryEvent, System, World
+from vw_runtime.city.model import City
+from vw_runtime.city.sight import sight_grid
+from vw_runtime.entities.people import ped_of
+from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
+from vw_runtime.motion.bodies import Bodies
+
+_REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
+PERCEPTION_EVENTS = (
+    StoryEvent("event.perceived", "A stimulus reached someone.", (*_REACH_FIELDS, "intensity")),
+    StoryEvent("event.missed", "Trace: a fresh stimulus did not reach someone.", _REACH_FIELDS),
+)
+
+
+@attrs.define(eq=False)
+class Perception(System):
+    swept: int = 0  # The record of the latest stimulus that has had its first sweep.
+    due: dict[int, list[tuple[str, Event]]] = attrs.Factory(dict)  # By frame: who, and what.
+
+    def fingerprint(self) -> object:
+        return list(self.due)
+
+    def control(self, world: World) -> None:
+        for stimulus in world.get(Stimuli).active:
+            every = world.clock.frames_in(world.get(PanicSettings).sweep_every_s)
+            fresh = stimulus.record > self.swept
+            if fresh or (world.frame - stimulus.frame) % every == 0:
+                self._sweep(world, stimulus, fresh=fresh)
+            self.swept = max(self.swept, stimulus.record)
+        for name, event in self.due.pop(world.frame, ()):
+            _deliver(world, name, event)
+
+    def _sweep(self, world: World, stimulus: Stimulus, *, fresh: bool) -> None:
+        bodies, settings = world.get(Bodies), world.get(PanicSettings)
+        tracing = fresh and world.journal.tracing
+        reached = sweep(
+            bodies.rows,
+            world.get(City).derived(sight_grid),
+            world.tuning.row(settings),
+            (stimulus.at.x, stimulus.at.y, stimulus.at.level),
+            stimulus.record,
+            world.tuning.all(StimulusKind)[stimulus.kind].radius_factor,
+            0.0 if fresh else (world.frame - stimulus.frame) * world.dt,
+            settings.trace_misses_within if tracing else 1.0,
+        )
+        for row, distance_m, radius_m, covered, enclosed in reached.tolist():
+            name = bodies.names[row]
+            if name == stimulus.source:
+                continue
+            numbers = {"distance_m": round(distance_m, 2), "radius_m": round(radius_m, 2)}
+            if distance_m <= radius_m:
+                bodies.cells.last_stimulus[row] = stimulus.record
+                intensity = 1.0 - distance_m / radius_m if radius_m else 1.0
+                self._perceive(world, name, stimulus, intensity, numbers, (covered, enclosed))
+            elif tracing:
+                hidden = covered and distance_m * settings.occluded_factor <= radius_m
+                reason = "occluded" if hidden else "too_far"
+                world.journal.trace(
+                    "event.missed", name, reason, stimulus.record, stimulus=stimulus.kind, **numbers
+                )
+
+    def _perceive(
+        self,
+        world: World,
+        name: str,
+        stimulus: Stimulus,
+        intensity: float,
+        numbers: dict[str, float],
+        shelter: tuple[int, int],
+    ) -> None:
+        settings, kind = world.get(PanicSettings), world.tuning.all(StimulusKind)[stimulus.kind]
+        fields = {"stimulus": kind.name, "intensity": round(intensity, 3), **numbers}
+        record = world.journal.story("event.perceived", name, "in_range", stimulus.record, **fields)
+        key = stimulus.key
+        delay_s = world.draws.between(
+            settings.least_delay_s, settings.most_delay_s, "reaction delay", name, key
+        )
+        frame = world.frame + world.clock.frames_in(delay_s)
+        event = Event(
+            kind=kind.name,
+            at=stimulus.at,
+            priority=kind.priority,
+            expires_frame=frame + world.clock.frames_in(kind.expires_s),
+            intensity=intensity,
+            key=key,
+            cause=record,
+            source=stimulus.source,
+            covered=bool(shelter[0]),
+            enclosed=bool(shelter[1]),
+        )
+        self.due.setdefault(frame, []).append((name, event))
+
+
+def _deliver(world: World, name: str, event: Event) -> None:
+    row = world.get(Bodies).row_of.get(name)
+    if row is None:
+        return
+    ped = ped_of(world, row)
+    if ped is not None and isinstance(ped.brain, Mind):
+        ped.brain.inbox.append(event)
+        ped.wake_frame = min(ped.wake_frame, world.frame)
+    else:
+        world.get(Reflexes).react(world, row, event)

@@ -1,0 +1,45 @@
+"""The response table: which events call for which task, in which tree and at what priority."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import attrs
+
+from ai.task import Tree
+from vw_runtime import setting
+
+_FLEE_FROM_INTENSITY = 0.25
+
+
+@attrs.frozen
+class Response:
+    """One row. The decision maker chooses among the rows that fit an event, and doing nothing."""
+
+    category: ClassVar[str] = "response"
+
+    event: str  # The name of a `StimulusKind`.
+    task: str
+    tree: Tree = Tree.PRIMARY
+    priority: int = setting(50, "A higher one pre-empts a lower one in its tree.", low=11)
+    drive: str = setting("curiosity", "The drive that it answers.", choices=("fear", "curiosity"))
+    weight: float = setting(1.0, "Scales that drive.")
+    from_intensity: float = setting(0.0, "The least intensity that calls for it.")
+    below_intensity: float = setting(2.0, "The intensity at which it stops applying.")
+
+    @property
+    def name(self) -> str:
+        return f"{self.event}.{self.task}"
+
+
+def _to_danger(event: str) -> Iterator[Response]:
+    yield Response(event, "flee", priority=80, drive="fear", from_intensity=_FLEE_FROM_INTENSITY)
+    yield Response(event, "watch", priority=50, from_intensity=_FLEE_FROM_INTENSITY)
+    yield Response(
+        event, "startle", Tree.MOTION, 60, "fear", weight=3.0, below_intensity=_FLEE_FROM_INTENSITY
+    )
+
+
+RESPONSES = (
+    *(response for event in ("gunshot", "crash", "alarm") for response in _to_danger(event)),
+    *(Response(event, "flee", priority=90, drive="fear") for event in ("explosion", "monster")),
+)

@@ -1,0 +1,56 @@
+"""Tasks of the movement and motion trees. They alone state a brain's move intent and pace."""
+
+from typing import ClassVar
+
+import attrs
+
+from ai.agent import Agent
+from ai.task import Finish, Task, Wait
+from vw_runtime.motion.bodies import Status
+from vw_runtime.navigation.answers import Position
+
+
+@attrs.define
+class _Move(Task):
+    resumes: ClassVar[bool] = True
+
+    def advance(self, agent: Agent) -> Wait | Finish:
+        status = agent.walking.status(agent.row)
+        if status is Status.FAILED:
+            return Finish(agent.walking.failures[agent.row], succeeded=False)
+        return Finish("arrived") if status is Status.ARRIVED else Wait()
+
+    def stop(self, agent: Agent) -> None:
+        agent.walking.stop(agent.row)
+
+
+@attrs.define
+class MoveTo(_Move):
+    goal: Position
+
+    def start(self, agent: Agent) -> None:
+        agent.walking.go_to(agent.world, agent.row, self.goal)
+
+
+@attrs.define
+class Roam(_Move):
+    def start(self, agent: Agent) -> None:
+        agent.walking.roam(agent.world, agent.row)
+
+
+@attrs.define
+class MoveAway(_Move):
+    threat: Position
+
+    def start(self, agent: Agent) -> None:
+        agent.walking.run_from(agent.world, agent.row, self.threat.x, self.threat.y)
+
+
+@attrs.define
+class Pace(Task):
+    resumes: ClassVar[bool] = True
+
+    speed: float
+
+    def start(self, agent: Agent) -> None:
+        agent.walking.set_pace(agent.row, self.speed)

@@ -1,0 +1,111 @@
+"""What people do when nothing is wrong."""
+
+from typing import ClassVar
+
+import attrs
+
+from ai.agent import Agent
+from ai.task import Finish, Task, TimedTask, Tree, Wait
+from ai.tasks.movement import MoveTo, Pace, Roam
+from vw_runtime import StoryEvent
+from vw_runtime.entities.people import Activity
+from vw_runtime.entities.reservations import Reservations
+from vw_runtime.navigation.answers import Position
+
+ROUTINE_EVENTS = (
+    StoryEvent("walk.arrived", "Someone reached their goal.", ("x", "y")),
+    StoryEvent("seat.taken", "Someone sat down.", ("seat",)),
+    StoryEvent("seat.freed", "Someone gave up a seat.", ("seat",)),
+)
+
+
+@attrs.define
+class Stand(Task):
+    activity: ClassVar[Activity] = Activity.STAND
+    resumes: ClassVar[bool] = True
+
+
+@attrs.define
+class Wander(Task):
+    activity: ClassVar[Activity] = Activity.WANDER
+    resumes: ClassVar[bool] = True
+
+    speed: float | None = None
+
+    def start(self, agent: Agent) -> None:
+        agent.delegate(Tree.MOVEMENT, Roam())
+        agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
+
+
+@attrs.define
+class WalkTo(Task):
+    activity: ClassVar[Activity] = Activity.WALK_TO
+    resumes: ClassVar[bool] = True
+
+    goal: Position
+    speed: float | None = None
+    leave: bool = False  # Be removed on arriving.
+
+    def start(self, agent: Agent) -> None:
+        agent.delegate(Tree.MOVEMENT, MoveTo(self.goal))
+        agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
+
+    def advance(self, agent: Agent) -> Wait | Finish:
+        result = agent.delegated_result
+        if result is not None and result.succeeded:
+            x, y = round(self.goal.x, 2), round(self.goal.y, 2)
+            record = agent.world.journal.story(
+                "walk.arrived", agent.name, None, agent.cause, x=x, y=y
+            )
+            if self.leave:
+                agent.leave("left", record)
+        return result or Wait()
+
+
+@attrs.define
+class Sit(Task):
+    """Reserves a seat, walks to it and stays. Anything more urgent frees the seat."""
+
+    activity: ClassVar[Activity] = Activity.SIT
+
+    at: Position
+    seated: bool = attrs.field(default=False, eq=False)
+    reserved: bool = attrs.field(default=False, eq=False)
+
+    @property
+    def seat(self) -> str:
+        return f"seat at {self.at.x:.0f}, {self.at.y:.0f}"
+
+    def start(self, agent: Agent) -> None:
+        self.reserved = agent.world.get(Reservations).reserve(self.seat, agent.name)
+        if self.reserved:
+            agent.delegate(Tree.MOVEMENT, MoveTo(self.at))
+            agent.delegate(Tree.MOTION, Pace(agent.walk_speed))
+
+    def advance(self, agent: Agent) -> Wait | Finish:
+        result = agent.delegated_result
+        if not self.reserved:
+            return Finish("seat_taken", succeeded=False)
+        if result is not None and not result.succeeded:
+            return result
+        if result is not None and not self.seated:
+            self.seated = True
+            agent.world.journal.story("seat.taken", agent.name, None, agent.cause, seat=self.seat)
+        return Wait()
+
+    def stop(self, agent: Agent) -> None:
+        agent.world.get(Reservations).release(self.seat, agent.name)
+        if self.seated:
+            agent.world.journal.story("seat.freed", agent.name, None, agent.cause, seat=self.seat)
+
+
+@attrs.define
+class Phone(TimedTask):
+    """For the secondary tree, so it goes on whatever the legs are doing."""
+
+    def start(self, agent: Agent) -> None:
+        super().start(agent)
+        agent.hold("phone")
+
+    def stop(self, agent: Agent) -> None:
+        agent.hold(None)

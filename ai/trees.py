@@ -1,0 +1,106 @@
+"""The four task trees. In each, the slot with the highest priority runs and the rest wait."""
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+from ai.slots import Slot, SlotState
+from ai.task import NEVER, Finish, Tree
+
+if TYPE_CHECKING:
+    from ai.agent import Agent
+
+# A finish lets a parent or a waiting task act in the same step; this bounds the chain.
+_MOST_PASSES = 4
+_TREES = tuple(Tree)
+
+
+@attrs.define(eq=False)
+class Trees:
+    slots: list[Slot] = attrs.Factory(list)  # Highest priority first.
+    wake_frame: int = 0  # When any of them next needs to run.
+    last_ended: int | None = None  # The `task.ended` that lets a waiting task resume.
+
+    def at(self, tree: Tree, priority: int) -> Slot | None:
+        return next((s for s in self.slots if s.tree is tree and s.priority == priority), None)
+
+    def active(self, tree: Tree) -> Slot | None:
+        return next((s for s in self.slots if s.tree is tree and s.state is SlotState.ACTIVE), None)
+
+    def put(self, agent: "Agent", slot: Slot) -> None:
+        """Write a pending slot, aborting whatever held its tree and priority."""
+        if (holder := self.at(slot.tree, slot.priority)) is not None:
+            self.abort(agent, holder, "replaced", slot)
+        self.slots.append(slot)
+        self.slots.sort(key=lambda each: -each.priority)
+        self.wake_frame = 0
+
+    def abort(self, agent: "Agent", slot: Slot, reason: str, by: Slot | None = None) -> None:
+        self._end(agent, slot, SlotState.ABORTED, reason, by)
+
+    def wake(self) -> None:
+        self.wake_frame = 0
+        for slot in self.slots:
+            slot.wake_frame = 0
+
+    def run(self, agent: "Agent") -> None:
+        frame = agent.world.frame
+        for _ in range(_MOST_PASSES):
+            if self.wake_frame > frame:
+                return
+            self.wake_frame = NEVER
+            for tree in _TREES:
+                self._run_tree(agent, tree, frame)
+
+    def _run_tree(self, agent: "Agent", tree: Tree, frame: int) -> None:
+        top = next((slot for slot in self.slots if slot.tree is tree), None)
+        if top is None:
+            return
+        if top.state is SlotState.PENDING:
+            self._start(agent, top)
+        if top.wake_frame <= frame:
+            agent.slot = top
+            answer = top.task.advance(agent)
+            if isinstance(answer, Finish):
+                self._finish(agent, top, answer)
+                return
+            top.wake_frame = max(frame + 1, answer.until_frame if answer else 0)
+        self.wake_frame = min(self.wake_frame, top.wake_frame)
+
+    def _start(self, agent: "Agent", slot: Slot) -> None:
+        if (running := self.active(slot.tree)) is not None:
+            state = SlotState.PENDING if running.task.resumes else SlotState.ABORTED
+            self._end(agent, running, state, "pre_empted", slot)
+        if slot.record is None:
+            slot.tell_started(agent.world, agent.name, slot.source.type, slot.source.tag)
+        elif slot.wake_frame == NEVER:
+            slot.tell_started(agent.world, agent.name, "resumed", self.last_ended)
+        slot.state, slot.wake_frame, slot.delegated_result = SlotState.ACTIVE, 0, None
+        agent.slot = slot
+        slot.task.start(agent)
+
+    def _finish(self, agent: "Agent", slot: Slot, finish: Finish) -> None:
+        state = SlotState.COMPLETED if finish.succeeded else SlotState.ABORTED
+        self._end(agent, slot, state, finish.reason, None)
+        if slot.parent is not None and (parent := self.at(slot.parent, slot.priority)) is not None:
+            parent.delegated_result, parent.wake_frame = finish, 0
+
+    def _end(
+        self, agent: "Agent", slot: Slot, state: SlotState, reason: str, by: Slot | None
+    ) -> None:
+        """A slot that goes back to pending sleeps until it is on top again."""
+        was_active, slot.state = slot.state is SlotState.ACTIVE, state
+        slot.wake_frame, self.wake_frame = NEVER, 0
+        if state is not SlotState.PENDING:
+            self.slots.remove(slot)
+        for child in list(self.slots):
+            if child.parent is slot.tree and child.priority == slot.priority:
+                self.abort(agent, child, "parent_ended")
+        if was_active:
+            running, agent.slot = agent.slot, slot
+            slot.task.stop(agent)
+            agent.slot = running
+        if was_active or slot.record is None:
+            self.last_ended = (
+                slot.tell_ended(agent.world, agent.name, reason, by) or self.last_ended
+            )

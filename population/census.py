@@ -1,0 +1,19 @@
+"""The population's counters, as of the end of its last frame."""
+
+import attrs
+
+from vw_runtime import System
+
+
+@attrs.define(eq=False)
+class Census(System):
+    """Read it with `world.get(Census)`. Players are in none of the counts."""
+
+    people: int = 0
+    near: int = 0
+    mid: int = 0
+    far: int = 0
+    spawned: int = 0  # Ambient people, since the start.
+    culled: int = 0
+    over_cap: bool = False
+    faded_frames: int = 0  # How many frames in a row every camera has been faded out.

@@ -1,0 +1,33 @@
+"""Where ambient people's identities come from."""
+
+import attrs
+
+from vw_runtime import System, World
+from vw_runtime.entities.identity import Archetype, Identity, Personality
+from vw_runtime.entities.places import is_known
+
+
+@attrs.define(eq=False)
+class CrowdSource(System):
+    """Issues visitors. All that they are follows from the seed and the name."""
+
+    visitors: int = 0
+
+    def next_identity(self, world: World) -> Identity:
+        while True:
+            self.visitors += 1
+            name = f"visitor-{self.visitors}"
+            if not is_known(world, name) and world.named(name) is None:
+                return identity_of(world, name, "civilian")
+
+
+def identity_of(world: World, name: str, archetype: str) -> Identity:
+    sort = world.tuning.all(Archetype)[archetype]
+    spread = sort.walk_speed_spread * world.draws.bell("walk speed", name)
+    return Identity(name, archetype, _personality_of(world, name), sort.walk_speed * (1.0 + spread))
+
+
+def _personality_of(world: World, name: str) -> str:
+    personalities = list(world.tuning.all(Personality).values())
+    shares = [personality.share for personality in personalities]
+    return personalities[world.draws.weighted(shares, "personality", name) or 0].name

@@ -1,0 +1,1 @@
+"""Level of detail: how much time each person gets."""

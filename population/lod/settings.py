@@ -1,0 +1,24 @@
+"""The LOD manager's tuning."""
+
+import attrs
+
+from vw_runtime import Settings, setting
+
+
+@attrs.frozen
+class LodSettings(Settings):
+    registered_as = "lod"
+
+    near_radius_m: float = setting(60.0, "People within this may be near.")
+    mid_radius_m: float = setting(250.0, "People within this may be mid.")
+    near_budget: int = setting(48, "The most near people for each player.")
+    mid_budget: int = setting(300, "The most mid people for each player.")
+    far_budget: int = setting(2000, "The most far people for each player.")
+    hysteresis_m: float = setting(8.0, "The head start that keeps someone in their tier.")
+    rank_every_s: float = setting(0.25, "How often everyone is ranked.", low=0.001)
+    near_think_hz: float = setting(4.0, "Full updates a second for a near brain.", low=0.1)
+    distant_think_hz: float = setting(1.0, "The same for a mid or far one.", low=0.1)
+
+    @property
+    def all_tiers(self) -> int:
+        return self.near_budget + self.mid_budget + self.far_budget

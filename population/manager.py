@@ -1,0 +1,166 @@
+"""The one owner of ambient lifetime.
+
+Its frame: gate, control points, ranges, cull, spawn, upkeep.
+"""
+
+import enum
+
+import attrs
+import numpy as np
+
+from population.census import Census
+from population.control_point import ControlPoint, control_points
+from population.culling import Cull
+from population.keyhole import as_table, keyhole_for
+from population.lod.settings import LodSettings
+from population.ranges import Direction, Ranges, ranges_for
+from population.settings import PopulationSettings
+from population.spawn_places import count_spots
+from population.spawning import Ring, Spawner
+from population.survey import CORE, OUTER, survey
+from vw_runtime import StoryEvent, System, World, derived
+from vw_runtime.city.model import City
+from vw_runtime.core.jit import Ints, Table
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.navigation.spots import SPACING_M, spot_grid
+
+GATE_CHANGED = StoryEvent("population.gated", "The population stopped, or started again.")
+
+
+class Gate(enum.Enum):
+    OPEN = "open"
+    NO_FOCUS = "no_focus"
+    PAUSED = "paused"
+    DISABLED = "disabled"
+    PLAYBACK = "playback"
+
+
+@attrs.define(eq=False)
+class Population(System):
+    requested_gate: Gate = Gate.OPEN
+    gate: Gate = Gate.OPEN
+    direction: Direction = attrs.Factory(Direction)
+    spawner: Spawner = attrs.Factory(Spawner)
+
+    points: list[ControlPoint] = derived(list)  # This frame's, for the systems that follow.
+    keyholes: Table = derived()
+
+    def fingerprint(self) -> object:
+        return list(self.spawner.found.values())
+
+    def control(self, world: World) -> None:
+        settings = world.get(PopulationSettings)
+        self.points = control_points(world, self.direction.conversion_centre, settings.opening_s)
+        gate = self._pass_gate(world, settings)
+        if self.points:
+            ranges = [ranges_for(point, self.direction, settings) for point in self.points]
+            pairs = zip(self.points, ranges, strict=True)
+            self.keyholes = as_table([keyhole_for(*pair, settings, world.dt) for pair in pairs])
+            # Even behind a closed gate, the LOD manager needs everyone's distance.
+            heads, doubtful = self._survey(world, settings)
+            if gate is Gate.OPEN:
+                targets = [self._targets(world, settings, index) for index in range(len(ranges))]
+                self._cull(world, settings, ranges, doubtful, targets)
+                self._spawn(world, settings, ranges, heads, targets)
+        self._upkeep(world)
+
+    def _pass_gate(self, world: World, settings: PopulationSettings) -> Gate:
+        gate = self.requested_gate if settings.ambient else Gate.DISABLED
+        gate = gate if self.points else Gate.NO_FOCUS
+        if gate is not self.gate:
+            world.journal.story("population.gated", reason=gate.value)
+            self.gate = gate
+        return gate
+
+    def _survey(self, world: World, settings: PopulationSettings) -> tuple[Ints, Ints]:
+        rows = world.get(Bodies).rows
+        heads, doubtful = np.zeros((len(self.points), 2), np.int64), np.empty(len(rows), np.int64)
+        count = survey(rows, self.keyholes, world.tuning.row(settings), heads, doubtful)
+        return heads, doubtful[:count]
+
+    def _targets(self, world: World, settings: PopulationSettings, index: int) -> tuple[int, int]:
+        """The head counts wanted in the core and beyond it, as far as the pavement allows."""
+        grid, (x, y) = world.get(City).derived(spot_grid), self.points[index].centre
+        far_m = float(self.keyholes["out_of_view_outer_m"][index])
+        core_m = count_spots(grid, x, y, min(settings.core_radius_m, far_m)) * SPACING_M
+        outer_m = count_spots(grid, x, y, far_m) * SPACING_M - core_m
+        return (
+            min(settings.core_people, int(core_m * settings.core_most_per_m)),
+            min(settings.outer_people, int(outer_m * settings.outer_most_per_m)),
+        )
+
+    def _cull(
+        self,
+        world: World,
+        settings: PopulationSettings,
+        ranges: list[Ranges],
+        doubtful: Ints,
+        targets: list[tuple[int, int]],
+    ) -> None:
+        allowance = int(settings.culls_per_frame * max(each.cull_rate_scale for each in ranges))
+        if any(point.faded for point in self.points):
+            allowance += settings.fill_places
+        cull = Cull(world, self.keyholes, allowance)
+        if len(doubtful):
+            cull.the_distant(doubtful)
+        most = settings.surplus_people
+        for core, outer in targets:
+            most += core + outer
+        ambient = _ambient_count(world)
+        world.get(Census).over_cap = ambient > most
+        if ambient > most and cull.allowance > 0:
+            cull.the_surplus(ambient, most - settings.culls_per_frame)
+
+    def _spawn(
+        self,
+        world: World,
+        settings: PopulationSettings,
+        ranges: list[Ranges],
+        heads: Ints,
+        targets: list[tuple[int, int]],
+    ) -> None:
+        room = world.get(LodSettings).all_tiers * len(self.points) - _people_count(world)
+        for index, point in enumerate(self.points):
+            allowance = int(settings.spawns_per_frame * ranges[index].spawn_rate_scale)
+            attempts = int(settings.places_per_frame * ranges[index].spawn_rate_scale)
+            for ring in self._rings(settings, index, heads[index].tolist(), targets[index]):
+                if point.faded and ring.inner_m == 0.0:
+                    # Nobody can see, so the whole core is filled before the camera fades in.
+                    self.spawner.find_places(world, self.keyholes, ring, settings.fill_places)
+                    most, reason = min(ring.shortfall, room), "instant_fill"
+                else:
+                    most, reason = min(ring.shortfall, room, allowance), "ambient"
+                spawned = self.spawner.use_places(world, self.keyholes, ring, most, reason)
+                room, allowance = room - spawned, allowance - spawned
+                if spawned < ring.shortfall:
+                    self.spawner.find_places(world, self.keyholes, ring, attempts)
+
+    def _rings(
+        self, settings: PopulationSettings, index: int, heads: list[int], targets: tuple[int, int]
+    ) -> list[Ring]:
+        player, core_m = self.points[index].player, settings.core_radius_m
+        far_m = float(self.keyholes["in_view_outer_m"][index])
+        rings = [
+            Ring(f"{player}/core", index, 0.0, core_m, targets[CORE] - heads[CORE]),
+            Ring(f"{player}/outer", index, core_m, far_m, targets[OUTER] - heads[OUTER]),
+        ]
+        return [ring for ring in rings if ring.shortfall > 0]
+
+    def _upkeep(self, world: World) -> None:
+        census = world.get(Census)
+        census.people = _people_count(world)
+        faded = bool(self.points) and all(point.faded for point in self.points)
+        census.faded_frames = census.faded_frames + 1 if faded else 0
+        self.spawner.run_timers(world)
+        direction = self.direction
+        self.direction = Direction(
+            direction.scene_scale, direction.cutscene_cap_m, direction.conversion_centre
+        )
+
+
+def _people_count(world: World) -> int:
+    return len(world.get(Bodies).row_of) - len(world.get(Population).points)
+
+
+def _ambient_count(world: World) -> int:
+    return len(world.get(Bodies).row_of) - int(np.count_nonzero(world.get(Bodies).rows["scripted"]))

@@ -1,0 +1,47 @@
+"""The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
+
+control        commands; cameras turn; cull and spawn; tiers; reflexes; perception; brains
+physics        walking
+post-physics   cameras follow; arrivals; old stimuli go
+safe point     removals, additions, flag changes
+"""
+
+import ai.registration
+import population.registration
+import vw_runtime.entities.registration
+from ai.bridge import Bridge
+from ai.perception.system import Perception
+from ai.reflexes import Reflexes
+from population.census import Census
+from population.crowd_source import CrowdSource
+from population.lod.manager import LodManager
+from population.manager import Population
+from vw_runtime import Registry
+from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.people import Arrivals
+from vw_runtime.entities.reservations import Reservations
+from vw_runtime.entities.stimuli import Stimuli
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.walking import Walking
+
+_STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge)
+_IN_FRAME_ORDER = (
+    Cameras,
+    Population,
+    LodManager,
+    Reflexes,
+    Perception,
+    Walking,
+    Arrivals,
+    Stimuli,
+)
+
+
+def standard_registry() -> Registry:
+    """A new registry that holds everything built in. Add your own types to it."""
+    registry = Registry()
+    registry.add(*_STATE_WITHOUT_HOOKS, *_IN_FRAME_ORDER)
+    vw_runtime.entities.registration.register(registry)
+    population.registration.register(registry)
+    ai.registration.register(registry)
+    return registry

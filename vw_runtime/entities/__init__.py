@@ -1,0 +1,1 @@
+"""Thin entities, and the values through which the population and the AI talk."""

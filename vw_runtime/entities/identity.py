@@ -1,0 +1,55 @@
+"""Who someone is. The population draws it; the AI reads it."""
+
+from typing import ClassVar
+
+import attrs
+
+from vw_runtime.core.tuning import setting
+
+
+@attrs.frozen
+class Personality:
+    """How strongly each drive pulls when something happens. Only the proportions matter."""
+
+    category: ClassVar[str] = "personality"
+
+    name: str
+    share: float = setting(0.0, "How common this personality is in the crowd.")
+    fear: float = setting(0.0, "The pull to flee or flinch.")
+    curiosity: float = setting(0.0, "The pull to stop and look.")
+    calm: float = setting(0.0, "The pull to do nothing.")
+
+
+@attrs.frozen
+class Archetype:
+    """A sort of person. Members of one `group` are allies, and fear each other's acts less."""
+
+    category: ClassVar[str] = "archetype"
+
+    name: str
+    group: str = ""
+    walk_speed: float = setting(1.34, "Mean unhurried speed, in m/s.", low=0.1, high=10)
+    walk_speed_spread: float = setting(0.15, "Its deviation, as a share of the mean.", high=0.3)
+
+
+@attrs.frozen
+class Identity:
+    name: str
+    archetype: str
+    personality: str
+    walk_speed: float
+
+
+PERSONALITIES = (
+    Personality("ordinary", share=0.5, fear=0.45, curiosity=0.25, calm=0.3),
+    Personality("timid", share=0.15, fear=1.0),
+    Personality("dutiful", share=0.1, fear=0.5, curiosity=0.5),
+    Personality("curious", share=0.13, fear=0.15, curiosity=0.75, calm=0.1),
+    Personality("stoic", share=0.12, calm=1.0),
+)
+
+ARCHETYPES = (
+    Archetype("civilian"),
+    Archetype("guard", group="guards", walk_speed=1.2),
+    Archetype("police", group="police"),
+)

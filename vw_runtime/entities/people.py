@@ -1,0 +1,151 @@
+"""A person's life as a row, an entity and a brain. Callers decide when; this does it."""
+
+import enum
+from typing import Any
+
+import attrs
+
+from vw_runtime.core.commands import RefusalError
+from vw_runtime.core.entity import System
+from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.phases import Answer, Phase
+from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.world import World
+from vw_runtime.entities.identity import Archetype, Identity, Personality
+from vw_runtime.entities.ped import NO_ROW, Brain, Ped, release_body
+from vw_runtime.motion.bodies import Bodies, Kind
+from vw_runtime.motion.walking import Walking
+from vw_runtime.navigation.answers import Position
+
+TASK_EVENTS = (
+    StoryEvent("task.started", "A task began or resumed.", ("task", "tree", "priority")),
+    StoryEvent("task.ended", "A task completed, or was cut short.", ("task", "tree", "by")),
+)
+ROUTINE_PRIORITY = 10
+
+
+class Activity(enum.IntEnum):
+    """What a row's primary task looks like from outside."""
+
+    NONE = 0
+    STAND = 1
+    WANDER = 2
+    WALK_TO = 3
+    FLEE = 4
+    WATCH = 5
+    SIT = 6
+    OTHER = 7
+
+
+def create_person(
+    world: World, who: Identity, kind: Kind, at: Position, reason: str, cause: int | None
+) -> tuple[int, int]:
+    """Give an identity a body. Returns its row, and the id of the record that says so."""
+    bodies = world.get(Bodies)
+    row = bodies.claim(who.name, kind, at)
+    bodies.cells.archetype[row] = list(world.tuning.all(Archetype)).index(who.archetype)
+    bodies.cells.personality[row] = list(world.tuning.all(Personality)).index(who.personality)
+    bodies.cells.walk_speed[row] = who.walk_speed
+    return row, _tell(world, "entity.spawned", row, reason, cause)
+
+
+def archetype_of(world: World, row: int) -> Archetype:
+    index: int = world.get(Bodies).cells.archetype[row]
+    return list(world.tuning.all(Archetype).values())[index]
+
+
+def personality_of(world: World, row: int) -> Personality:
+    index: int = world.get(Bodies).cells.personality[row]
+    return list(world.tuning.all(Personality).values())[index]
+
+
+def start_routine(
+    world: World, row: int, activity: Activity, reason: str, cause: int | None
+) -> None:
+    """Set a brainless row wandering or standing: the task that it has when it has no other."""
+    bodies, walking = world.get(Bodies), world.get(Walking)
+    bodies.cells.activity[row] = activity
+    walking.set_pace(row, bodies.cells.walk_speed[row])
+    if activity is Activity.WANDER:
+        walking.roam(world, row)
+    fields = {"task": activity.name.lower(), "tree": "primary", "priority": ROUTINE_PRIORITY}
+    world.journal.story("task.started", bodies.names[row], reason, cause, **fields)
+
+
+def remove_person(world: World, row: int, reason: str, cause: int | None, **numbers: Any) -> None:
+    """`numbers` are the value, the limit and the tuning key that decided it, if any did."""
+    ped = ped_of(world, row)
+    if ped is not None:
+        if world.remove(ped.handle, reason=None) is Answer.MARKED_FOR_REMOVAL:
+            return
+        ped.row = NO_ROW
+    _tell(world, "entity.removed", row, reason, cause, **numbers)
+    release_body(world, row)
+
+
+def ped_of(world: World, row: int) -> Ped | None:
+    found = world.find(world.named(world.get(Bodies).names[row]))
+    return found if isinstance(found, Ped) and found.row == row else None
+
+
+def give_entity(world: World, row: int) -> Ped:
+    ped = ped_of(world, row)
+    if ped is None:
+        ped = Ped(row=row, name=world.get(Bodies).names[row])
+        world.add(ped, reason=None)
+    return ped
+
+
+def take_entity(world: World, ped: Ped) -> None:
+    """The person lives on as a row."""
+    take_brain(world, ped)
+    if world.remove(ped.handle, reason=None) is Answer.ACCEPTED:
+        ped.row = NO_ROW
+
+
+def give_brain(world: World, ped: Ped) -> Brain:
+    if ped.brain is None:
+        *_, factory = world.registry.all(Brain.category).values()
+        ped.brain, ped.wake_frame = factory.resume(world, ped), 0
+        world.enable(ped.handle, Phase.CONTROL)
+    return ped.brain
+
+
+def take_brain(world: World, ped: Ped) -> None:
+    if ped.brain is not None:
+        ped.brain.suspend(world, ped)
+        ped.brain = None
+        world.disable(ped.handle, Phase.CONTROL)
+
+
+def row_named(world: World, name: str) -> int:
+    """For commands: refuses if nobody of that name is awake."""
+    row_of = world.get(Bodies).row_of
+    if name not in row_of:
+        raise RefusalError("nobody_there", unknown_name("person", name, row_of))
+    return row_of[name]
+
+
+def take_over(world: World, row: int) -> Ped:
+    """Make someone script-owned: they keep their entity and brain, and are never culled."""
+    world.get(Bodies).cells.scripted[row] = 1
+    ped = give_entity(world, row)
+    give_brain(world, ped)
+    return ped
+
+
+def _tell(world: World, event: str, row: int, reason: str, cause: int | None, **more: Any) -> int:
+    bodies = world.get(Bodies)
+    kind = Kind(bodies.cells.kind[row]).name.lower()
+    x, y = round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
+    return world.journal.story(event, bodies.names[row], reason, cause, kind=kind, x=x, y=y, **more)
+
+
+@attrs.define(eq=False)
+class Arrivals(System):
+    """Wakes the brains whose move intent has just ended, so that none needs to poll."""
+
+    def post_physics(self, world: World) -> None:
+        for row in world.get(Walking).finished:
+            if (ped := ped_of(world, row)) is not None:
+                ped.wake_frame = 0

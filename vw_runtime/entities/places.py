@@ -1,0 +1,44 @@
+"""Turns what users write for a place into a position."""
+
+from vw_runtime.city.model import City, Place
+from vw_runtime.core.commands import RefusalError, Where
+from vw_runtime.core.errors import InputError, unknown_name
+from vw_runtime.core.maths import length
+from vw_runtime.core.world import World
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.navigator import find_waypoints
+
+
+def is_known(world: World, name: str) -> bool:
+    """Whether someone of that name is awake."""
+    return name in world.get(Bodies).row_of
+
+
+def locate(world: World, where: Where) -> Position:
+    """People's names come before the map's. Of several places, the nearest to the start wins."""
+    if not isinstance(where, str):
+        return Position(float(where[0]), float(where[1]))
+    bodies, city = world.get(Bodies), world.get(City)
+    if where in bodies.row_of:
+        return bodies.position(bodies.row_of[where])
+    place = city.derived(_places_by_name).get(where.casefold())
+    if place is None:
+        actors = (name for name, row in bodies.row_of.items() if bodies.cells.scripted[row])
+        known = [*actors, *(place.name for place in city.places if place.name)]
+        raise RefusalError("unknown_place", unknown_name("place", where, known))
+    return Position(place.x, place.y, place.level)
+
+
+def find_path(world: World, start: Where, goal: Where) -> list[tuple[float, float]]:
+    try:
+        ends = locate(world, start), locate(world, goal)
+    except RefusalError as refusal:
+        raise InputError(refusal.detail) from None
+    return [(x, y) for x, y, _ in find_waypoints(world, *ends).tolist()]
+
+
+def _places_by_name(city: City) -> dict[str, Place]:
+    x, y = city.start
+    farthest_first = sorted(city.places, key=lambda place: -length(place.x - x, place.y - y))
+    return {place.name.casefold(): place for place in farthest_first if place.name}

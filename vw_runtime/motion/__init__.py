@@ -1,0 +1,1 @@
+"""Bodies as rows of world-owned columns, and the kernels that move them."""

@@ -1,0 +1,149 @@
+"""Everyone awake is one row of one table, whether or not they also have an entity or a brain.
+
+Rows are reused, so a row number is only good while its owner lives; names and ids are for ever.
+"""
+
+import enum
+import heapq
+from types import SimpleNamespace
+
+import attrs
+import numpy as np
+
+from vw_runtime.core.codec import derived
+from vw_runtime.core.draws import key_of
+from vw_runtime.core.entity import System
+from vw_runtime.core.jit import Table
+from vw_runtime.core.world import World
+from vw_runtime.navigation.answers import Position
+
+_FIRST_CAPACITY = 64
+
+
+class Kind(enum.IntEnum):
+    FREE = 0  # An unused row.
+    PLAYER = 1
+    PED = 2
+
+
+class Tier(enum.IntEnum):
+    NEAR = 0
+    MID = 1
+    FAR = 2
+
+
+class Mode(enum.IntEnum):
+    """The move intent: what decides where a body goes next."""
+
+    STILL = 0
+    ROAM = 1  # Any pavement will do.
+    AWAY = 2  # From the threat.
+    PATH = 3
+
+
+class Status(enum.IntEnum):
+    """How the move intent is going."""
+
+    IDLE = 0
+    MOVING = 1
+    ARRIVED = 2
+    FAILED = 3
+
+
+# Kernels compare with plain integers: an enum member costs them seconds of compilation.
+FREE, PLAYER, PED = (int(kind) for kind in Kind)
+NEAR, MID, FAR = (int(tier) for tier in Tier)
+STILL, ROAM, AWAY, PATH = (int(mode) for mode in Mode)
+
+BODY = np.dtype(
+    [
+        # Who, written once.
+        ("id", "i8"),
+        ("key", "i8"),  # Of the name: the subject of this person's draws.
+        ("kind", "i8"),
+        ("archetype", "i8"),  # Positions in the order of registration.
+        ("personality", "i8"),
+        ("walk_speed", "f8"),
+        # Motion's.
+        ("x", "f8"),
+        ("y", "f8"),
+        ("level", "i8"),
+        ("facing_x", "f8"),
+        ("facing_y", "f8"),
+        ("speed", "f8"),
+        ("pace", "f8"),  # The speed wanted.
+        ("held", "i8"),  # Stands still, but keeps the intent.
+        ("mode", "i8"),
+        ("status", "i8"),
+        ("target_x", "f8"),
+        ("target_y", "f8"),
+        ("link", "i8"),  # Of the pavement graph, or -1 when off it.
+        ("joining", "i8"),  # The target is where it meets `link`, not that link's end.
+        ("side", "f8"),  # Where across the pavement it walks: -1 left, 1 right.
+        ("choices", "i8"),  # Junctions passed: the index of its next draw.
+        ("threat_x", "f8"),
+        ("threat_y", "f8"),
+        # The population's.
+        ("scripted", "i8"),
+        ("distance_m", "f8"),  # To the nearest control point.
+        ("control_point", "i8"),
+        # The LOD manager's.
+        ("tier", "i8"),
+        ("tier_forced", "i8"),
+        # The AI's.
+        ("activity", "i8"),
+        ("last_stimulus", "i8"),
+        ("alarmed_until", "i8"),
+    ]
+)
+
+
+@attrs.define(eq=False)
+class Bodies(System):
+    table: Table = attrs.Factory(lambda: np.zeros(_FIRST_CAPACITY, BODY))
+    names: list[str] = attrs.Factory(list)  # By row; empty where free.
+    free_rows: list[int] = attrs.Factory(list)  # A heap, so the table stays dense.
+    last_id: int = 0
+
+    rows: Table = derived()  # The part of the table that has ever been used; kernels take this.
+    cells: SimpleNamespace = derived()  # `cells.x[row]`: Python's quickest way to one value.
+    row_of: dict[str, int] = derived(dict)
+
+    def attach(self, world: World) -> None:
+        self.row_of = {name: row for row, name in enumerate(self.names) if name}
+        self._view_table()
+
+    def fingerprint(self) -> object:
+        return self.rows
+
+    def claim(self, name: str, kind: Kind, at: Position) -> int:
+        """A zeroed row for someone new, standing at `at`."""
+        row = heapq.heappop(self.free_rows) if self.free_rows else self._append_row()
+        self.names[row], self.row_of[name] = name, row
+        self.last_id += 1
+        cells = self.cells
+        cells.id[row], cells.key[row], cells.kind[row] = self.last_id, key_of(name), kind
+        cells.x[row], cells.y[row], cells.level[row] = at.x, at.y, at.level
+        cells.facing_x[row], cells.link[row], cells.tier[row] = 1.0, -1, FAR
+        return row
+
+    def release(self, row: int) -> None:
+        del self.row_of[self.names[row]]
+        self.names[row] = ""
+        self.table[row] = 0
+        heapq.heappush(self.free_rows, row)
+
+    def position(self, row: int) -> Position:
+        return Position(self.cells.x[row], self.cells.y[row], self.cells.level[row])
+
+    def _append_row(self) -> int:
+        self.names.append("")
+        if len(self.names) > len(self.table):
+            self.table = np.concatenate([self.table, np.zeros(len(self.table), BODY)])
+            self._view_table()
+        self.rows = self.table[: len(self.names)]
+        return len(self.names) - 1
+
+    def _view_table(self) -> None:
+        self.rows = self.table[: len(self.names)]
+        self.cells = SimpleNamespace(**{name: self.table[name].data for name in BODY.names or ()})
