@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from vw_runtime.city.bake.geometry import Contacts, least_per
+from vw_runtime.city.bake.geometry import Contacts, directions, least_per
 from vw_runtime.city.bake.net import Net, Walks, facts_of
 from vw_runtime.city.bake.site import Site
 from vw_runtime.city.graph import distances
@@ -38,7 +38,9 @@ def join_levels(net: Net, site: Site) -> None:
 
     chosen = np.isin(own, near.segment)
     nodes, own = nodes[chosen], own[chosen]
-    found = net.segments().near(net.points[nodes], None, _RAMP_REACH_M)
+    # Looking from just behind its tip, a path that ends mid-street prefers its own side.
+    tips, behind = net.points[nodes], net.points[net.edges[own].sum(axis=1) - nodes]
+    found = net.segments().near(tips + directions(tips, behind) * 0.25, None, _RAMP_REACH_M)
     level = net.facts["level"]
     found = found.where(level[found.segment] != level[own[found.query]])
     pairs = zip(own[found.query].tolist(), found.segment.tolist(), strict=True)

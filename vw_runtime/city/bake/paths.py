@@ -72,9 +72,10 @@ def _walks_over(core: shapely.Polygon) -> tuple[Floats, Floats]:
     net.add_segments(a, b, facts_of(0, np.zeros(len(a), np.int64), 0.0))
     walks, chosen = Walks(net), net.edges.tolist()
     chords = _chords(net, core)
-    for options in (_spokes(net, core), chords):
+    # The longest spokes come first, since they lead to the corners.
+    for options, order in ((_spokes(net, core), -1), (chords, 1)):
         lengths_m = distances(net.points[options[:, 0]], net.points[options[:, 1]])
-        for index in np.argsort(lengths_m, kind="stable"):
+        for index in np.argsort(order * lengths_m, kind="stable"):
             (start, end), length_m = options[index].tolist(), float(lengths_m[index])
             if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
                 walks.join(start, end, length_m)

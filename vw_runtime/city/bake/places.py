@@ -162,7 +162,8 @@ def add_places(net: Net, spots: list[Spot], doors: Table, tally: Tally) -> list[
     tally.skipped["places far from any path"] += len(open_air) - len(reached)
     xs, ys = net.points.T.tolist()
     places = [
-        Place(spot.name, spot.kind, xs[node], ys[node], 0, node, door) for spot, node, door in served
+        Place(spot.name, spot.kind, xs[node], ys[node], 0, node, door)
+        for spot, node, door in served
     ]
     return sorted(places, key=lambda place: (place.kind, place.name, place.x, place.y))
 

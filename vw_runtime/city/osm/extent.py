@@ -45,7 +45,7 @@ def heart_of(elements: Elements, settled: Floats) -> tuple[float, float]:
     return lat, lon
 
 
-def built_up_box(settled_xy: Floats) -> tuple[float, float, float, float]:
+def built_up_box(settled_xy: Floats, all_xy: Floats) -> tuple[float, float, float, float]:
     """West, south, east and north of the town round the origin, less the lanes that leave it."""
     cells, cell, counts = np.unique(_cells(settled_xy), return_inverse=True, return_counts=True)
     town = lowest_connected(len(cells), _neighbours(cells, _GAP_CELLS))[cell]
@@ -57,8 +57,8 @@ def built_up_box(settled_xy: Floats) -> tuple[float, float, float, float]:
     built_up[nearest] = True
     low = settled_xy[built_up].min(axis=0) - _MARGIN_M
     high = settled_xy[built_up].max(axis=0) + _MARGIN_M
-    west, south = np.maximum(low, settled_xy.min(axis=0) - 10.0).tolist()
-    east, north = np.minimum(high, settled_xy.max(axis=0) + 10.0).tolist()
+    west, south = np.maximum(low, all_xy.min(axis=0) - 10.0).tolist()
+    east, north = np.minimum(high, all_xy.max(axis=0) + 10.0).tolist()
     return west, south, east, north
 
 

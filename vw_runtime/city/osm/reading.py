@@ -59,9 +59,10 @@ def read_map(
         data.origin = centre or heart_of(elements, settled)
         settled_xy = all_to_metres(data.origin, settled)
         _refuse_if_off_the_map(data.origin, settled_xy, elements, settled)
-        data.box = built_up_box(settled_xy)
         lat_lon = np.array(list(elements.positions.values())) / UNITS_PER_DEGREE
-        xs, ys = all_to_metres(data.origin, lat_lon).T.tolist()
+        xy = all_to_metres(data.origin, lat_lon)
+        data.box = built_up_box(settled_xy, xy)
+        xs, ys = xy.T.tolist()
         data.points = dict(zip(elements.positions, zip(xs, ys, strict=True), strict=True))
     progress(_STAGE, 2, 2)
     return data
