@@ -1,0 +1,52 @@
+"""A deterministic, headless living city: load a slice, step it, and ask its journal why.
+
+Names load on first use, so importing this package costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from vw.errors import DivergenceError, ExpectationError
+    from vw.recording.replay import verify
+    from vw.simulation import Simulation
+    from vw.slices.loading import load_slice
+    from vw.slices.model import Slice
+    from vw_runtime import InputError
+    from vw_runtime.navigation import NoPathError
+
+__all__ = [
+    "DivergenceError",
+    "ExpectationError",
+    "InputError",
+    "NoPathError",
+    "Simulation",
+    "Slice",
+    "load_slice",
+    "verify",
+]
+
+_HOMES = {
+    "DivergenceError": "vw.errors",
+    "ExpectationError": "vw.errors",
+    "InputError": "vw_runtime",
+    "NoPathError": "vw_runtime.navigation",
+    "Simulation": "vw.simulation",
+    "Slice": "vw.slices.model",
+    "load_slice": "vw.slices.loading",
+    "verify": "vw.recording.replay",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vw' has no attribute {name!r}")
+    from vw.shadowing import refuse_shadowed_packages
+
+    refuse_shadowed_packages()
+    globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,7 @@
+"""`python -m vw` is the `vw` command."""
+
+import sys
+
+from vw.cli import main
+
+sys.exit(main())

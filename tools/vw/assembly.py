@@ -1,0 +1,88 @@
+"""From a slice to a world at frame 0: load the city, bind the slice to it, and add the cast."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+
+from vw.slices.document import from_document, to_document
+from vw.slices.model import TOWN, Call, Member, Slice
+from vw.slices.source import FieldError, KeyPath
+from vw_runtime import InputError, RefusalError, Registry, World
+from vw_runtime.city.loading import load_map, load_sketch, load_town
+from vw_runtime.city.model import City
+from vw_runtime.core.clock import Calendar
+from vw_runtime.core.progress import Progress
+
+
+def load_city(scene: Slice, progress: Progress) -> City:
+    plan = scene.city
+    if plan.map != TOWN:
+        centre = (plan.centre.lat, plan.centre.lon) if plan.centre else None
+        return load_map(Path(plan.map), centre=centre, radius_m=plan.radius_m, progress=progress)
+    with scene.source.explaining():
+        try:
+            if not plan.is_sketch:
+                return load_town(plan.seed, radius_m=plan.radius_m, progress=progress)
+            return load_sketch(plan.walkable, plan.buildings)
+        except InputError as error:
+            key, colon, problem = str(error).partition(": ")
+            if colon and key.startswith(("walkable", "buildings")):
+                name, _, index = key.rstrip("]").partition("[")
+                raise FieldError(("city", name, *map(int, index.split())), problem) from None
+            raise FieldError(("city",), str(error)) from None
+
+
+def bind(scene: Slice, city: City, registry: Registry) -> Slice:
+    """The same slice with its places checked against `city`, and in metres."""
+    return from_document(to_document(scene), scene.source, registry, city)
+
+
+def input_files(scene: Slice) -> list[Path]:
+    map_file = None if scene.city.map == TOWN else Path(scene.city.map)
+    return [path for path in (scene.source.path, map_file) if path]
+
+
+def empty_world(scene: Slice, city: City) -> World:
+    shared = [city, Calendar(scene.start)]
+    return World(scene.seed, registry=scene.registry, tuning=scene.tuning, shared=shared)
+
+
+def restore_world(data: bytes, scene: Slice, city: City) -> World:
+    shared = [city, Calendar(scene.start)]
+    return World.restore(data, registry=scene.registry, shared=shared, source=scene.source.name)
+
+
+def add_cast(scene: Slice, world: World) -> None:
+    """Add players, then actors, each in the order written; then start their walks."""
+    placed = [(("player", index), member) for index, member in enumerate(scene.players)]
+    placed += [(("actor", index), member) for index, member in enumerate(scene.actors)]
+    waiting = {member.name: member for _, member in placed}
+    with scene.source.explaining():
+        for path, member in placed:
+            _apply(_placed(member, waiting, path), world, path)
+            del waiting[member.name]
+        for path, member in placed:
+            if member.walk:
+                _apply(member.walk, world, (*path, "goal"))
+
+
+def _placed(member: Member, waiting: Mapping[str, Member], path: KeyPath) -> Call:
+    """Someone placed at a later member takes that member's place, so the order can stay."""
+    chain, at = [member.name], member.add.arguments.get("at")
+    while isinstance(at, str) and at in waiting:
+        if at in chain:
+            circle = " at ".join([*chain, at])
+            raise FieldError((*path, "at"), f"these places go in a circle ({circle}); give [x, y]")
+        chain.append(at)
+        at = waiting[at].add.arguments.get("at")
+    if len(chain) == 1:
+        return member.add
+    return attrs.evolve(member.add, arguments={**member.add.arguments, "at": at})
+
+
+def _apply(call: Call, world: World, path: KeyPath) -> None:
+    try:
+        call.build(world.registry).apply(world, None)
+    except RefusalError as refusal:
+        raise FieldError(path, refusal.detail) from None

@@ -1,0 +1,138 @@
+"""`vw run`."""
+
+import gc
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from population import Census
+from vw.cli.exits import FAILED, tell
+from vw.cli.lines import divergence_json, print_json, record_line
+from vw.cli.reporting import reporting
+from vw.errors import DivergenceError
+from vw.simulation import Simulation
+from vw.slices.loading import complete_registry, load_slice
+from vw.slices.model import Slice
+from vw.slices.values import parse_setting
+from vw.wording import printable
+from vw_runtime import InputError, Record
+from vw_runtime.core.tuning import Tuning
+
+_MOST_REFUSALS_SHOWN = 5
+_CENSUS = ("people", "near", "mid", "far", "spawned", "culled")
+
+
+def load(
+    name: str,
+    map_name: str | None,
+    seed: int | None,
+    seconds: float | None,
+    settings: Sequence[str],
+) -> Slice:
+    defaults = Tuning(complete_registry())
+    try:
+        tuning = dict(parse_setting(assignment, defaults) for assignment in settings)
+    except InputError as error:
+        raise InputError(f"--set: {error}") from None
+    if seconds is not None and not seconds >= 0:
+        raise InputError(f"--seconds: must be 0 or more, not {seconds:g}")
+    return load_slice(name, map=map_name, seed=seed, duration=seconds, tuning=tuning)
+
+
+@attrs.define
+class _Tally:
+    is_streaming: bool
+    events: Counter[str] = attrs.Factory(Counter)
+    refusals: list[Record] = attrs.Factory(list)
+
+    def see(self, record: Record) -> None:
+        if self.is_streaming:
+            print(record_line(record), file=sys.stderr)
+        if record.id is not None:
+            self.events[record.event] += 1
+        if record.event == "command.refused" and len(self.refusals) < _MOST_REFUSALS_SHOWN:
+            self.refusals.append(record)
+
+
+def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_json: bool) -> None:
+    tally = _Tally(is_streaming=log_level != "off")
+    simulation = None
+    try:
+        with reporting(bars=not tally.is_streaming) as progress:
+            simulation = Simulation(
+                scene,
+                record,
+                trace=log_level in ("trace", "debug"),
+                synctest=synctest,
+                progress=progress,
+                listeners=[tally.see],
+            )
+            with simulation:
+                summary = _simulate(simulation)
+    except BaseException as error:
+        if simulation and record:
+            _say_what_is_kept(simulation, record)
+        if as_json and isinstance(error, DivergenceError):
+            print_json(divergence_json(error))
+        raise
+    summary |= {"events": dict(sorted(tally.events.items())), "synctest": synctest}
+    summary["recording"] = record and str(record)
+    for refusal in tally.refusals:
+        command, detail = refusal.fields["command"], refusal.fields["detail"]
+        tell(f"warning: {command} was refused at {refusal.time:.2f} s: {detail}")
+    (print_json if as_json else _print_summary)(summary)
+    if not summary["passed"]:
+        raise SystemExit(FAILED)
+
+
+def _simulate(simulation: Simulation) -> dict[str, Any]:
+    gc.freeze()  # A full collection would walk all of numba's objects.
+    began_s = time.perf_counter()
+    simulation.run()
+    wall_s = time.perf_counter() - began_s
+    outcomes, census = simulation.outcomes(), simulation.world.get(Census)
+    return {
+        "slice": Path(simulation.slice.source.name).stem,
+        "seed": simulation.slice.seed,
+        "frames": simulation.frame,
+        "seconds": simulation.time,
+        "wall_seconds": round(wall_s, 3),
+        "digest": simulation.digest(),
+        "passed": all(outcome.passed for outcome in outcomes),
+        "expectations": [attrs.asdict(outcome) for outcome in outcomes],
+        "population": {name: getattr(census, name) for name in _CENSUS},
+    }
+
+
+def _say_what_is_kept(simulation: Simulation, wanted: Path) -> None:
+    kept = simulation.recording
+    if kept == wanted.expanduser().resolve():
+        tell(f"the run so far is recorded in {wanted}")
+    else:
+        tell(f"{wanted} is unchanged; the run so far is recorded in {kept}")
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    people = "{people} ({near} near, {mid} mid, {far} far); {spawned} spawned, {culled} culled"
+    lines = [
+        "{slice}, seed {seed}: {seconds:g} s ({frames} frames) in {wall_seconds:.1f} s".format(
+            **summary
+        ),
+        f"people     {people.format(**summary['population'])}",
+        f"story      {sum(summary['events'].values())} records",
+        f"digest     {summary['digest']}",
+    ]
+    if summary["synctest"]:
+        lines.append("synctest   every frame matched a restored snapshot")
+    if summary["recording"]:
+        lines.append(f"recording  {summary['recording']}")
+    for outcome in summary["expectations"]:
+        lines.append(f"{'ok' if outcome['passed'] else 'FAILED':<11}{outcome['expectation']}")
+        if not outcome["passed"]:
+            lines.append(f"{'':<11}{outcome['explanation']}")
+    print("\n".join(map(printable, lines)))

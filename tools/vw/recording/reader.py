@@ -1,0 +1,199 @@
+"""Reading a recording. It runs nothing that the file holds, and needs no simulation code.
+
+Long reads go a page at a time, so memory does not grow with the file, and a run that is still
+writing it is never locked out for long.
+"""
+
+import contextlib
+import math
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+from vw.recording.schema import APPLICATION_ID, DIGEST_TYPE, FORMAT_VERSION
+from vw.recording.track import Block, decode_block
+from vw.story import from_row, to_json
+from vw_runtime import InputError, Record
+from vw_runtime.city.model import City
+from vw_runtime.city.storage import MAGIC as CITY_MAGIC
+from vw_runtime.city.storage import city_from_bytes
+from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.packing import kind_of
+from vw_runtime.core.records import Query
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_PAGE_ROWS = 2000
+_LAST = 1 << 62
+
+
+class Recording:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        _require_sqlite(self.path)
+        # A run killed during a commit leaves a rollback journal, which only a writer can apply.
+        real = self.path.resolve()
+        mode = "rw" if real.with_name(f"{real.name}-journal").exists() else "ro"
+        with self._sound():
+            self._connection = sqlite3.connect(f"{real.as_uri()}?mode={mode}", uri=True, timeout=30)
+        try:
+            self._read_header()
+        except BaseException:
+            self.close()
+            raise
+
+    def _read_header(self) -> None:
+        with self._sound():
+            self._rows("PRAGMA trusted_schema = OFF")
+            if self._rows("PRAGMA application_id") != [(APPLICATION_ID,)]:
+                raise InputError(f"{self.path}: this is an SQLite file, but not a recording")
+            if (version := self._rows("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path}: this recording has format {version}, and this vw-runtime "
+                    f"reads up to {FORMAT_VERSION}; upgrade vw-runtime"
+                )
+            meta = {key: orjson.loads(value) for key, value in self._rows("SELECT * FROM meta")}
+            self.simulation_version: int = meta["simulation"]
+            self.name: str = meta["name"]
+            self.document: dict[str, Any] = meta["slice"]
+            self.tuning: dict[str, Any] = meta["tuning"]
+            self.hz: int = meta["hz"]
+            self.subsystems: list[str] = meta["subsystems"]
+            self.events: dict[str, list[str]] = meta["events"]
+            self.codes: dict[str, list[str]] = meta["codes"]
+            self.outcomes: list[dict[str, Any]] | None = meta.get("outcomes")  # If it finished.
+            last = self._rows("SELECT last_frame FROM digests ORDER BY first_frame DESC LIMIT 1")
+            self.frames = int(last[0][0])
+            self.seconds = self.frames / self.hz
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def check_integrity(self) -> None:
+        """Read everything that re-simulating would not."""
+        with self._sound():
+            if (found := self._rows("PRAGMA integrity_check(1)")[0][0]) != "ok":
+                raise ValueError(" ".join(found.split()))
+        for _ in self.track(0, self.frames):
+            pass
+
+    def city(self) -> City:
+        with self._sound():
+            return city_from_bytes(self._rows("SELECT bake FROM city")[0][0], str(self.path))
+
+    def commands(self, frame: int, last_frame: int) -> list[tuple[int, str, Any, int | None]]:
+        """Frame, command, arguments and cause, in the order in which they were carried out."""
+        sql = "SELECT * FROM commands WHERE frame BETWEEN ? AND ? ORDER BY frame, position"
+        with self._sound():
+            rows = self._rows(sql, frame, last_frame)
+            return [(at, name, orjson.loads(given), cause) for at, _, name, given, cause in rows]
+
+    def digests(self, frame: int) -> Iterator[tuple[int, list[list[int]]]]:
+        """From `frame` on, in blocks: a first frame, and a row of digests for it and each after."""
+        sql = "SELECT * FROM digests WHERE first_frame <= ? ORDER BY first_frame DESC LIMIT 1"
+        with self._sound():
+            while frame <= self.frames:
+                ((first, last, block),) = self._rows(sql, frame)
+                if last < frame:
+                    raise ValueError(f"frame {frame} is missing")
+                table = np.frombuffer(block, DIGEST_TYPE)
+                table = table.reshape(last - first + 1, len(self.subsystems))
+                yield frame, table[frame - first :].tolist()
+                frame = last + 1
+
+    def keyframe_digests(self) -> dict[int, str]:
+        return dict(self._rows("SELECT frame, digest FROM keyframes ORDER BY frame"))
+
+    def keyframe(self, frame: int) -> bytes:
+        with self._sound():
+            return bytes(self._rows("SELECT world FROM keyframes WHERE frame = ?", frame)[0][0])
+
+    def track(self, frame: int, last_frame: int) -> Iterator[Block]:
+        """The blocks that hold any of these frames."""
+        sql = "SELECT first_frame FROM track WHERE last_frame >= ? AND first_frame <= ? ORDER BY 1"
+        with self._sound():
+            for (first,) in self._rows(sql, frame, last_frame):
+                ((block,),) = self._rows("SELECT block FROM track WHERE first_frame = ?", first)
+                yield decode_block(block, str(self.path))
+
+    def last_tracked_frame(self) -> int:
+        with self._sound():
+            return int(self._rows("SELECT max(last_frame) FROM track")[0][0])
+
+    def mentions(self, entity: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM story WHERE entity = ? LIMIT 1", entity))
+
+    def entities(self) -> list[str]:
+        sql = "SELECT DISTINCT entity FROM story WHERE entity IS NOT NULL"
+        return [name for (name,) in self._rows(sql)]
+
+    def story(self, query: Query, after_id: int = 0) -> Iterator[Record]:
+        """The matching story records, oldest first."""
+        exact = {"id": query.id, "cause": query.cause, "entity": query.entity}
+        exact |= {"event": query.event, "reason": query.reason}
+        exact = {column: value for column, value in exact.items() if value is not None}
+        # A leading + keeps SQLite to the index of the first column, the most selective.
+        tests = "".join(f" AND {'+' if i else ''}{column} = ?" for i, column in enumerate(exact))
+        sql = f"SELECT * FROM story WHERE id > ? AND id < ?{tests} ORDER BY id LIMIT {_PAGE_ROWS}"
+        as_stored = Query(
+            from_time=query.from_time,
+            to_time=query.to_time,
+            fields=orjson.loads(to_json(query.fields)),
+        )
+        with self._sound():
+            if query.from_time is not None:
+                after_id = max(after_id, self._first_id_at(query.from_time - 1 / self.hz) - 1)
+            to_time = math.inf if query.to_time is None else query.to_time
+            before_id = self._first_id_at(to_time + 1 / self.hz)
+            while rows := self._rows(sql, after_id, before_id, *exact.values()):
+                yield from filter(as_stored.matches, (from_row(row, self.hz) for row in rows))
+                after_id = rows[-1][0]
+
+    def _first_id_at(self, time: float) -> int:
+        sql = "SELECT id FROM story WHERE frame >= ? ORDER BY frame, id LIMIT 1"
+        rows = self._rows(sql, time * self.hz)
+        return int(rows[0][0]) if rows else _LAST
+
+    def _rows(self, sql: str, *parameters: object) -> Sequence[Any]:
+        with self._sound():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    @contextlib.contextmanager
+    def _sound(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (sqlite3.Error, ValueError, LookupError, TypeError, ZeroDivisionError) as error:
+            raise InputError(
+                f"{self.path}: this recording is damaged or cut short ({error}); record it again"
+            ) from None
+
+
+def _require_sqlite(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(64)
+    except FileNotFoundError:
+        nearby = [file.name for file in path.parent.glob("*.vwr")]
+        raise InputError(
+            f"{path}: no such file: {unknown_name('recording', path.name, nearby)}"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot read this recording: {error.strerror}") from None
+    if not start.startswith(_SQLITE_MAGIC):
+        kind = "baked city" if start.startswith(CITY_MAGIC) else kind_of(start)
+        what = f"a {kind}, not" if kind else "not" if start else "empty, not"
+        raise InputError(
+            f"{path}: this is {what} a recording; make one with `vw run SLICE --record FILE`"
+        )

@@ -1,0 +1,194 @@
+"""Watches a world and commits it to a recording as it goes. It is also that world's journal store.
+
+Rows gather in memory and are committed between frames, so the file always ends on a whole frame.
+"""
+
+import contextlib
+import heapq
+import itertools
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vw.recording.file import RecordingError, RecordingFile, Rows
+from vw.recording.reader import Recording
+from vw.recording.schema import DIGEST_TYPE
+from vw.recording.track import Sample, encode_block
+from vw.script.script import Outcome
+from vw.slices.document import plain, to_document
+from vw.slices.model import Slice
+from vw.story import to_json, to_row
+from vw.version import SIMULATION_VERSION
+from vw_runtime import Order, Record, StoryEvent, World
+from vw_runtime.city.model import City
+from vw_runtime.city.storage import city_to_bytes
+from vw_runtime.core.journal import JournalSettings
+from vw_runtime.core.records import Query
+from vw_runtime.core.registry import registered_name
+from vw_runtime.entities import views
+
+_KEYFRAME_S = 40
+_TRACK_BLOCK_S = 10
+_SAMPLES_PER_S = 5
+_SAMPLES_PER_FULL = 10
+_MOST_WALL_S = 1.0
+
+
+@attrs.define
+class _Batch:
+    """What has happened since the last commit."""
+
+    first_frame: int
+    began_wall_s: float = attrs.Factory(time.monotonic)
+    digests: list[list[int]] = attrs.Factory(list)
+    story: list[Record] = attrs.Factory(list)
+    commands: list[tuple[Any, ...]] = attrs.Factory(list)
+    keyframes: list[tuple[int, str, bytes]] = attrs.Factory(list)
+
+
+class Recorder:
+    def __init__(self, wanted: Path, world: World) -> None:
+        self._wanted = wanted
+        self._world = world
+        self._file: RecordingFile | None = None
+        self._is_writing = False
+        self._batch = _Batch(0)
+        self._samples: list[Sample] = []
+        self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
+        # Trace records are never written: each waits here with the id of the record before it.
+        self._traces: deque[tuple[int, Record]] = deque(
+            maxlen=world.get(JournalSettings).keep_records
+        )
+
+    @property
+    def path(self) -> Path:
+        return self._file.path if self._file else self._wanted
+
+    def begin(self, scene: Slice, city: City) -> None:
+        """Create the file, once set-up has succeeded."""
+        world = self._world
+        self._observe_frame()
+        events = world.tuning.all(StoryEvent)
+        meta = {
+            "simulation": SIMULATION_VERSION,
+            "name": scene.source.name,
+            "slice": to_document(scene),
+            "tuning": dict(world.tuning),
+            "hz": world.clock.hz,
+            "subsystems": list(world.frame_digests()),
+            "events": {name: event.fields for name, event in events.items()},
+            "codes": {
+                "kind": views.KINDS,
+                "tier": views.TIERS,
+                "representation": views.REPRESENTATIONS,
+                "activity": views.ACTIVITIES,
+            },
+        }
+        rows = {**self._rows(True), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
+        self._file = RecordingFile(self._wanted, rows)
+        self._batch, self._is_writing = _Batch(1), True
+
+    def note_orders(self, frame: int, orders: Sequence[Order]) -> None:
+        for position, order in enumerate(orders):
+            name = registered_name(type(order.command))
+            arguments = to_json(plain(attrs.asdict(order.command, recurse=False)))
+            self._batch.commands.append((frame, position, name, arguments, order.cause))
+
+    def after_frame(self) -> None:
+        self._observe_frame()
+        frame, hz = self._world.frame, self._world.clock.hz
+        ends_block = frame % (_TRACK_BLOCK_S * hz) == 0
+        if frame % hz == 0 or time.monotonic() - self._batch.began_wall_s >= _MOST_WALL_S:
+            self._commit(self._rows(with_track=ends_block))
+        if ends_block:
+            self._samples = []
+
+    def finish(self, outcomes: Sequence[Outcome]) -> None:
+        """End a run that went well: the file takes the name that was asked for."""
+        if self._file is None or not self._is_writing:
+            return
+        self._batch.keyframes.append(self._keyframe())
+        earlier = [sample for sample in self._samples if sample.frame < self._world.frame]
+        self._samples = [*earlier, self._sample(is_full=True)]
+        self._commit({**self._rows(True), **_meta_rows({"outcomes": plain(outcomes)})})
+        self._is_writing = False
+        self._file.finish()
+
+    def abandon(self) -> None:
+        """End any other run: keep what there is, where it is."""
+        if self._file is not None and self._is_writing:
+            self._is_writing = False
+            with contextlib.closing(self._file), contextlib.suppress(RecordingError):
+                self._commit(self._rows(with_track=True))
+
+    def _observe_frame(self) -> None:
+        frame = self._world.frame
+        self._batch.digests.append(list(self._world.frame_digests().values()))
+        if frame % self._frames_per_sample == 0:
+            is_full = frame % (self._frames_per_sample * _SAMPLES_PER_FULL) == 0
+            self._samples.append(self._sample(is_full))
+        if frame % (_KEYFRAME_S * self._world.clock.hz) == 0:
+            self._batch.keyframes.append(self._keyframe())
+
+    def _keyframe(self) -> tuple[int, str, bytes]:
+        return self._world.frame, self._world.digest(), self._world.snapshot()
+
+    def _sample(self, is_full: bool) -> Sample:
+        table, names = views.raw_poses(self._world)
+        rows = np.flatnonzero(is_full | (table["tier"] != views.TIERS.index("far")))
+        cameras = [attrs.asdict(camera) for camera in views.cameras(self._world)]
+        kept_names = [names[row] for row in rows.tolist()]
+        return Sample(self._world.frame, is_full, table.take(rows), kept_names, cameras)
+
+    def _rows(self, with_track: bool) -> Rows:
+        batch, samples = self._batch, self._samples
+        rows: dict[str, Sequence[Sequence[Any]]] = {
+            "story": [to_row(record) for record in batch.story],
+            "commands": batch.commands,
+            "keyframes": batch.keyframes,
+        }
+        if batch.digests:
+            block = np.array(batch.digests, DIGEST_TYPE).tobytes()
+            rows["digests"] = [(batch.first_frame, self._next_frame() - 1, block)]
+        if with_track and samples:
+            rows["track"] = [(samples[0].frame, samples[-1].frame, encode_block(samples))]
+        return rows
+
+    def _next_frame(self) -> int:
+        return self._batch.first_frame + len(self._batch.digests)
+
+    def _commit(self, rows: Rows) -> None:
+        if self._file is not None:
+            self._file.write(rows)
+            self._batch = _Batch(self._next_frame())
+
+    def keep(self, record: Record) -> None:
+        if record.id is None:
+            self._traces.append((self._world.journal.last_id, record))
+        else:
+            self._batch.story.append(record)
+
+    def find(self, query: Query) -> Iterator[Record]:
+        story = ((record.id or 0, record) for record in self._story(query, 0))
+        traces = (trace for trace in self._traces if query.matches(trace[1]))
+        return (record for _, record in heapq.merge(story, traces, key=lambda pair: pair[0]))
+
+    def newest(self, count: int) -> list[Record]:
+        return list(self._story(Query(), max(0, self._world.journal.last_id - count)))
+
+    def _story(self, query: Query, after_id: int) -> Iterator[Record]:
+        unwritten = (r for r in self._batch.story if (r.id or 0) > after_id and query.matches(r))
+        if self._file is None:
+            yield from unwritten
+            return
+        with Recording(self.path) as recording:
+            yield from itertools.chain(recording.story(query, after_id), unwritten)
+
+
+def _meta_rows(meta: dict[str, Any]) -> Rows:
+    return {"meta": [(key, to_json(value)) for key, value in meta.items()]}

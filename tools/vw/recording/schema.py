@@ -1,0 +1,31 @@
+"""The layout of a recording. Any change to it needs a new `FORMAT_VERSION`."""
+
+APPLICATION_ID = int.from_bytes(b"VWRC")
+FORMAT_VERSION = 1
+DIGEST_TYPE = "<i8"
+
+CREATE = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE city (bake BLOB NOT NULL);
+CREATE TABLE commands (
+    frame INTEGER NOT NULL, position INTEGER NOT NULL, command TEXT NOT NULL,
+    arguments TEXT NOT NULL, cause INTEGER, PRIMARY KEY (frame, position)
+) WITHOUT ROWID;
+CREATE TABLE digests (
+    first_frame INTEGER PRIMARY KEY, last_frame INTEGER NOT NULL, block BLOB NOT NULL
+);
+CREATE TABLE keyframes (frame INTEGER PRIMARY KEY, digest TEXT NOT NULL, world BLOB NOT NULL);
+CREATE TABLE track (
+    first_frame INTEGER PRIMARY KEY, last_frame INTEGER NOT NULL, block BLOB NOT NULL
+);
+CREATE TABLE story (
+    id INTEGER PRIMARY KEY, frame INTEGER NOT NULL, event TEXT NOT NULL,
+    entity TEXT, reason TEXT, cause INTEGER, fields TEXT NOT NULL
+);
+CREATE INDEX story_by_frame ON story (frame);
+CREATE INDEX story_by_event ON story (event);
+CREATE INDEX story_by_entity ON story (entity) WHERE entity IS NOT NULL;
+CREATE INDEX story_by_cause ON story (cause) WHERE cause IS NOT NULL;
+"""

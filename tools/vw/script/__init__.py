@@ -1,0 +1,1 @@
+"""What runs beside a world: the cues that steer it and the expectations that watch it."""

@@ -1,0 +1,49 @@
+"""Cues: which commands are due in a frame, and which story record prompted each."""
+
+import heapq
+from collections.abc import Sequence
+from typing import Any
+
+from vw.slices.model import Cue
+from vw_runtime import Order, Record, World
+
+
+class CueSheet:
+    """`progress` is what an earlier sheet's `progress()` gave."""
+
+    def __init__(self, cues: Sequence[Cue], world: World, progress: Any = None) -> None:
+        self._triggers = [cue.trigger for cue in cues]
+        self._commands = [cue.call.build(world.registry) for cue in cues]
+        self._clock = world.clock
+        self._due: list[tuple[int, int, int | None]]  # A heap of frame, cue and cause.
+        self._armed: list[int]
+        if progress is not None:
+            self._due = [(frame, cue, cause) for frame, cue, cause in progress["due"]]
+            self._armed = list(progress["armed"])
+            return
+        self._armed = [cue for cue, trigger in enumerate(self._triggers) if trigger.when]
+        self._due = sorted(
+            (max(1, self._clock.frames_in(trigger.time)), cue, None)
+            for cue, trigger in enumerate(self._triggers)
+            if trigger.time is not None
+        )
+
+    def progress(self) -> dict[str, Any]:
+        return {"due": list(self._due), "armed": list(self._armed)}
+
+    def see(self, record: Record) -> None:
+        for cue in self._armed:
+            trigger = self._triggers[cue]
+            if trigger.when and trigger.when.matches(record):
+                frame = record.frame + max(1, self._clock.frames_in(trigger.delay))
+                heapq.heappush(self._due, (frame, cue, record.id))
+                if not trigger.repeat:
+                    self._armed = [other for other in self._armed if other != cue]
+
+    def take(self, frame: int) -> list[Order]:
+        """The orders for `frame`, in the order in which the slice lists their cues."""
+        orders = []
+        while self._due and self._due[0][0] <= frame:
+            _, cue, cause = heapq.heappop(self._due)
+            orders.append(Order(self._commands[cue], cause))
+        return orders

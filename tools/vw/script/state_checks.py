@@ -1,0 +1,53 @@
+"""Expectations about the world's state at one moment: a given time, or else the end."""
+
+from typing import Any, cast
+
+import attrs
+import numpy as np
+
+from vw.script.story_checks import Check
+from vw.slices.model import ActorPlace, HeadCount, Place
+from vw_runtime import RefusalError, Where, World
+from vw_runtime.core.maths import length
+from vw_runtime.entities import places, views
+
+
+@attrs.define
+class StateCheck(Check):
+    passed: bool = False
+    finding: str = ""  # Empty until the time has come.
+
+    def after_frame(self, wanted: ActorPlace | HeadCount, world: World) -> None:
+        if wanted.time is not None and world.frame == world.clock.frames_in(wanted.time):
+            self.passed, self.finding = _look(wanted, world)
+
+    def verdict(self, wanted: ActorPlace | HeadCount, world: World) -> tuple[bool, str]:
+        if wanted.time is None:
+            return _look(wanted, world)
+        return self.passed, self.finding or f"the run only reached {world.time:.2f} s"
+
+
+def _look(wanted: ActorPlace | HeadCount, world: World) -> tuple[bool, str]:
+    try:
+        if isinstance(wanted, HeadCount):
+            people = _head_count(world, _locate(world, wanted.head_count), wanted.radius_m)
+            return wanted.allows(people), f"there were {people}"
+        if not places.is_known(world, wanted.actor):
+            return False, f"{wanted.actor} was not in the world at {world.time:.2f} s"
+        actor, goal = _locate(world, wanted.actor), _locate(world, wanted.at)
+    except RefusalError as refusal:
+        return False, refusal.detail
+    away_m = length(actor.x - goal.x, actor.y - goal.y)
+    finding = f"{wanted.actor} was at [{actor.x:.2f}, {actor.y:.2f}], {away_m:.2f} m away"
+    return away_m <= wanted.radius_m, finding
+
+
+def _locate(world: World, place: Place) -> Any:
+    return places.locate(world, cast(Where, place))
+
+
+def _head_count(world: World, centre: Any, radius_m: float) -> int:
+    table, _ = views.raw_poses(world)
+    east, north = table["x"] - centre.x, table["y"] - centre.y
+    inside = east * east + north * north <= radius_m * radius_m
+    return int(np.count_nonzero(inside & (table["kind"] == views.KINDS.index("ped"))))

@@ -1,0 +1,330 @@
+"""A slice being run: the one object that scripts, tests and the command line drive."""
+
+import os
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import attrs
+
+from vw import assembly
+from vw.errors import ExpectationError
+from vw.outputs import output_path
+from vw.recording.recorder import Recorder
+from vw.script.script import Outcome, Script
+from vw.script.story_checks import describe, note_near_miss, seen_instead
+from vw.slices.document import cast_of, from_document, plain, to_document
+from vw.slices.loading import complete_registry
+from vw.slices.model import Call, Pattern, Slice
+from vw.slices.names import Names
+from vw.slices.source import FieldError, Source
+from vw.slices.values import Reader
+from vw.story import RecentStory, from_row, to_row
+from vw.synctest import Synctest
+from vw.version import SIMULATION_VERSION
+from vw_runtime import Command, InputError, Order, Record, Registry, Where, World, WorldError
+from vw_runtime.city.model import City, Table
+from vw_runtime.city.storage import city_from_bytes, city_to_bytes
+from vw_runtime.core.journal import Journal, JournalSettings
+from vw_runtime.core.packing import pack, unpack
+from vw_runtime.core.progress import Progress, silently
+from vw_runtime.core.registry import registered_name
+from vw_runtime.core.tuning import Tuning
+from vw_runtime.entities import places, views
+
+SNAPSHOT_KIND = "snapshot"
+SNAPSHOT_VERSION = 1
+
+
+class Simulation:
+    """`record` names a `.vwr` file to write. `registry` holds your own types. `trace` adds trace
+    records to the journal. `synctest` checks every frame against a restored snapshot. `progress`
+    hears of baking and of `run`. `listeners` are called with each record, from the first on."""
+
+    _progress: Progress
+    _recorder: Recorder | None
+    _synctest: Synctest | None
+    _script: Script
+    _story: RecentStory | Recorder
+
+    def __init__(
+        self,
+        scene: Slice,
+        /,
+        record: str | os.PathLike[str] | None = None,
+        *,
+        registry: Registry | None = None,
+        trace: bool = False,
+        synctest: bool = False,
+        progress: Progress = silently,
+        listeners: Iterable[Callable[[Record], None]] = (),
+    ) -> None:
+        if not isinstance(scene, Slice):
+            raise InputError(f"Simulation takes a slice, not {scene!r}; use vw.load_slice(...)")
+        path = None if record is None else output_path(record, assembly.input_files(scene))
+        city = assembly.load_city(scene, progress)
+        scene = assembly.bind(scene, city, complete_registry(scene.registry, registry))
+        self._adopt(scene, assembly.empty_world(scene, city), None, [])
+        self._progress = progress
+        self.journal.tracing = trace
+        for listener in listeners:
+            self.journal.subscribe(listener)
+        if path is not None:
+            self.journal.store = self._recorder = self._story = Recorder(path, self.world)
+        assembly.add_cast(scene, self.world)
+        self._script.after_frame(self.world)
+        if synctest:
+            self._synctest = Synctest(self.world)
+        if self._recorder is not None:
+            self._recorder.begin(scene, city)
+            weakref.finalize(self, self._recorder.abandon)
+
+    def _adopt(self, scene: Slice, world: World, carried: Any, story: list[Record]) -> None:
+        self.slice = scene
+        self.world = world
+        self._progress = silently
+        self._recorder = self._synctest = None
+        self._script = Script(scene, world, carried and carried["script"])
+        self._keep_records = world.get(JournalSettings).keep_records
+        self._story = RecentStory(self._keep_records, story, world.journal.last_id)
+        world.journal.store = self._story
+        self._final: tuple[str, list[Outcome]] | None = None
+        self._is_closed = self._has_failed = False
+        self._unread: list[Record] = []  # The rest of the frame in which `until` last stopped.
+        self._cast = cast = set(cast_of(to_document(scene)))
+        names = Names(cast, self.city, lambda name: places.is_known(world, name))
+        self._reader = Reader(world.registry, names)
+        cast.update(carried["cast"] if carried else ())
+        self._pending: list[Call] = [
+            self._reader.call(name, given) for name, given in (carried or {}).get("pending", ())
+        ]
+
+    @property
+    def frame(self) -> int:
+        return self.world.frame
+
+    @property
+    def time(self) -> float:
+        return self.world.time
+
+    @property
+    def journal(self) -> Journal:
+        return self.world.journal
+
+    @property
+    def tuning(self) -> Tuning:
+        return self.world.tuning
+
+    @property
+    def city(self) -> City:
+        return self.world.get(City)
+
+    @property
+    def cameras(self) -> list[views.Camera]:
+        return views.cameras(self.world)
+
+    @property
+    def camera(self) -> views.Camera:
+        if not self.cameras:
+            raise WorldError("there is no camera, since no player is in the world")
+        return self.cameras[0]
+
+    @property
+    def recording(self) -> Path | None:
+        """Where the recording is now: beside an older file of its name, until the run is closed."""
+        return self._recorder.path if self._recorder else None
+
+    def poses(self) -> Table:
+        """All that a renderer would draw, as a numpy structured array."""
+        return views.poses(self.world)
+
+    def find_path(self, start: Any, goal: Any) -> list[tuple[float, float]]:
+        """The points of a walk between two places. Raises `NoPathError` with the reason."""
+        with Source("find_path").explaining():
+            start = self._reader.read(start, Where, "start")
+            goal = self._reader.read(goal, Where, "goal")
+        return places.find_path(self.world, start, goal)
+
+    def do(self, command: str | Command, /, **arguments: Any) -> None:
+        """Check a command now, and carry it out at the start of the next frame."""
+        self._require_open("command")
+        if isinstance(command, Command):
+            arguments = {**plain(command), **arguments}
+            command = registered_name(type(command))
+        with Source(f"do({command!r})").explaining():
+            call = self._reader.call(command, arguments)
+        self._cast.update(cast_of({"cue": call.arguments, "player": None}))
+        self._pending.append(call)
+        self._unread = []
+
+    def step(self) -> None:
+        """Run one frame: the cues that are due, then the commands given with `do`."""
+        self._require_open("step")
+        world, recorder = self.world, self._recorder
+        if self._has_failed:
+            raise WorldError("cannot step a simulation that an exception stopped part-way")
+        self._has_failed = True  # Until the frame is through.
+        try:
+            orders = self._script.cues.take(world.frame + 1)
+            orders += [Order(call.build(world.registry)) for call in self._pending]
+            self._pending, self._unread = [], []
+            if recorder and orders:
+                recorder.note_orders(world.frame + 1, orders)
+            world.step(orders)
+            self._script.after_frame(world)
+            if recorder:
+                recorder.after_frame()
+            if self._synctest:
+                self._synctest.after_frame(orders)
+        except BaseException:
+            if recorder:
+                recorder.abandon()
+            raise
+        self._has_failed = False
+
+    def run(self, seconds: float | None = None) -> None:
+        """Run for `seconds` more, or else to the end of the slice's duration."""
+        frames = self._frames_in(seconds, "run", "seconds")
+        for done in range(1, frames + 1):
+            self.step()
+            self._progress("simulating", done, frames)
+
+    def until(self, event: str, *, within: float | None = None, **fields: Any) -> Record:
+        """Step until a matching story record is written, and return it.
+
+        Raises `ExpectationError` after `within` seconds, or else at the end of the slice.
+        """
+        with Source("until").explaining():
+            given = {name: value for name, value in fields.items() if value is not None}
+            pattern: Pattern = self._reader.read({"event": event, **given}, Pattern)
+        began, last_frame = self.time, self.frame + self._frames_in(within, "until", "within")
+        fresh, misses = self._unread, list[str]()
+        self.journal.subscribe(listener := fresh.append)
+        try:
+            while True:
+                for index, record in enumerate(fresh):
+                    if record.id is not None and pattern.matches(record):
+                        self._unread = fresh[index + 1 :]
+                        return record
+                    if record.id is not None:
+                        note_near_miss(misses, pattern, record)
+                fresh.clear()
+                if self.frame >= last_frame:
+                    raise ExpectationError(self._why_not(pattern, began, misses))
+                self.step()
+        finally:
+            self.journal.unsubscribe(listener)
+
+    def _why_not(self, pattern: Pattern, began: float, misses: list[str]) -> str:
+        earlier = [r for r in self._story.newest(self._keep_records) if pattern.matches(r)]
+        already = f"; before the wait there was {describe(earlier[-1])}" if earlier else ""
+        span = f"from {began:.2f} s to {self.time:.2f} s"
+        return f"{pattern} did not happen {span}; {seen_instead(misses)}{already}"
+
+    def _frames_in(self, seconds: float | None, method: str, argument: str) -> int:
+        clock = self.world.clock
+        if seconds is None:
+            return max(0, clock.frames_in(self.slice.duration) - clock.frame)
+        with Source(method).explaining():
+            if self._reader.read(seconds, float, argument) < 0:
+                raise FieldError((argument,), f"must be 0 or more, not {seconds}")
+        return clock.frames_in(seconds)
+
+    def outcomes(self) -> list[Outcome]:
+        """How each of the slice's expectations stands now."""
+        return list(self._final[1]) if self._final else self._script.outcomes(self.world)
+
+    def check(self) -> None:
+        """Raise `ExpectationError`, with the explanation, unless every expectation holds."""
+        failures = [
+            f"expected {outcome.expectation}: {outcome.explanation}"
+            for outcome in self.outcomes()
+            if not outcome.passed
+        ]
+        if failures:
+            raise ExpectationError(f"{self.slice.source.name}: " + "\n".join(failures))
+
+    def digest(self) -> str:
+        """A hex digest of the world's whole state."""
+        return self._final[0] if self._final else self.world.digest()
+
+    def fork(self) -> Self:
+        """An independent, unrecorded simulation in the same state, with the story so far."""
+        twin = type(self).__new__(type(self))
+        story = self._story.newest(self._keep_records)
+        twin._adopt(self.slice, self.world.fork(), self._carried(), story)
+        twin.journal.tracing = self.journal.tracing
+        return twin
+
+    def snapshot(self) -> bytes:
+        """Everything that `restore` needs, the city included."""
+        tree = {
+            "simulation": SIMULATION_VERSION,
+            "name": self.slice.source.name,
+            "slice": to_document(self.slice),
+            "story": [to_row(record) for record in self._story.newest(self._keep_records)],
+            **self._carried(),
+        }
+        buffers = [city_to_bytes(self.city), self.world.snapshot()]
+        return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, tree, buffers)
+
+    @classmethod
+    def restore(cls, data: bytes, *, registry: Registry | None = None) -> Self:
+        """Continue from `snapshot()`. Pass the same `registry`, if the run had one."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise InputError(f"restore takes a snapshot's bytes, not a {type(data).__name__}")
+        tree, (city_bytes, world_bytes) = unpack(
+            bytes(data), SNAPSHOT_KIND, SNAPSHOT_VERSION, "restore"
+        )
+        if tree["simulation"] != SIMULATION_VERSION:
+            raise InputError(
+                f"restore: this snapshot is of simulation version {tree['simulation']}, and this "
+                f"vw-runtime runs version {SIMULATION_VERSION}; run the slice again"
+            )
+        city = city_from_bytes(bytes(city_bytes), "restore")
+        scene = from_document(
+            tree["slice"], Source(tree["name"]), complete_registry(registry), city
+        )
+        world = assembly.restore_world(bytes(world_bytes), scene, city)
+        restored = cls.__new__(cls)
+        story = [from_row(row, world.clock.hz) for row in tree["story"]]
+        with Source("restore").explaining():
+            restored._adopt(scene, world, tree, story)
+        return restored
+
+    def _carried(self) -> Mapping[str, Any]:
+        return {
+            "script": self._script.progress(),
+            "cast": sorted(self._cast),
+            "pending": [plain(attrs.astuple(call, recurse=False)) for call in self._pending],
+        }
+
+    def close(self) -> None:
+        """Finish the recording and release the world. The journal, digest and checks remain."""
+        if self._is_closed:
+            return
+        self._is_closed = True
+        try:
+            if not self._has_failed:
+                self._final = self.world.digest(), self.outcomes()
+                if self._recorder:
+                    self._recorder.finish(self._final[1])
+        finally:
+            if self._recorder:
+                self._recorder.abandon()
+            self.world.shutdown()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        # A failed assertion is a finished run, whose recording is the one that is wanted.
+        finished = error is None or isinstance(error, AssertionError)
+        if self._recorder and not finished:
+            self._recorder.abandon()
+        self.close()
+
+    def _require_open(self, action: str) -> None:
+        if self._is_closed:
+            raise WorldError(f"cannot {action} a simulation that is closed")

@@ -1,0 +1,1 @@
+"""Slices: scenes written in TOML, read strictly into frozen values."""

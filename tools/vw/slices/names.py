@@ -1,0 +1,62 @@
+"""Which people and places a slice or a command may name."""
+
+import re
+from collections.abc import Callable, Collection
+
+import attrs
+
+from vw.slices.model import LatLon
+from vw_runtime import InputError
+from vw_runtime.city.model import City
+from vw_runtime.core.errors import unknown_name
+
+_NUMBERED = re.compile(r"(.+)-\d+")
+_FARTHEST_OFF_MAP_M = 1000.0
+
+
+def may_be_generated(name: str, cast: Collection[str]) -> bool:
+    """`resident-48211` may turn up in any run, but `guard-3` beside `guard-1` is a slip."""
+    stem = _NUMBERED.fullmatch(name)
+    stems = (found[1] for member in cast if (found := _NUMBERED.fullmatch(member)))
+    return stem is not None and stem[1] not in stems
+
+
+@attrs.frozen
+class Names:
+    """Without a city, places are taken on trust: they are checked again once there is one."""
+
+    cast: Collection[str]
+    city: City | None = None
+    is_present: Callable[[str], bool] = lambda name: False
+
+    def check_person(self, name: str) -> None:
+        if not self._is_person(name):
+            raise InputError(unknown_name("actor", name, self.cast))
+
+    def named_place(self, name: str) -> str:
+        if self.city is None or name in self.cast:
+            return name
+        on_map = [place.name for place in self.city.places if place.name]
+        if name.casefold() in map(str.casefold, on_map) or self._is_person(name):
+            return name
+        raise InputError(unknown_name("actor or place", name, [*self.cast, *on_map]))
+
+    def on_earth(self, point: LatLon) -> LatLon | tuple[float, float]:
+        if self.city is None:
+            return point
+        if self.city.origin is None:
+            raise InputError("this city has no latitude and longitude; give [x, y] in metres")
+        from vw_runtime.city.projection import to_metres  # pyproj is slow to load.
+
+        x, y = to_metres(self.city.origin, point.lat, point.lon)
+        west, south, east, north = self.city.bounds
+        if not max(west - x, x - east, south - y, y - north) <= _FARTHEST_OFF_MAP_M:
+            lat, lon = self.city.origin
+            raise InputError(
+                f"this is far off the map, whose centre is lat = {lat:.5f}, lon = {lon:.5f}; "
+                "are lat and lon swapped?"
+            )
+        return float(x), float(y)
+
+    def _is_person(self, name: str) -> bool:
+        return name in self.cast or self.is_present(name) or may_be_generated(name, self.cast)
