@@ -21,7 +21,6 @@ EXEMPTIONS = (
     ("vw_runtime/core/files.py", Ban.RANDOM, "it only names scratch files"),
     ("vw_runtime/core/codec.py", Ban.IDENTITY, "addresses only detect objects that are held twice"),
     ("vw_runtime/core/jit.py", Ban.GLOBAL_STATE, "it points numba at a cache, and back again"),
-    ("vw_runtime/city/osm", Ban.MATHS, "a bake is rounded to a grid and stored"),
     ("vw_runtime/city/bake", Ban.MATHS, "a bake is rounded to a grid and stored"),
 )
 
