@@ -22,6 +22,7 @@ _SPACING_M = 12.0
 _SHORTEST_WALL_M = 1.5
 _ON_THE_STREET_M = 1.0  # A doorstep this near to a link is put on the link.
 _FENCE_COST_M = 15.0
+_ISLAND_COST_M = 200.0
 _SERVING_PIECE_M = 500.0
 _OUTBUILDINGS = ("garage", "garages", "shed", "greenhouse", "silo", "storage_tank", "ruins")
 
@@ -104,6 +105,7 @@ def _ways_out(net: Net, site: Site, steps: Floats) -> tuple[Ints, Ints, Floats, 
     barred |= flags(len(foot), site.hazards.crossed(start, foot, level).query)
     fences = np.bincount(site.fences.crossed(start, foot, level).query, minlength=len(foot))
     cost_m = distances(start, foot) + _FENCE_COST_M * fences
+    cost_m += _ISLAND_COST_M * (piece[edges[found.segment]] > 0)
     return found.query[~barred], edges[found.segment[~barred]], share[~barred], cost_m[~barred]
 
 

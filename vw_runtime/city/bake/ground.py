@@ -78,7 +78,7 @@ class Ground:
 
     def blocks(self, a: Floats, b: Floats, level: Ints) -> Flags:
         """Which straight walks, each starting in the open, would brush a wall or the water."""
-        return np.logical_and(level == 0, self.walls.within(straight_lines(a, b), BODY_RADIUS_M))
+        return np.asarray((level == 0) & self.walls.within(straight_lines(a, b), BODY_RADIUS_M))
 
 
 def area_surface(tags: Tags) -> Surface | None:

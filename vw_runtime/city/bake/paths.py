@@ -71,9 +71,10 @@ def _walks_over(core: shapely.Polygon) -> tuple[Floats, Floats]:
     net = Net()
     net.add_segments(a, b, facts_of(0, np.zeros(len(a), np.int64), 0.0))
     walks, chosen = Walks(net), net.edges.tolist()
-    chords = _chords(net, core)
+    chords, spokes = _chords(net, core), _spokes(net, core)
+    chords = chords[~np.isin(chords, spokes).all(axis=1)]
     # The longest spokes come first, since they lead to the corners.
-    for options, order in ((_spokes(net, core), -1), (chords, 1)):
+    for options, order in ((spokes, -1), (chords, 1)):
         lengths_m = distances(net.points[options[:, 0]], net.points[options[:, 1]])
         for index in np.argsort(order * lengths_m, kind="stable"):
             (start, end), length_m = options[index].tolist(), float(lengths_m[index])

@@ -53,7 +53,7 @@ def add_pavements(net: Net, site: Site) -> None:
     wanted = _paved_sides(site)[run, on_right.astype(np.int64)]
     wanted &= ~_closes_a_level(site, a, b, centre, along)
     wanted &= ~_has_mapped_twin(net, centre, middle, level, directions(a, b))
-    wanted &= ~_along_rails(site, middle, level, directions(a, b))
+    wanted &= ~_on_tram_lines(site, middle, level, directions(a, b))
     wanted &= ~_in_median(site, run, centre, middle, level, along)
 
     pieces = Net()
@@ -131,8 +131,8 @@ def _has_mapped_twin(net: Net, centre: Floats, middle: Floats, level: Ints, alon
     return flags(len(centre), hits.query[parallel])
 
 
-def _along_rails(site: Site, middle: Floats, level: Ints, along: Floats) -> Flags:
-    rails = site.steps(lambda run: run.surface == Surface.RAIL).segments
+def _on_tram_lines(site: Site, middle: Floats, level: Ints, along: Floats) -> Flags:
+    rails = site.steps(lambda run: run.tags.get("railway") == "tram").segments
     near = rails.near(middle, level, PAVEMENT_WIDTH_M / 2)
     parallel = np.abs(dot(along[near.query], rails.direction[near.segment])) > _PARALLEL
     return flags(len(middle), near.query[parallel])

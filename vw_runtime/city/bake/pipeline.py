@@ -24,7 +24,6 @@ from vw_runtime.city.model import (
     City,
     PavementGraph,
     Place,
-    Shapes,
     Surface,
     Table,
     on_grid,
@@ -157,8 +156,8 @@ def _assemble(
     buildings, areas = patch_shapes(site.ground.buildings), patch_shapes(site.ground.areas)
     lines = line_shapes(net, site)
     tally.found.update(buildings=len(buildings), places=len(places))
-    _count(tally, areas, "areas")
-    _count(tally, lines, "lines")
+    tally.count_areas(areas)
+    tally.count_links(net)
     everything = np.concatenate([net.points, buildings.points, areas.points, lines.points])
     (west, south), (east, north) = everything.min(axis=0).tolist(), everything.max(axis=0).tolist()
     return City(
@@ -175,12 +174,6 @@ def _assemble(
         places=tuple(places),
         report=tally.report(graph, doors, places),
     )
-
-
-def _count(tally: Tally, shapes: Shapes, noun: str) -> None:
-    for surface, tags in zip(shapes.rows["surface"].tolist(), shapes.tags, strict=True):
-        generated = "generated " if "generated" in tags else ""
-        tally.found[f"{generated}{Surface(surface).name.lower()} {noun}"] += 1
 
 
 def _start(graph: PavementGraph, doors: Table) -> tuple[float, float]:

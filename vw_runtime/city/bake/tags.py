@@ -28,6 +28,7 @@ _PATH_WIDTHS_M = {
     "pedestrian": 6.0,
     "footway": 2.5,
     "path": 2.0,
+    "trail": 2.0,
     "cycleway": 2.5,
     "bridleway": 2.0,
     "steps": 2.0,

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from vw_runtime.city.model import BakeReport, Island, PavementGraph, Place, Table
+from vw_runtime.city.bake.net import Net
+from vw_runtime.city.model import BakeReport, Island, PavementGraph, Place, Shapes, Surface, Table
 
 _ISLANDS_LISTED = 5
 
@@ -15,6 +16,16 @@ _ISLANDS_LISTED = 5
 class Tally:
     found: Counter[str] = attrs.Factory(Counter)
     skipped: Counter[str] = attrs.Factory(Counter)
+
+    def count_areas(self, areas: Shapes) -> None:
+        self.found.update(f"areas of {_name(surface)}" for surface in areas.rows["surface"])
+
+    def count_links(self, net: Net) -> None:
+        for mapped, origin in ((True, "mapped"), (False, "generated")):
+            chosen = net.facts["mapped"] == mapped
+            lengths_m = np.bincount(net.facts["surface"][chosen], net.lengths_m()[chosen])
+            for surface, length_m in enumerate(lengths_m.tolist()):
+                self.found[f"metres of {_name(surface)} ({origin})"] = round(length_m)
 
     def report(self, graph: PavementGraph, doors: Table, places: Sequence[Place]) -> BakeReport:
         component = graph.nodes["component"]
@@ -37,6 +48,10 @@ class Tally:
                 for length_m, node in islands
             ),
         )
+
+
+def _name(surface: int) -> str:
+    return Surface(surface).name.lower()
 
 
 def _positive(counts: Counter[str]) -> dict[str, int]:

@@ -11,7 +11,8 @@ from vw_runtime.city.osm import read_map
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.errors import InputError
 
-DELETED = """<way id='-9' action='delete'><nd ref='2'/><nd ref='8'/><tag k='highway' v='path'/></way>
+DELETED = """
+<way id='-9' action='delete'><nd ref='2'/><nd ref='8'/><tag k='highway' v='path'/></way>
 <node id='-9' action='delete' lat='51.5' lon='-0.1'><tag k='shop' v='books'/></node>"""
 TIMEOUT = "runtime error: Query timed out"
 FORMS = {
