@@ -4,5 +4,26 @@ from ai.agent import Agent
 from ai.events import Event
 from ai.responses import Response
 from ai.task import Finish, Task, Tree, Wait
+from ai.tasks.movement import MoveTo, Pace
+from vw_runtime.entities.identity import Archetype, Personality
+from vw_runtime.entities.places import locate
+from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
+from vw_runtime.navigation.answers import Position
 
-__all__ = ["Agent", "Event", "Finish", "Response", "Task", "Tree", "Wait"]
+__all__ = [
+    "Agent",
+    "Archetype",
+    "Event",
+    "Finish",
+    "MoveTo",
+    "Pace",
+    "Personality",
+    "Position",
+    "Response",
+    "StimulusKind",
+    "Task",
+    "Tree",
+    "Wait",
+    "locate",
+    "raise_stimulus",
+]

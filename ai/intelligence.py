@@ -10,7 +10,7 @@ from ai.decision import decide, nearby_rows
 from ai.events import Event, ignore
 from ai.reflexes import Reflexes, routine_slot
 from ai.slots import Slot
-from ai.task import NEVER, Reflex, Tree
+from ai.task import Reflex, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
 from vw_runtime.entities.ped import Brain, Ped
@@ -45,8 +45,7 @@ class Mind(Brain):
         mind.trees.slots = [routine_slot(standing=standing)]
         if reflex is not None:
             mind.trees.slots.insert(0, reflex)
-            if reflex.tree is Tree.PRIMARY:
-                mind.trees.slots[-1].wake_frame = NEVER
+            mind.trees.slots[-1].pre_empted = reflex.tree is Tree.PRIMARY
         return mind
 
     def suspend(self, world: World, ped: Ped) -> None:

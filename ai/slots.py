@@ -35,6 +35,7 @@ class Slot:
     state: SlotState = SlotState.PENDING
     parent: Tree | None = None  # Set if that tree's task of the same priority delegated this.
     record: int | None = None  # Its latest `task.started`.
+    pre_empted: bool = False  # Waiting to resume.
     wake_frame: int = 0
     delegated_result: Finish | None = None
 

@@ -73,9 +73,10 @@ class Trees:
             self._end(agent, running, state, "pre_empted", slot)
         if slot.record is None:
             slot.tell_started(agent.world, agent.name, slot.source.type, slot.source.tag)
-        elif slot.wake_frame == NEVER:
+        elif slot.pre_empted:
             slot.tell_started(agent.world, agent.name, "resumed", self.last_ended)
-        slot.state, slot.wake_frame, slot.delegated_result = SlotState.ACTIVE, 0, None
+        slot.state, slot.pre_empted = SlotState.ACTIVE, False
+        slot.wake_frame, slot.delegated_result = 0, None
         agent.slot = slot
         slot.task.start(agent)
 
@@ -88,9 +89,9 @@ class Trees:
     def _end(
         self, agent: "Agent", slot: Slot, state: SlotState, reason: str, by: Slot | None
     ) -> None:
-        """A slot that goes back to pending sleeps until it is on top again."""
+        """A slot that goes back to pending resumes when it is on top again."""
         was_active, slot.state = slot.state is SlotState.ACTIVE, state
-        slot.wake_frame, self.wake_frame = NEVER, 0
+        slot.pre_empted, self.wake_frame = state is SlotState.PENDING, 0
         if state is not SlotState.PENDING:
             self.slots.remove(slot)
         for child in list(self.slots):

@@ -61,7 +61,10 @@ class Population(System):
             if gate is Gate.OPEN:
                 targets = [self._targets(world, settings, index) for index in range(len(ranges))]
                 self._cull(world, settings, ranges, doubtful, targets)
+                spawned_before = world.get(Census).spawned
                 self._spawn(world, settings, ranges, heads, targets)
+                if world.get(Census).spawned > spawned_before:
+                    self._survey(world, settings)  # For the newcomers' distances.
         self._upkeep(world)
 
     def _pass_gate(self, world: World, settings: PopulationSettings) -> Gate:

@@ -3,6 +3,7 @@
 Importing this package gives a complete, general scheduler, and loads neither numba nor shapely.
 """
 
+from vw_runtime.core import maths
 from vw_runtime.core.codec import derived
 from vw_runtime.core.commands import Command, Order, RefusalError, Where, Who
 from vw_runtime.core.entity import Entity, System
@@ -37,5 +38,6 @@ __all__ = [
     "World",
     "WorldError",
     "derived",
+    "maths",
     "setting",
 ]

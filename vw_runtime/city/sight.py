@@ -79,7 +79,7 @@ def _cell_size_m(low: Floats, high: Floats) -> float:
         cell_m *= 2.0
     while True:
         spans = ((high - low) / cell_m).astype(np.int64) + 1
-        if (spans[:, 0] * spans[:, 1]).sum() <= allowance:
+        if (spans[:, 0] * spans[:, 1]).sum() <= allowance:  # portable: integers
             return cell_m
         cell_m *= 2.0
 

@@ -119,10 +119,7 @@ class _StimulusCommand(Command):
     by: Who | None = None
 
     def _raise(self, world: World, kind: str, cause: int | None) -> None:
-        if self.at is None:
-            at = world.get(Bodies).position(target_row(world, self.by))
-        else:
-            at = locate(world, self.at)
+        at = self.at or world.get(Bodies).position(target_row(world, self.by))
         raise_stimulus(world, kind, at, source=self.by, cause=cause)
 
 

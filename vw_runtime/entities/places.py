@@ -15,8 +15,10 @@ def is_known(world: World, name: str) -> bool:
     return name in world.get(Bodies).row_of
 
 
-def locate(world: World, where: Where) -> Position:
+def locate(world: World, where: Where | Position) -> Position:
     """People's names come before the map's. Of several places, the nearest to the start wins."""
+    if isinstance(where, Position):
+        return Position(float(where.x), float(where.y), where.level)
     if not isinstance(where, str):
         return Position(float(where[0]), float(where[1]))
     bodies, city = world.get(Bodies), world.get(City)

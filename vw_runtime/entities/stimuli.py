@@ -4,11 +4,13 @@ from typing import ClassVar
 
 import attrs
 
+from vw_runtime.core.commands import Where
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.tuning import setting
 from vw_runtime.core.world import World
+from vw_runtime.entities.places import locate
 from vw_runtime.navigation.answers import Position
 
 STIMULUS_RAISED = StoryEvent(
@@ -71,10 +73,16 @@ class Stimuli(System):
 
 
 def raise_stimulus(
-    world: World, kind: str, at: Position, *, source: str | None = None, cause: int | None = None
+    world: World,
+    kind: str,
+    at: Where | Position,
+    *,
+    source: str | None = None,
+    cause: int | None = None,
 ) -> int:
     """Make something happen; returns the id of its story record."""
     world.registry.find(StimulusKind.category, kind)
+    at = locate(world, at)
     x, y = round(at.x, 2), round(at.y, 2)
     record = world.journal.story("stimulus.raised", source, None, cause, stimulus=kind, x=x, y=y)
     world.get(Stimuli).active.append(Stimulus(kind, at, world.frame, source, record))
