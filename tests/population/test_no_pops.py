@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from population import Census
 from tests.observer import PopObserver
 from tests.scenes import box, people_within, simulate, sketch
 
@@ -41,7 +42,8 @@ def test_an_independent_observer_sees_no_pops_in_a_full_street(city, real_data):
         if sim.frame % 10 == 1:
             fewest = min(fewest, people_within(sim, 100))
     assert observer.pops == []
-    assert observer.changes > 3000
+    census = sim.world.get(Census)
+    assert observer.changes >= census.spawned + census.culled > census.people + 500
     assert fewest >= 100
 
 
