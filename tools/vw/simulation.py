@@ -164,8 +164,8 @@ class Simulation:
         world, recorder = self.world, self._recorder
         if self._has_failed:
             raise WorldError("cannot step a simulation that an exception stopped part-way")
-        self._has_failed = True  # Until the frame is through.
         try:
+            self._has_failed = True  # Until the frame is through.
             orders = self._script.cues.take(world.frame + 1)
             orders += [Order(call.build(world.registry)) for call in self._pending]
             self._pending, self._unread = [], []
@@ -177,11 +177,11 @@ class Simulation:
                 recorder.after_frame()
             if self._synctest:
                 self._synctest.after_frame(orders)
-        except BaseException:
+            self._has_failed = False
+        except BaseException as error:
             if recorder:
-                recorder.abandon()
+                recorder.abandon(error)
             raise
-        self._has_failed = False
 
     def run(self, seconds: float | None = None) -> None:
         """Run for `seconds` more, or else to the end of the slice's duration."""
@@ -310,9 +310,11 @@ class Simulation:
                 self._final = self.world.digest(), self.outcomes()
                 if self._recorder:
                     self._recorder.finish(self._final[1])
-        finally:
+        except BaseException as error:
             if self._recorder:
-                self._recorder.abandon()
+                self._recorder.abandon(error)
+            raise
+        finally:
             self.world.shutdown()
 
     def __enter__(self) -> Self:
@@ -322,7 +324,7 @@ class Simulation:
         # A failed assertion is a finished run, whose recording is the one that is wanted.
         finished = error is None or isinstance(error, AssertionError)
         if self._recorder and not finished:
-            self._recorder.abandon()
+            self._recorder.abandon(error)
         self.close()
 
     def _require_open(self, action: str) -> None:

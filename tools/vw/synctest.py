@@ -14,21 +14,22 @@ class Synctest:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._renew()
+        self._renew(world.digest())
 
     def after_frame(self, orders: Sequence[Order]) -> None:
         self._twin.step(orders)
-        self._compare()
+        digest = self._world.digest()
+        self._compare(digest)
         if self._world.frame - self._restored_at >= _FRAMES_PER_SNAPSHOT:
-            self._renew()
+            self._renew(digest)
 
-    def _renew(self) -> None:
+    def _renew(self, digest: str) -> None:
         self._twin = self._world.fork()
         self._restored_at = self._world.frame
-        self._compare()
+        self._compare(digest)
 
-    def _compare(self) -> None:
-        ours, theirs = self._world.digest(), self._twin.digest()
+    def _compare(self, ours: str) -> None:
+        theirs = self._twin.digest()
         if ours != theirs:
             found = first_difference(self._world, self._twin) or Difference("order", ours, theirs)
             raise DivergenceError(

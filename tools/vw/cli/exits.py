@@ -30,13 +30,13 @@ def exit_codes() -> Iterator[None]:
         with _terminating_gently():
             yield
             sys.stdout.flush()
-    except KeyboardInterrupt:
-        _stop(INTERRUPTED, "interrupted")
+    except KeyboardInterrupt as error:
+        _stop(INTERRUPTED, error, "interrupted")
     except BrokenPipeError:
         # The reader has had enough. Python would complain again as it flushed at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ShadowedPackageError as error:
-        _stop(BAD_INPUT, str(error))
+        _stop(BAD_INPUT, error, str(error))
     except Exception as error:
         _explain(error)
 
@@ -46,17 +46,17 @@ def _explain(error: Exception) -> NoReturn:
     from vw_runtime import InputError
 
     if isinstance(error, OSError) and error.filename:
-        _stop(BAD_INPUT, f"{error.filename}: {error.strerror}")
+        _stop(BAD_INPUT, error, f"{error.filename}: {error.strerror}")
     if isinstance(error, InputError | OSError):
-        _stop(BAD_INPUT, str(error))
+        _stop(BAD_INPUT, error, str(error))
     if isinstance(error, DivergenceError):
-        _stop(FAILED, str(error))
+        _stop(FAILED, error, str(error))
     traceback.print_exception(error)  # A fault in code, not in input.
-    _stop(CRASHED, str(error))
+    _stop(CRASHED, error, str(error))
 
 
-def _stop(code: int, message: str) -> NoReturn:
-    tell(message)
+def _stop(code: int, error: BaseException, message: str) -> NoReturn:
+    tell("; ".join([message, *getattr(error, "__notes__", ())]))
     raise SystemExit(code)
 
 

@@ -61,7 +61,6 @@ class _Tally:
 
 def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_json: bool) -> None:
     tally = _Tally(is_streaming=log_level != "off")
-    simulation = None
     try:
         with reporting(bars=not tally.is_streaming) as progress:
             simulation = Simulation(
@@ -74,10 +73,8 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
             )
             with simulation:
                 summary = _simulate(simulation)
-    except BaseException as error:
-        if simulation and record:
-            _say_what_is_kept(simulation, record)
-        if as_json and isinstance(error, DivergenceError):
+    except DivergenceError as error:
+        if as_json:
             print_json(divergence_json(error))
         raise
     summary |= {"events": dict(sorted(tally.events.items())), "synctest": synctest}
@@ -107,14 +104,6 @@ def _simulate(simulation: Simulation) -> dict[str, Any]:
         "expectations": [attrs.asdict(outcome) for outcome in outcomes],
         "population": {name: getattr(census, name) for name in _CENSUS},
     }
-
-
-def _say_what_is_kept(simulation: Simulation, wanted: Path) -> None:
-    kept = simulation.recording
-    if kept == wanted.expanduser().resolve():
-        tell(f"the run so far is recorded in {wanted}")
-    else:
-        tell(f"{wanted} is unchanged; the run so far is recorded in {kept}")
 
 
 def _print_summary(summary: dict[str, Any]) -> None:

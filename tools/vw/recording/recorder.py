@@ -7,6 +7,7 @@ import contextlib
 import heapq
 import itertools
 import time
+import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -119,12 +120,20 @@ class Recorder:
         self._is_writing = False
         self._file.finish()
 
-    def abandon(self) -> None:
-        """End any other run: keep what there is, where it is."""
-        if self._file is not None and self._is_writing:
-            self._is_writing = False
-            with contextlib.closing(self._file), contextlib.suppress(RecordingError):
-                self._commit(self._rows(with_track=True))
+    def abandon(self, error: BaseException | None = None) -> None:
+        """End any other run: keep what there is, where it is, and note that on `error`."""
+        if self._file is None or not self._is_writing:
+            return
+        self._is_writing = False
+        with contextlib.closing(self._file), contextlib.suppress(RecordingError):
+            self._commit(self._rows(with_track=True))
+        note = f"the run so far is recorded in {self.path}"
+        if self.path != self._wanted:
+            note = f"{self._wanted} is unchanged; {note}"
+        if error is not None:
+            error.add_note(note)
+        elif self.path != self._wanted:
+            warnings.warn(f"a simulation was not closed, so {note}", stacklevel=1)
 
     def _observe_frame(self) -> None:
         frame = self._world.frame

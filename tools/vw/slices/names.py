@@ -1,6 +1,7 @@
 """Which people and places a slice or a command may name."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 
 import attrs
@@ -21,6 +22,14 @@ def may_be_generated(name: str, cast: Collection[str]) -> bool:
     return stem is not None and stem[1] not in stems
 
 
+def _as_spelt_in(known: Collection[str], name: str) -> str:
+    """An accent may be typed as part of its letter or after it; the two look the same."""
+    if name in known:
+        return name
+    composed = unicodedata.normalize("NFC", name)
+    return min((k for k in known if unicodedata.normalize("NFC", k) == composed), default=name)
+
+
 @attrs.frozen
 class Names:
     """Without a city, places are taken on trust: they are checked again once there is one."""
@@ -29,17 +38,21 @@ class Names:
     city: City | None = None
     is_present: Callable[[str], bool] = lambda name: False
 
-    def check_person(self, name: str) -> None:
+    def person(self, name: str) -> str:
+        name = _as_spelt_in(self.cast, name)
         if not self._is_person(name):
             raise InputError(unknown_name("actor", name, self.cast))
+        return name
 
     def named_place(self, name: str) -> str:
-        if self.city is None or name in self.cast:
+        name = _as_spelt_in(self.cast, name)
+        if self.city is None or self._is_person(name):
             return name
         on_map = [place.name for place in self.city.places if place.name]
-        if name.casefold() in map(str.casefold, on_map) or self._is_person(name):
-            return name
-        raise InputError(unknown_name("actor or place", name, [*self.cast, *on_map]))
+        name = _as_spelt_in(on_map, name)
+        if name.casefold() not in map(str.casefold, on_map):
+            raise InputError(unknown_name("actor or place", name, [*self.cast, *on_map]))
+        return name
 
     def on_earth(self, point: LatLon) -> LatLon | tuple[float, float]:
         if self.city is None:

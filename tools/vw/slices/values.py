@@ -233,7 +233,7 @@ class Reader:
         converted = self.read(value, base)
         for marker in markers if converted is not None else ():
             if marker == "who":
-                self._names.check_person(converted)
+                converted = self._names.person(converted)
             elif isinstance(marker, Named):
                 self.registry.find(marker.category, converted)
         return converted

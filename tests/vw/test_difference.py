@@ -1,0 +1,44 @@
+import attrs
+import numpy as np
+import pytest
+
+from vw.difference import first_difference
+from vw_runtime import Entity, Registry, World
+
+
+@attrs.define
+class Box(Entity):
+    held: object = None
+
+
+def world_holding(value):
+    registry = Registry()
+    registry.add(Box)
+    world = World(registry=registry)
+    world.add(Box(value, name="box"))
+    return world
+
+
+def table(y):
+    return np.array([(0, 0), (1, y)], [("x", "f8"), ("y", "f8")])
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        (0.0, -0.0, ("", "0.0", "-0.0")),
+        ([1, (2, 3)], [1, (2, 4)], ("[1][1]", "3", "4")),
+        ([1], [1, 2], (".length", "1", "2")),
+        ({"a": 1}, {"b": 1}, (".keys[0]", '"a"', '"b"')),
+        (table(2), table(3), ("[1].y", "2.0", "3.0")),
+        (np.eye(2), np.ones((2, 2)), ("[0, 1]", "0.0", "1.0")),
+        (np.zeros(1), np.zeros(2), (".shape", "[1]", "[2]")),
+    ],
+)
+def test_the_first_differing_value_is_named_by_its_path(left, right, expected):
+    found = first_difference(world_holding(left), world_holding(right))
+    assert (found.path.removeprefix("entities.box.held"), found.left, found.right) == expected
+
+
+def test_equal_worlds_have_no_difference():
+    assert first_difference(world_holding(table(2)), world_holding(table(2))) is None
