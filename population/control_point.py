@@ -5,11 +5,11 @@ import enum
 import attrs
 
 from vw_runtime import World
-from vw_runtime.city.model import City
-from vw_runtime.city.sight import building_at, sight_grid
+from vw_runtime.city.sight import building_at
 from vw_runtime.core.maths import direction
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.navigation.ground import Ground
 
 
 class Depth(enum.Enum):
@@ -72,6 +72,6 @@ def control_points(
 def _depth(world: World, centre: tuple[float, float], level: int) -> Depth:
     if level < -1:
         return Depth.DEEP
-    if level < 0 or building_at(world.get(City).derived(sight_grid), *centre) >= 0:
+    if level < 0 or building_at(world.get(Ground).sight, *centre) >= 0:
         return Depth.SHALLOW
     return Depth.OUTDOORS

@@ -7,11 +7,10 @@ from population.census import Census
 from population.settings import PopulationSettings
 from population.survey import CullVerdict, farthest_first, judge_culls
 from vw_runtime import World
-from vw_runtime.city.model import City
-from vw_runtime.city.sight import sight_grid
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities.people import remove_person
 from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.navigation.ground import Ground
 
 _LIMIT_KEYS = {
     CullVerdict.TOO_FAR_OUT_OF_VIEW: "cull_out_of_view_m",
@@ -45,7 +44,7 @@ class Cull:
 
     def _condemned(self, rows: Ints, most: int, *, surplus: bool) -> list[tuple[int, CullVerdict]]:
         world = self.world
-        sight = world.get(City).derived(sight_grid)
+        sight = world.get(Ground).sight
         settings = world.tuning.row(world.get(PopulationSettings))
         verdicts = judge_culls(
             world.get(Bodies).rows, rows, self.keyholes, sight, settings, surplus

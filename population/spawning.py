@@ -9,12 +9,12 @@ from population.settings import PopulationSettings
 from population.spawn_places import PLACE, SpawnVerdict, draw_places, judge_places
 from vw_runtime import StoryEvent, World
 from vw_runtime.city.model import City
-from vw_runtime.city.sight import sight_grid
 from vw_runtime.core.jit import Table
 from vw_runtime.entities.people import Activity, create_person, start_routine
 from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.spots import spot_grid
 
 SPAWN_REFUSED = StoryEvent("spawn.refused", "Trace: a place was no good for a spawn.", ("x", "y"))
@@ -67,7 +67,7 @@ class Spawner:
         if places is None:
             return 0
         settings = world.get(PopulationSettings)
-        sight, rows = world.get(City).derived(sight_grid), world.get(Bodies).rows
+        sight, rows = world.get(Ground).sight, world.get(Bodies).rows
         verdicts = judge_places(
             places, keyholes, ring.control_point, sight, rows, settings.personal_space_m, most
         ).tolist()

@@ -7,11 +7,10 @@ from ai.intelligence import Mind
 from ai.perception.panic import PanicSettings, sweep
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
-from vw_runtime.city.model import City
-from vw_runtime.city.sight import sight_grid
 from vw_runtime.entities.people import ped_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.navigation.ground import Ground
 
 _REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
 PERCEPTION_EVENTS = (
@@ -43,7 +42,7 @@ class Perception(System):
         tracing = fresh and world.journal.tracing
         reached = sweep(
             bodies.rows,
-            world.get(City).derived(sight_grid),
+            world.get(Ground).sight,
             world.tuning.row(settings),
             (stimulus.at.x, stimulus.at.y, stimulus.at.level),
             stimulus.record,

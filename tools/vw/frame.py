@@ -23,9 +23,11 @@ from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
+from vw_runtime.navigation.ground import Ground
 
 _STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge)
 _IN_FRAME_ORDER = (
+    Ground,
     Cameras,
     Population,
     LodManager,

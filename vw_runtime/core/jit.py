@@ -36,13 +36,22 @@ _OUR_PACKAGES = ("vw_runtime", "population", "ai")
 
 def kernel(function: Function) -> Function:
     """An entry point that Python calls. Always pass it the same types: each set compiles anew."""
+    return _compiled(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need not count references to those it hands on."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
     folder = None if _CONFIG.DISABLE_JIT else _cache_for(function.__module__)
     if folder is None:
-        return cast(Function, numba.njit(function))
+        return cast(Function, numba.njit(**options)(function))
     # numba reads its cache folder from this setting, once, as it wraps the function.
     previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(cache=True)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     finally:
         _CONFIG.CACHE_DIR = previous
 

@@ -39,6 +39,7 @@ class Mode(enum.IntEnum):
     ROAM = 1  # Any pavement will do.
     AWAY = 2  # From the threat.
     PATH = 3
+    FLOW = 4  # A flow field keeps setting the target.
 
 
 class Status(enum.IntEnum):
@@ -53,7 +54,7 @@ class Status(enum.IntEnum):
 # Kernels compare with plain integers: an enum member costs them seconds of compilation.
 FREE, PLAYER, PED = (int(kind) for kind in Kind)
 NEAR, MID, FAR = (int(tier) for tier in Tier)
-STILL, ROAM, AWAY, PATH = (int(mode) for mode in Mode)
+STILL, ROAM, AWAY, PATH, FLOW = (int(mode) for mode in Mode)
 
 BODY = np.dtype(
     [

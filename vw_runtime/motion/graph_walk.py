@@ -8,7 +8,7 @@ from vw_runtime.city.model import Surface
 from vw_runtime.core.draws import mix, unit
 from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.motion.bodies import AWAY, PATH, STILL
+from vw_runtime.motion.bodies import AWAY, FLOW, PATH, STILL
 
 _ROAD, _CROSSING = int(Surface.ROAD), int(Surface.CROSSING)
 
@@ -114,6 +114,8 @@ def walk(
                 break
             body["x"], body["y"] = body["target_x"], body["target_y"]
             stride_m -= max(gap_m, 1e-3)
+            if body["mode"] == FLOW:
+                break
             if body["mode"] == PATH:
                 reached[count] = row
                 count += 1

@@ -89,6 +89,12 @@ class Walking(System):
         self._bodies.cells.link[row] = -1
         self._follow(row, waypoints[1:])
 
+    def flow(self, row: int) -> None:
+        """Hand the choice of target to a flow field."""
+        self._begin(row, Mode.FLOW)
+        cells = self._bodies.cells
+        cells.target_x[row], cells.target_y[row], cells.link[row] = cells.x[row], cells.y[row], -1
+
     def place_on_link(self, row: int, link: int, side: float) -> None:
         """Say which link a new body stands on, and which side of the pavement it keeps to."""
         self._bodies.cells.link[row], self._bodies.cells.side[row] = link, side
@@ -100,6 +106,8 @@ class Walking(System):
         if cells.mode[row] == Mode.PATH:
             x, y, level = self.waypoints[row][-1].tolist()
             self.go_to(world, row, Position(x, y, int(level)))
+        elif cells.mode[row] == Mode.FLOW:
+            self.flow(row)
         elif cells.mode[row] != Mode.STILL:
             self._take_to_graph(world, row)
 
