@@ -37,10 +37,13 @@ def bake(recipe: Recipe, output: Path | None, picture: Path | None, as_json: boo
         with replacing(city_file) as scratch:
             scratch.write_bytes(city_to_bytes(city))
     if picture_file:
-        save_picture(picture_file, city, Scene(caption=Path(recipe.map).name, show_graph=True))
+        save_picture(
+            picture_file, city, Scene(caption=printable(Path(recipe.map).name), show_graph=True)
+        )
     if as_json:
-        about = {"map": recipe.map, "origin": city.origin, "bounds": city.bounds}
-        written = {"output": output and str(output), "picture": picture and str(picture)}
+        about = {"map": printable(recipe.map), "origin": city.origin, "bounds": city.bounds}
+        paths = {"output": output, "picture": picture}
+        written = {key: path and printable(str(path)) for key, path in paths.items()}
         print_json({**about, "credit": city.credit, **attrs.asdict(city.report), **written})
     else:
         written_lines = [f"wrote {path}" for path in (output, picture) if path]

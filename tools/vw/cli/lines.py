@@ -1,5 +1,6 @@
 """Records and results as lines of text or JSON."""
 
+import json
 from typing import Any
 
 import attrs
@@ -13,13 +14,7 @@ from vw_runtime import Record
 def print_json(value: Any) -> None:
     text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     # Escaped, it is the same JSON under any console encoding, and cannot steer a terminal.
-    print(text if text.isascii() else "".join(map(_escaped, text)))
-
-
-def _escaped(character: str) -> str:
-    if character.isascii():
-        return character
-    return "\\u" + character.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
+    print(text if text.isascii() else json.dumps(orjson.loads(text), separators=(",", ":")))
 
 
 def divergence_json(error: DivergenceError) -> dict[str, Any]:

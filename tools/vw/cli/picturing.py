@@ -44,7 +44,9 @@ def picture(
     else:
         save_picture(target, city, scene, centre, _RADIUS_M if radius is None else radius)
     if as_json:
-        print_json({"picture": str(output), "time": moment.time, "people": len(scene.people)})
+        print_json(
+            {"picture": printable(str(output)), "time": moment.time, "people": len(scene.people)}
+        )
     else:
         print(printable(f"{output}: {scene.caption}"))
 

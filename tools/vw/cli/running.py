@@ -78,7 +78,7 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
             print_json(divergence_json(error))
         raise
     summary |= {"events": dict(sorted(tally.events.items())), "synctest": synctest}
-    summary["recording"] = record and str(record)
+    summary["recording"] = record and printable(str(record))
     for refusal in tally.refusals:
         command, detail = refusal.fields["command"], refusal.fields["detail"]
         tell(f"warning: {command} was refused at {refusal.time:.2f} s: {detail}")

@@ -131,7 +131,8 @@ class Recording:
             return int(self._rows("SELECT max(last_frame) FROM track")[0][0])
 
     def mentions(self, entity: str) -> bool:
-        return bool(self._rows("SELECT 1 FROM story WHERE entity = ? LIMIT 1", entity))
+        sql = "SELECT 1 FROM story WHERE entity = ? LIMIT 1"
+        return bool(self._rows(sql, entity.encode(errors="replace").decode()))
 
     def entities(self) -> list[str]:
         sql = "SELECT DISTINCT entity FROM story WHERE entity IS NOT NULL"

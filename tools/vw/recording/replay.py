@@ -23,6 +23,8 @@ from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.records import MemoryStore, Query
 from vw_runtime.core.tuning import Tuning
 
+_RESHAPED = "the state has another digest; have systems or fields changed since it was recorded?"
+
 
 @attrs.frozen
 class Verification:
@@ -156,9 +158,7 @@ class Replay:
         if self.world.digest() == self._keyframes[frame]:
             return
         found = first_difference(self.world, stored)
-        detail = (
-            f"{found.path} is {found.left}, but was {found.right}" if found else "digests differ"
-        )
+        detail = f"{found.path} is {found.left}, but was {found.right}" if found else _RESHAPED
         raise DivergenceError(
             frame, found.subsystem if found else "keyframe", detail + self._code_note()
         )

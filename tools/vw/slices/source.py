@@ -10,6 +10,7 @@ from typing import Any
 
 import attrs
 
+from vw.wording import printable
 from vw_runtime import InputError
 
 KeyPath = tuple[str | int, ...]
@@ -58,7 +59,7 @@ class Source:
                 "a map goes after --map, and a recording after verify, log or picture"
             )
         text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-        return cls(str(path), _QUOTED_MAP.sub(_keep_backslashes, text), path.absolute())
+        return cls(printable(str(path)), _QUOTED_MAP.sub(_keep_backslashes, text), path.absolute())
 
     def parse(self) -> dict[str, Any]:
         try:
