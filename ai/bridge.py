@@ -4,8 +4,9 @@ import enum
 
 import attrs
 
+from ai.responses import check_responses
 from ai.slots import Slot, SlotState
-from vw_runtime import System
+from vw_runtime import System, World
 
 
 class BridgeVerdict(enum.Enum):
@@ -27,6 +28,9 @@ def judge(wanted: Slot, holder: Slot | None) -> BridgeVerdict:
 class Bridge(System):
     passes: int = 0
     applications: int = 0
+
+    def attach(self, world: World) -> None:
+        check_responses(world)
 
     def admit(self, wanted: Slot, holder: Slot | None) -> BridgeVerdict:
         verdict = judge(wanted, holder)

@@ -62,6 +62,11 @@ class Mind(Brain):
         for event in self.events + self.inbox:
             reflexes.react(world, ped.row, event)
 
+    def dismiss(self, world: World, ped: Ped) -> None:
+        agent = Agent(world, ped, self)
+        for slot in [slot for slot in self.trees.slots if slot.parent is None]:
+            self.trees.abort(agent, slot, "removed")
+
     def think(self, world: World, ped: Ped) -> None:
         turn = (world.frame + world.get(Bodies).cells.key[ped.row]) % ped.think_every
         if ped.wake_frame == 0:

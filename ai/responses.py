@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import attrs
 
-from ai.task import Tree
-from vw_runtime import setting
+from ai.task import Task, Tree
+from vw_runtime import InputError, World, setting
+from vw_runtime.entities.stimuli import StimulusKind
 
 _FLEE_FROM_INTENSITY = 0.25
 
@@ -29,6 +30,22 @@ class Response:
     @property
     def name(self) -> str:
         return f"{self.event}.{self.task}"
+
+
+def check_responses(world: World) -> None:
+    """Refuse a table that would fail, or stay silent, in the middle of a run."""
+    for response in world.tuning.all(Response).values():
+        try:
+            world.registry.find(StimulusKind.category, response.event)
+            task = world.registry.find(Task.category, response.task)
+        except InputError as error:
+            raise InputError(f"response {response.name}: {error}") from None
+        needed = [field.name for field in attrs.fields(task) if field.default is attrs.NOTHING]
+        if needed and task.from_event.__func__ is vars(Task)["from_event"].__func__:
+            raise InputError(
+                f"response {response.name}: {task.__name__} needs {needed[0]!r}; "
+                "give it a default, or a `from_event` that supplies it"
+            )
 
 
 def _to_danger(event: str) -> Iterator[Response]:

@@ -40,6 +40,11 @@ class Slot:
     delegated_result: Finish | None = None
 
     @property
+    def is_under_way(self) -> bool:
+        """Also true of a task that was started before the brain that now holds it."""
+        return self.state is SlotState.ACTIVE or (self.record is not None and not self.pre_empted)
+
+    @property
     def task_name(self) -> str:
         return registered_name(type(self.task))
 

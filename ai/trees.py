@@ -17,21 +17,23 @@ _TREES = tuple(Tree)
 
 @attrs.define(eq=False)
 class Trees:
-    slots: list[Slot] = attrs.Factory(list)  # Highest priority first.
+    slots: list[Slot] = attrs.Factory(list)  # Highest priority first, then newest.
     wake_frame: int = 0  # When any of them next needs to run.
     last_ended: int | None = None  # The `task.ended` that lets a waiting task resume.
 
-    def at(self, tree: Tree, priority: int) -> Slot | None:
-        return next((s for s in self.slots if s.tree is tree and s.priority == priority), None)
+    def at(self, tree: Tree, priority: int, parent: Tree | None = None) -> Slot | None:
+        """A delegated task has a slot of its own beside its parent's equals."""
+        wanted = tree, priority, parent
+        return next((s for s in self.slots if (s.tree, s.priority, s.parent) == wanted), None)
 
     def active(self, tree: Tree) -> Slot | None:
         return next((s for s in self.slots if s.tree is tree and s.state is SlotState.ACTIVE), None)
 
     def put(self, agent: "Agent", slot: Slot) -> None:
         """Write a pending slot, aborting whatever held its tree and priority."""
-        if (holder := self.at(slot.tree, slot.priority)) is not None:
+        if (holder := self.at(slot.tree, slot.priority, slot.parent)) is not None:
             self.abort(agent, holder, "replaced", slot)
-        self.slots.append(slot)
+        self.slots.insert(0, slot)
         self.slots.sort(key=lambda each: -each.priority)
         self.wake_frame = 0
 
@@ -68,9 +70,11 @@ class Trees:
         self.wake_frame = min(self.wake_frame, top.wake_frame)
 
     def _start(self, agent: "Agent", slot: Slot) -> None:
-        if (running := self.active(slot.tree)) is not None:
-            state = SlotState.PENDING if running.task.resumes else SlotState.ABORTED
-            self._end(agent, running, state, "pre_empted", slot)
+        for lower in [s for s in self.slots if s.tree is slot.tree and s is not slot]:
+            if lower.is_under_way:
+                state = SlotState.PENDING if lower.task.resumes else SlotState.ABORTED
+                self._end(agent, lower, state, "pre_empted", slot)
+                self._report(lower, Finish("pre_empted", succeeded=False))
         if slot.record is None:
             slot.tell_started(agent.world, agent.name, slot.source.type, slot.source.tag)
         elif slot.pre_empted:
@@ -83,14 +87,20 @@ class Trees:
     def _finish(self, agent: "Agent", slot: Slot, finish: Finish) -> None:
         state = SlotState.COMPLETED if finish.succeeded else SlotState.ABORTED
         self._end(agent, slot, state, finish.reason, None)
-        if slot.parent is not None and (parent := self.at(slot.parent, slot.priority)) is not None:
+        self._report(slot, finish)
+
+    def _report(self, slot: Slot, finish: Finish) -> None:
+        """Tell a parent that what it delegated has ended."""
+        parent = None if slot.parent is None else self.at(slot.parent, slot.priority)
+        if parent is not None and slot.state is not SlotState.PENDING:
             parent.delegated_result, parent.wake_frame = finish, 0
 
     def _end(
         self, agent: "Agent", slot: Slot, state: SlotState, reason: str, by: Slot | None
     ) -> None:
         """A slot that goes back to pending resumes when it is on top again."""
-        was_active, slot.state = slot.state is SlotState.ACTIVE, state
+        was_active, already_told = slot.state is SlotState.ACTIVE, slot.pre_empted
+        slot.state = state
         slot.pre_empted, self.wake_frame = state is SlotState.PENDING, 0
         if state is not SlotState.PENDING:
             self.slots.remove(slot)
@@ -101,7 +111,7 @@ class Trees:
             running, agent.slot = agent.slot, slot
             slot.task.stop(agent)
             agent.slot = running
-        if was_active or slot.record is None:
+        if not already_told:
             self.last_ended = (
                 slot.tell_ended(agent.world, agent.name, reason, by) or self.last_ended
             )

@@ -143,9 +143,10 @@ class Population(System):
     ) -> list[Ring]:
         player, core_m = self.points[index].player, settings.core_radius_m
         far_m = float(self.keyholes["in_view_outer_m"][index])
+        wanted = targets[CORE] + targets[OUTER]  # A crowded core counts against the outer ring.
         rings = [
             Ring(f"{player}/core", index, 0.0, core_m, targets[CORE] - heads[CORE]),
-            Ring(f"{player}/outer", index, core_m, far_m, targets[OUTER] - heads[OUTER]),
+            Ring(f"{player}/outer", index, core_m, far_m, wanted - heads[CORE] - heads[OUTER]),
         ]
         return [ring for ring in rings if ring.shortfall > 0]
 

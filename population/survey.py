@@ -42,7 +42,7 @@ def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: I
             distance_m = length(body["x"] - keyhole["x"], body["y"] - keyhole["y"])
             if distance_m < nearest_m:
                 nearest, nearest_m = index, distance_m
-            if ambient and distance_m <= keyhole["in_view_outer_m"] + settings["sidewall_m"]:
+            if ambient and distance_m <= settings["cull_in_view_m"] * keyhole["cull_range_scale"]:
                 heads[index, CORE if distance_m <= settings["core_radius_m"] else OUTER] += 1
             wanted = wanted or distance_m <= nearest_cull_m * keyhole["cull_range_scale"]
         body["control_point"], body["distance_m"] = nearest, nearest_m

@@ -5,7 +5,7 @@ import numpy as np
 
 from vw_runtime import Settings, setting
 from vw_runtime.city.sight import SightGrid, first_blocker, inside_building
-from vw_runtime.core.jit import Row, Table, helper, kernel
+from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import PED
 
@@ -47,19 +47,22 @@ def sweep(
     sight: SightGrid,
     settings: Row,
     where: tuple[float, float, int],
-    record: int,
+    met: Ints,
     kind_factor: float,
     age_s: float,
     radii: float,
 ) -> Table:
-    """Everyone within `radii` open-air radii who has not met this stimulus, or a later one."""
+    """Everyone within `radii` open-air radii whose id is not in the sorted `met`."""
     x, y, level = where
     found, count = np.empty(len(rows), REACH), 0
     farthest_m = panic_radius_m(settings, kind_factor, age_s, False, False) * radii
     for row in range(len(rows)):
         body = rows[row]
         distance_m = length(body["x"] - x, body["y"] - y)
-        if distance_m > farthest_m or body["kind"] != PED or body["last_stimulus"] >= record:
+        if distance_m > farthest_m or body["kind"] != PED:
+            continue
+        position = np.searchsorted(met, body["id"])
+        if position < len(met) and met[position] == body["id"]:
             continue
         underground = body["level"] < 0
         covered = (

@@ -1,12 +1,14 @@
 """Turns stimuli into events, and hands each to its perceiver after their own reaction delay."""
 
 import attrs
+import numpy as np
 
 from ai.events import Event
 from ai.intelligence import Mind
 from ai.perception.panic import PanicSettings, sweep
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
+from vw_runtime.core.jit import Ints
 from vw_runtime.entities.people import ped_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
 from vw_runtime.motion.bodies import Bodies
@@ -21,21 +23,23 @@ PERCEPTION_EVENTS = (
 
 @attrs.define(eq=False)
 class Perception(System):
-    swept: int = 0  # The record of the latest stimulus that has had its first sweep.
-    due: dict[int, list[tuple[str, Event]]] = attrs.Factory(dict)  # By frame: who, and what.
+    met: dict[int, Ints] = attrs.Factory(dict)  # By stimulus record: the ids that it has reached.
+    due: dict[int, list[tuple[int, int, Event]]] = attrs.Factory(dict)  # By frame: row, id, event.
 
     def fingerprint(self) -> object:
         return list(self.due)
 
     def control(self, world: World) -> None:
+        earlier, self.met = self.met, {}
         for stimulus in world.get(Stimuli).active:
             every = world.clock.frames_in(world.get(PanicSettings).sweep_every_s)
-            fresh = stimulus.record > self.swept
+            fresh = stimulus.record not in earlier
+            self.met[stimulus.record] = np.zeros(0, np.int64) if fresh else earlier[stimulus.record]
             if fresh or (world.frame - stimulus.frame) % every == 0:
                 self._sweep(world, stimulus, fresh=fresh)
-            self.swept = max(self.swept, stimulus.record)
-        for name, event in self.due.pop(world.frame, ()):
-            _deliver(world, name, event)
+        for row, person, event in self.due.pop(world.frame, ()):
+            if world.get(Bodies).cells.id[row] == person:
+                _deliver(world, row, event)
 
     def _sweep(self, world: World, stimulus: Stimulus, *, fresh: bool) -> None:
         bodies, settings = world.get(Bodies), world.get(PanicSettings)
@@ -45,20 +49,21 @@ class Perception(System):
             world.get(Ground).sight,
             world.tuning.row(settings),
             (stimulus.at.x, stimulus.at.y, stimulus.at.level),
-            stimulus.record,
+            self.met[stimulus.record],
             world.tuning.all(StimulusKind)[stimulus.kind].radius_factor,
             0.0 if fresh else (world.frame - stimulus.frame) * world.dt,
             settings.trace_misses_within if tracing else 1.0,
         )
+        ids = bodies.rows["id"][reached["row"][reached["distance_m"] <= reached["radius_m"]]]
+        self.met[stimulus.record] = np.union1d(self.met[stimulus.record], ids)
         for row, distance_m, radius_m, covered, enclosed in reached.tolist():
             name = bodies.names[row]
             if name == stimulus.source:
                 continue
             numbers = {"distance_m": round(distance_m, 2), "radius_m": round(radius_m, 2)}
             if distance_m <= radius_m:
-                bodies.cells.last_stimulus[row] = stimulus.record
                 intensity = 1.0 - distance_m / radius_m if radius_m else 1.0
-                self._perceive(world, name, stimulus, intensity, numbers, (covered, enclosed))
+                self._perceive(world, row, stimulus, intensity, numbers, (covered, enclosed))
             elif tracing:
                 hidden = covered and distance_m * settings.occluded_factor <= radius_m
                 reason = "occluded" if hidden else "too_far"
@@ -69,13 +74,14 @@ class Perception(System):
     def _perceive(
         self,
         world: World,
-        name: str,
+        row: int,
         stimulus: Stimulus,
         intensity: float,
         numbers: dict[str, float],
         shelter: tuple[int, int],
     ) -> None:
         settings, kind = world.get(PanicSettings), world.tuning.all(StimulusKind)[stimulus.kind]
+        name, person = world.get(Bodies).names[row], world.get(Bodies).cells.id[row]
         fields = {"stimulus": kind.name, "intensity": round(intensity, 3), **numbers}
         record = world.journal.story("event.perceived", name, "in_range", stimulus.record, **fields)
         key = stimulus.key
@@ -95,13 +101,10 @@ class Perception(System):
             covered=bool(shelter[0]),
             enclosed=bool(shelter[1]),
         )
-        self.due.setdefault(frame, []).append((name, event))
+        self.due.setdefault(frame, []).append((row, person, event))
 
 
-def _deliver(world: World, name: str, event: Event) -> None:
-    row = world.get(Bodies).row_of.get(name)
-    if row is None:
-        return
+def _deliver(world: World, row: int, event: Event) -> None:
     ped = ped_of(world, row)
     if ped is not None and isinstance(ped.brain, Mind):
         ped.brain.inbox.append(event)

@@ -6,6 +6,8 @@ import attrs
 
 from ai.agent import Agent
 from ai.task import Finish, Task, Wait
+from vw_runtime import Where
+from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Status
 from vw_runtime.navigation.answers import Position
 
@@ -26,10 +28,10 @@ class _Move(Task):
 
 @attrs.define
 class MoveTo(_Move):
-    goal: Position
+    goal: Position | Where
 
     def start(self, agent: Agent) -> None:
-        agent.walking.go_to(agent.world, agent.row, self.goal)
+        agent.walking.go_to(agent.world, agent.row, locate(agent.world, self.goal))
 
 
 @attrs.define
@@ -54,3 +56,6 @@ class Pace(Task):
 
     def start(self, agent: Agent) -> None:
         agent.walking.set_pace(agent.row, self.speed)
+
+    def stop(self, agent: Agent) -> None:
+        agent.walking.set_pace(agent.row, agent.walk_speed)

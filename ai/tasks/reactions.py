@@ -91,5 +91,8 @@ class Startle(Reflex):
         super().start(agent)
         self.act_alone(agent.world, agent.row)
 
+    def stop(self, agent: Agent) -> None:
+        agent.walking.set_pace(agent.row, agent.walk_speed)
+
     def act_alone(self, world: World, row: int) -> None:
         world.get(Walking).set_pace(row, 0.0)

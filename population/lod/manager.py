@@ -6,9 +6,10 @@ import numpy as np
 from population.census import Census
 from population.lod.settings import LodSettings
 from population.manager import Population
-from vw_runtime import StoryEvent, System, World
+from vw_runtime import Handle, StoryEvent, System, World
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities import people
+from vw_runtime.entities.ped import NO_ROW, Ped
 from vw_runtime.motion.bodies import PED, Bodies, Tier
 
 LOD_CHANGED = StoryEvent("lod.changed", "Someone changed tier.", ("tier", "was", "distance_m"))
@@ -16,6 +17,8 @@ LOD_CHANGED = StoryEvent("lod.changed", "Someone changed tier.", ("tier", "was",
 
 @attrs.define(eq=False)
 class LodManager(System):
+    demoted: list[Handle] = attrs.Factory(list)
+
     def control(self, world: World) -> None:
         settings, points = world.get(LodSettings), world.get(Population).points
         rows, census = world.get(Bodies).rows, world.get(Census)
@@ -25,6 +28,14 @@ class LodManager(System):
         _, census.near, census.mid, census.far = np.bincount(
             (rows["tier"] + 1) * (rows["kind"] == PED), minlength=len(Tier) + 1
         ).tolist()
+
+    def post_pre_render(self, world: World) -> None:
+        # Last in the frame, because a name cannot be used again until the safe point.
+        for handle in self.demoted:
+            ped = world.find(handle)
+            if isinstance(ped, Ped) and ped.brain is None and ped.row != NO_ROW:
+                people.take_entity(world, ped)
+        self.demoted.clear()
 
     def force(self, world: World, row: int, tier: Tier, cause: int | None) -> None:
         """Hold someone in a tier, outside its budget."""
@@ -76,7 +87,7 @@ def _set_tier(world: World, row: int, tier: Tier, reason: str, cause: int | None
     ped.think_every = world.clock.frames_in(1.0 / think_hz)
     if tier is Tier.NEAR or cells.scripted[row]:
         people.give_brain(world, ped)
-    elif tier is Tier.MID:
-        people.take_brain(world, ped)
     else:
-        people.take_entity(world, ped)
+        people.take_brain(world, ped)
+        if tier is Tier.FAR:
+            world.get(LodManager).demoted.append(ped.handle)

@@ -103,3 +103,12 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
     assert began.keys() & {r.entity for r in sim.journal.find("lod.changed", was="near")}
     assert all(tasks_started(sim, name) == ["wander", "flee", "wander"] for name in began)
     assert set(sim.poses()["activity"]) == {"stand", "wander"}
+
+
+def test_a_later_stimulus_does_not_hide_an_earlier_one():
+    sim = frightened(95, by="explosion", personality="stoic")
+    sim.do("gunshot", at=(99, 0))
+    sim.run(seconds=1)
+    sim.do("teleport", target="ann", to=(20, 0))
+    sim.run(seconds=1)
+    assert [fields["stimulus"] for fields in perceived(sim)] == ["gunshot", "explosion"]

@@ -1,7 +1,7 @@
 import attrs
 import pytest
 
-from ai import Agent, Event, Finish, Response, Task, Tree, Wait
+from ai import Agent, Event, Finish, MoveTo, Personality, Response, Task, Tree, Wait
 from ai.bridge import Bridge, BridgeVerdict, judge
 from ai.decision import DecisionSettings, Situation, weigh
 from ai.intelligence import Mind
@@ -9,7 +9,7 @@ from ai.responses import RESPONSES
 from ai.slots import Slot, SlotState, Source
 from ai.tasks.routine import Phone
 from tests.scenes import actor, distance, mind, place, sketch, tasks_started
-from vw_runtime import Registry
+from vw_runtime import InputError, Registry
 from vw_runtime.entities.identity import PERSONALITIES
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import StimulusKind
@@ -299,3 +299,64 @@ def test_a_reaction_takes_as_long_at_any_timeslice():
         return sim.until("task.started", task="flee", within=2).frame
 
     assert reacts_at(30) == reacts_at(0.5)
+
+
+@attrs.define
+class StepAside(Task):
+    def start(self, agent):
+        agent.delegate(Tree.MOVEMENT, MoveTo((14.0, 3.0)))
+
+    def advance(self, agent):
+        return agent.delegated_result or Wait()
+
+
+@pytest.mark.rule("E6")
+def test_two_tasks_of_one_priority_share_the_legs_and_both_finish():
+    registry = Registry()
+    registry.add(StepAside, StimulusKind("hey"), Response("hey", "step_aside", Tree.SECONDARY, 30))
+    sim = ann(personality="dutiful", goal=[10, 20], scene={"registry": registry})
+    sim.do("stimulus", kind="hey")
+    sim.until("task.ended", task="step_aside", reason="arrived", within=15)
+    sim.until("walk.arrived", within=30)
+
+
+@pytest.mark.rule("E6")
+def test_the_story_ends_every_task_that_it_starts():
+    sim = ann(goal=[13, 0])
+    sim.until("walk.arrived", within=10)
+    sim.do("sit", target="ann", at=(14, 0))
+    sim.until("seat.taken", within=10)
+    sim.do("remove", target="ann")
+    sim.step()
+    ended = [record.fields["task"] for record in sim.journal.find("task.ended", entity="ann")]
+    assert ended == tasks_started(sim, "ann") == ["stand", "walk_to", "stand", "sit"]
+    assert len(sim.journal.find("seat.freed")) == 1
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (Response("alarm", "wacth"), "did you mean 'watch'"),
+        (Response("alram", "phone"), "did you mean 'alarm'"),
+        (Response("alarm", "walk_to"), "WalkTo needs 'goal'"),
+    ],
+)
+def test_a_response_that_could_never_work_is_refused_at_the_start(response, message):
+    registry = Registry()
+    registry.add(response)
+    with pytest.raises(InputError, match=message):
+        sketch(registry=registry)
+
+
+@pytest.mark.rule("D3")
+def test_a_personality_survives_a_restore_in_which_registration_has_another_order():
+    def registry(*personalities):
+        made = Registry()
+        made.add(*personalities)
+        return made
+
+    jumpy, placid = Personality("jumpy", fear=1.0), Personality("placid", calm=1.0)
+    sim = ann(personality="jumpy", scene={"registry": registry(jumpy, placid)})
+    restored = type(sim).restore(sim.snapshot(), registry=registry(placid, jumpy))
+    restored.do("gunshot")
+    restored.until("task.started", task="flee", within=2)

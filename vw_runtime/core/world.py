@@ -128,6 +128,10 @@ class World:
         return self.clock.frame / self.clock.hz
 
     @property
+    def is_shut_down(self) -> bool:
+        return self._condition is _Condition.SHUT_DOWN
+
+    @property
     def statistics(self) -> Statistics:
         return self._scheduler.statistics
 
@@ -140,7 +144,11 @@ class World:
         return found
 
     def find(self, handle: Handle | None) -> Entity | None:
-        return None if handle is None else self._roster.find(handle)
+        if isinstance(handle, Handle):
+            return self._roster.find(handle)
+        if handle is not None:
+            raise WorldError(f"find takes a handle, not {handle!r}; `named` gives one for a name")
+        return None
 
     def named(self, name: str) -> Handle | None:
         entity = self._roster.by_name.get(name)

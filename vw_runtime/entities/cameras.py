@@ -70,7 +70,10 @@ class Cameras(System):
 
 def target_row(world: World, target: str | None) -> int:
     """The row of a command's target; the first player's if it names none."""
-    rigs = world.get(Cameras).rigs
-    if target is None and not rigs:
-        raise RefusalError("nobody_there", "there is no player; name a target")
-    return row_named(world, rigs[0].name if target is None else target)
+    if target is not None:
+        return row_named(world, target)
+    row_of = world.get(Bodies).row_of
+    for rig in world.get(Cameras).rigs:
+        if rig.name in row_of:
+            return row_of[rig.name]
+    raise RefusalError("nobody_there", "no player is present; name a target")

@@ -28,6 +28,10 @@ class Brain:
         """Leave the row able to carry on alone. The brain is dropped afterwards."""
         raise NotImplementedError
 
+    def dismiss(self, world: World, ped: "Ped") -> None:
+        """The person is leaving the world: end whatever is running."""
+        raise NotImplementedError
+
     def think(self, world: World, ped: "Ped") -> None:
         """One control step. It must set `ped.wake_frame` to when it next has something to do."""
         raise NotImplementedError
@@ -47,11 +51,17 @@ class Ped(Entity):
         if world.clock.frame >= self.wake_frame and self.brain is not None:
             self.brain.think(world, self)
 
+    def detach(self, world: World) -> int:
+        """End the brain's tasks and let go of the row, which it returns."""
+        if self.brain is not None:
+            self.brain.dismiss(world, self)
+        row, self.row, self.brain = self.row, NO_ROW, None
+        return row
+
     def retire(self, world: World) -> None:
+        if self.row != NO_ROW and not world.is_shut_down:
+            release_body(world, self.detach(world))
         world.get(Reservations).release_all(self.name)
-        if self.row != NO_ROW:
-            release_body(world, self.row)
-            self.row = NO_ROW
 
 
 def release_body(world: World, row: int) -> None:

@@ -1,13 +1,15 @@
 """A person's life as a row, an entity and a brain. Callers decide when; this does it."""
 
 import enum
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import attrs
 
 from vw_runtime.core.commands import RefusalError
+from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
-from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.errors import WorldError, unknown_name
 from vw_runtime.core.phases import Answer, Phase
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
@@ -16,6 +18,8 @@ from vw_runtime.entities.ped import NO_ROW, Brain, Ped, release_body
 from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
+
+T = TypeVar("T")
 
 TASK_EVENTS = (
     StoryEvent("task.started", "A task began or resumed.", ("task", "tree", "priority")),
@@ -43,20 +47,25 @@ def create_person(
     """Give an identity a body. Returns its row, and the id of the record that says so."""
     bodies = world.get(Bodies)
     row = bodies.claim(who.name, kind, at)
-    bodies.cells.archetype[row] = list(world.tuning.all(Archetype)).index(who.archetype)
-    bodies.cells.personality[row] = list(world.tuning.all(Personality)).index(who.personality)
+    bodies.cells.archetype[row] = key_of(who.archetype)
+    bodies.cells.personality[row] = key_of(who.personality)
     bodies.cells.walk_speed[row] = who.walk_speed
     return row, _tell(world, "entity.spawned", row, reason, cause)
 
 
 def archetype_of(world: World, row: int) -> Archetype:
-    index: int = world.get(Bodies).cells.archetype[row]
-    return list(world.tuning.all(Archetype).values())[index]
+    return _with_key(world.tuning.all(Archetype), world.get(Bodies).cells.archetype[row])
 
 
 def personality_of(world: World, row: int) -> Personality:
-    index: int = world.get(Bodies).cells.personality[row]
-    return list(world.tuning.all(Personality).values())[index]
+    return _with_key(world.tuning.all(Personality), world.get(Bodies).cells.personality[row])
+
+
+def _with_key(definitions: Mapping[str, T], key: int) -> T:
+    for name, definition in definitions.items():
+        if key_of(name) == key:
+            return definition
+    raise WorldError("someone's personality or archetype is not registered in this world")
 
 
 def start_routine(
@@ -78,7 +87,7 @@ def remove_person(world: World, row: int, reason: str, cause: int | None, **numb
     if ped is not None:
         if world.remove(ped.handle, reason=None) is Answer.MARKED_FOR_REMOVAL:
             return
-        ped.row = NO_ROW
+        ped.detach(world)
     _tell(world, "entity.removed", row, reason, cause, **numbers)
     release_body(world, row)
 
@@ -98,7 +107,6 @@ def give_entity(world: World, row: int) -> Ped:
 
 def take_entity(world: World, ped: Ped) -> None:
     """The person lives on as a row."""
-    take_brain(world, ped)
     if world.remove(ped.handle, reason=None) is Answer.ACCEPTED:
         ped.row = NO_ROW
 

@@ -62,7 +62,7 @@ BODY = np.dtype(
         ("id", "i8"),
         ("key", "i8"),  # Of the name: the subject of this person's draws.
         ("kind", "i8"),
-        ("archetype", "i8"),  # Positions in the order of registration.
+        ("archetype", "i8"),  # The keys of their names.
         ("personality", "i8"),
         ("walk_speed", "f8"),
         # Motion's.
@@ -93,7 +93,6 @@ BODY = np.dtype(
         ("tier_forced", "i8"),
         # The AI's.
         ("activity", "i8"),
-        ("last_stimulus", "i8"),
         ("alarmed_until", "i8"),
     ]
 )

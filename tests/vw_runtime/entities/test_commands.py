@@ -65,3 +65,10 @@ def test_a_command_makes_an_ambient_person_script_owned():
     name = str(poses["name"][poses["tier"] == "far"][0])
     sim.do("walk_to", target=name, to=(2, 0))
     assert sim.until("walk.arrived", within=200).entity == name
+
+
+def test_commands_default_to_the_first_player_who_is_still_present():
+    sim = sketch(player=[{"name": "a"}, {"name": "b", "at": [9, 9]}])
+    sim.do("remove", target="a")
+    sim.do("gunshot")
+    assert sim.until("stimulus.raised", within=1).fields["x"] == 9
