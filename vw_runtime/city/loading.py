@@ -37,9 +37,11 @@ def load_map(
     def build() -> City:
         from vw_runtime.city.bake import bake
         from vw_runtime.city.osm import read_map
+        from vw_runtime.city.tiles.building import with_tiles
 
         try:
-            return bake(read_map(content, centre, radius_m, progress), progress)
+            city = bake(read_map(content, centre, radius_m, progress), progress)
+            return with_tiles(city, progress)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
 
@@ -51,17 +53,28 @@ def load_town(seed: int, *, radius_m: float | None = None, progress: Progress = 
 
     def build() -> City:
         from vw_runtime.city.bake import bake
+        from vw_runtime.city.tiles.building import with_tiles
         from vw_runtime.city.town import generate_town
 
-        return bake(attrs.evolve(generate_town(seed), radius_m=radius_m), progress)
+        city = bake(attrs.evolve(generate_town(seed), radius_m=radius_m), progress)
+        return with_tiles(city, progress)
 
     return _cached(f"town {seed} {radius_m}", build)
 
 
-def load_sketch(walkable: str | None, buildings: Sequence[str]) -> City:
+def load_sketch(
+    walkable: str | None, buildings: Sequence[str], doors: Sequence[Sequence[float]] = ()
+) -> City:
+    return _sketch(walkable, tuple(buildings), tuple((x, y) for x, y in doors))
+
+
+@functools.lru_cache(maxsize=16)
+def _sketch(
+    walkable: str | None, buildings: tuple[str, ...], doors: tuple[tuple[float, float], ...]
+) -> City:
     from vw_runtime.city.sketch import sketch_city
 
-    return sketch_city(walkable, buildings)
+    return sketch_city(walkable, buildings, doors)
 
 
 def _read(path: Path) -> bytes:

@@ -92,6 +92,24 @@ SHAPE = np.dtype(
         ("ring_count", "i8"),
     ]
 )
+TILE = np.dtype([("row", "i8"), ("column", "i8"), ("cell_count", "i8"), ("corner_count", "i8")])
+TILE_CELL = np.dtype([("corner_count", "i2"), ("level", "i1"), ("surface", "i1"), ("door", "i4")])
+CORNER = np.dtype(
+    [
+        ("x", "i2"),  # In 1/1024 m from the tile's south-west corner.
+        ("y", "i2"),
+        ("across", "i4"),  # The tile's cell beyond the edge that starts here, or -1.
+    ]
+)
+
+
+@attrs.frozen(eq=False)
+class Tiles:
+    """Navmesh tiles by row and column, then their convex cells, then those cells' corners."""
+
+    rows: Table  # TILE
+    cells: Table  # TILE_CELL
+    corners: Table  # CORNER, anticlockwise.
 
 
 @attrs.frozen(eq=False)
@@ -158,6 +176,8 @@ class BakeReport:
     connected_share: float = 1.0  # Of that length, the share in component 0.
     unreachable: dict[str, int] = attrs.Factory(dict)  # Islands, and their doors and places.
     longest_islands: tuple[Island, ...] = ()
+    walkable_m2: float = 0.0  # Of a person's navmesh.
+    walkable_connected_share: float = 1.0  # Of that area, the share in the largest piece.
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -174,6 +194,7 @@ class City:
     doors: Table
     places: tuple[Place, ...]
     report: BakeReport = attrs.Factory(BakeReport)
+    tiles: Tiles | None = None  # A person's navmesh. If absent, it is built on first need.
 
     def footprints(self) -> list["shapely.Polygon"]:
         """Shapely polygons of what blocks sight."""

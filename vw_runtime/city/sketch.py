@@ -10,17 +10,23 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from vw_runtime.city.model import DOOR, City, Surface, read_only
+from vw_runtime.city.graph import distances
+from vw_runtime.city.model import DOOR, City, PavementGraph, Surface, Table, read_only
 from vw_runtime.city.shapes import make_shapes, polygon_shapes
 from vw_runtime.city.sketch_graph import PERSON_RADIUS_M, cover, standing_room
+from vw_runtime.city.tiles.building import with_tiles
 from vw_runtime.core.errors import InputError
 
 _FARTHEST_M = 50_000.0
+_LARGEST_KM2 = 500.0
 _SURROUNDINGS_M = 100.0
+_DOOR_SNAP_M = 1.0
 _EXAMPLE = "POLYGON ((0 0, 10 0, 10 10, 0 10, 0 0))"
 
 
-def sketch_city(walkable: str | None, buildings: Sequence[str]) -> City:
+def sketch_city(
+    walkable: str | None, buildings: Sequence[str], doors: Sequence[tuple[float, float]] = ()
+) -> City:
     """Without `walkable`, the ground reaches 100 m beyond the buildings and the origin."""
     drawn = None if walkable is None else _read("walkable", walkable)
     footprints = [
@@ -37,19 +43,44 @@ def sketch_city(walkable: str | None, buildings: Sequence[str]) -> City:
             " wide outside the buildings (coordinates are metres, not degrees)"
         )
     west, south, east, north = shapely.total_bounds([outline, *footprints]).tolist()
-    return City(
+    if (east - west) * (north - south) > _LARGEST_KM2 * 1e6:
+        raise InputError(
+            f"walkable: the sketch spans {east - west:g} m by {north - south:g} m;"
+            f" keep it and its buildings within {_LARGEST_KM2:g} square kilometres"
+        )
+    graph = cover(ground, room)
+    city = City(
         origin=None,
         credit="",
         bounds=(west, south, east, north),
         start=_start(ground, room),
         sketched=True,
-        graph=cover(ground, room),
+        graph=graph,
         buildings=polygon_shapes(footprints, Surface.BUILDING),
         areas=polygon_shapes(_polygons(ground), Surface.FOOTWAY),
         lines=make_shapes(),
-        doors=read_only(np.zeros(0, DOOR)),
+        doors=_doors(doors, footprints, graph),
         places=(),
     )
+    return with_tiles(city)
+
+
+def _doors(
+    spots: Sequence[tuple[float, float]], footprints: list[shapely.Polygon], graph: PavementGraph
+) -> Table:
+    doors = np.zeros(len(spots), DOOR)
+    nodes = np.column_stack([graph.nodes["x"], graph.nodes["y"]])
+    for index, (x, y) in enumerate(spots):
+        gaps_m = [footprint.boundary.distance(shapely.Point(x, y)) for footprint in footprints]
+        if not min(gaps_m, default=np.inf) <= _DOOR_SNAP_M:
+            raise InputError(
+                f"doors[{index}]: no building has a wall within {_DOOR_SNAP_M:g} m of"
+                f" ({x:g}, {y:g}); put the door on the outline of one of `buildings`"
+            )
+        building = int(np.argmin(gaps_m))
+        at = shapely.shortest_line(footprints[building].boundary, shapely.Point(x, y)).coords[0]
+        doors[index] = (*at, 0, building, np.argmin(distances(nodes, np.array(at))))
+    return read_only(doors)
 
 
 def _read(key: str, text: str) -> BaseGeometry:

@@ -1,38 +1,39 @@
 """A baked city as bytes: the `.vwcity` format. Equal cities give equal bytes.
 
-A header (magic, format version, checksum) is followed by one zstd frame. That holds the length of
-a JSON description, the description, and then the arrays, column by column and little-endian.
+The envelope of `core.packing` holds a JSON description and then the city's tables.
 """
 
-import struct
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 import orjson
-import xxhash
-import zstandard
 
+from vw_runtime.city.columns import pack_tables, unpack_table
 from vw_runtime.city.model import (
+    CORNER,
     DOOR,
     LINK,
     NODE,
     SHAPE,
+    TILE,
+    TILE_CELL,
     BakeReport,
     City,
     Island,
     PavementGraph,
     Place,
     Shapes,
-    Table,
-    read_only,
+    Tiles,
 )
+from vw_runtime.core.codec import Buffer
 from vw_runtime.core.errors import InputError
+from vw_runtime.core.packing import pack, unpack
 
-MAGIC = b"\x89VWCITY\n"
-FORMAT_VERSION = 1
-_HEADER = struct.Struct("<8sIQ")
-_LENGTH = struct.Struct("<Q")
+FORMAT_VERSION = 2
+_KIND = "baked city"
+MAGIC = f"vw-runtime {_KIND} ".encode()
 _SHAPES = ("buildings", "areas", "lines")
 _XY = np.dtype([("x", "f8"), ("y", "f8")])
 _START = np.dtype([("start", "i8")])
@@ -46,23 +47,13 @@ def city_from_bytes(data: bytes, source: str) -> City:
     """Raises InputError, naming `source`, if the bytes are not a sound city of this format."""
     if not data.startswith(MAGIC):
         raise InputError(f"{source}: not a baked city; make one with `vw bake MAP`")
-    damaged = f"{source}: the baked city is damaged or cut short; bake it again with `vw bake MAP`"
-    if len(data) < _HEADER.size:
-        raise InputError(damaged)
-    _, version, checksum = _HEADER.unpack_from(data)
-    if version != FORMAT_VERSION:
-        fix = "upgrade vw-runtime, or bake" if version > FORMAT_VERSION else "bake"
-        raise InputError(
-            f"{source}: baked in format {version}, but this vw-runtime reads format "
-            f"{FORMAT_VERSION}; {fix} the map again with `vw bake MAP`"
-        )
-    body = data[_HEADER.size :]
-    if xxhash.xxh3_64_intdigest(body) != checksum:
-        raise InputError(damaged)
+    described, buffers = unpack(data, _KIND, FORMAT_VERSION, source)
     try:
-        city = _decode(zstandard.decompress(body))
-    except (zstandard.ZstdError, struct.error, ValueError, LookupError, TypeError) as error:
-        raise InputError(damaged) from error
+        city = _decode(described, iter(buffers))
+    except (StopIteration, ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{source}: the baked city is damaged or cut short; bake it again with `vw bake MAP`"
+        ) from error
     city.remember(_encode, data)
     return city
 
@@ -73,6 +64,8 @@ def _encode(city: City) -> bytes:
         shapes: Shapes = getattr(city, name)
         points = np.ascontiguousarray(shapes.points).view(_XY).ravel()
         tables += [shapes.rows, shapes.ring_starts.view(_START), points]
+    if city.tiles is not None:
+        tables += [city.tiles.rows, city.tiles.cells, city.tiles.corners]
     description = {
         "origin": city.origin,
         "credit": city.credit,
@@ -82,50 +75,23 @@ def _encode(city: City) -> bytes:
         "tags": [getattr(city, name).tags for name in _SHAPES],
         "places": [attrs.astuple(place) for place in city.places],
         "report": attrs.asdict(city.report),
-        "rows": [len(table) for table in tables],
+        "tiled": city.tiles is not None,
     }
     text = orjson.dumps(description, option=orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY)
-    columns = [_packed(table[name]) for table in tables for name in table.dtype.names or ()]
-    body = zstandard.compress(b"".join([_LENGTH.pack(len(text)), text, *columns]), 9)
-    return _HEADER.pack(MAGIC, FORMAT_VERSION, xxhash.xxh3_64_intdigest(body)) + body
+    return pack(_KIND, FORMAT_VERSION, orjson.Fragment(text), pack_tables(tables), level=9)
 
 
-def _packed(column: Table) -> bytes:
-    """Every number's first byte, then every second byte, and so on: that compresses far better."""
-    little = np.ascontiguousarray(column, column.dtype.newbyteorder("<"))
-    return little.view(np.uint8).reshape(-1, column.itemsize).T.tobytes()
+def _shapes(buffers: Iterator[Buffer], tags: list[dict[str, str]]) -> Shapes:
+    rows, starts, points = [unpack_table(next(buffers), dtype) for dtype in (SHAPE, _START, _XY)]
+    return Shapes(rows, starts.view(np.int64), points.view(np.float64).reshape(-1, 2), tuple(tags))
 
 
-class _Reader:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._offset = _LENGTH.size + _LENGTH.unpack_from(data)[0]
-        self.description: dict[str, Any] = orjson.loads(data[_LENGTH.size : self._offset])
-        self._rows = list(reversed(self.description["rows"]))
-
-    def table(self, dtype: np.dtype[np.void]) -> Table:
-        table = np.zeros(self._rows.pop(), dtype)
-        for name in dtype.names or ():
-            size = dtype[name].itemsize
-            planes = np.frombuffer(self._data, np.uint8, len(table) * size, self._offset)
-            numbers = np.frombuffer(
-                planes.reshape(size, -1).T.tobytes(), dtype[name].newbyteorder("<")
-            )
-            table[name] = numbers
-            self._offset += len(planes)
-        return read_only(table)
-
-    def shapes(self, tags: list[dict[str, str]]) -> Shapes:
-        rows, ring_starts = self.table(SHAPE), self.table(_START).view(np.int64)
-        points = self.table(_XY).view(np.float64).reshape(-1, 2)
-        return Shapes(rows, ring_starts, points, tuple(tags))
-
-
-def _decode(data: bytes) -> City:
-    reader = _Reader(data)
-    described = reader.description
-    graph, doors = PavementGraph(reader.table(NODE), reader.table(LINK)), reader.table(DOOR)
-    buildings, areas, lines = (reader.shapes(tags) for tags in described["tags"])
+def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
+    nodes, links, doors = [unpack_table(next(buffers), dtype) for dtype in (NODE, LINK, DOOR)]
+    buildings, areas, lines = [_shapes(buffers, tags) for tags in described["tags"]]
+    tiles = None
+    if described["tiled"]:
+        tiles = Tiles(*[unpack_table(next(buffers), dtype) for dtype in (TILE, TILE_CELL, CORNER)])
     islands = tuple(Island(**island) for island in described["report"].pop("longest_islands"))
     return City(
         origin=described["origin"] and tuple(described["origin"]),
@@ -133,11 +99,12 @@ def _decode(data: bytes) -> City:
         bounds=tuple(described["bounds"]),
         start=tuple(described["start"]),
         sketched=described["sketched"],
-        graph=graph,
+        graph=PavementGraph(nodes, links),
         buildings=buildings,
         areas=areas,
         lines=lines,
         doors=doors,
         places=tuple(Place(*place) for place in described["places"]),
         report=BakeReport(**described["report"], longest_islands=islands),
+        tiles=tiles,
     )

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vw_runtime.city.tiles import format as tile_format
 from vw_runtime.core.jit import Ints, Table
 
-TILE_M = 31.25
+TILE_M = tile_format.TILE_M
 WALL = -1
 
 CELL = np.dtype(

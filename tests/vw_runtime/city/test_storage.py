@@ -38,10 +38,10 @@ def test_a_sketch_comes_back_exactly_as_drawn():
     ("spoil", "message"),
     [
         (lambda data: b"<osm/>", "not a baked city"),
-        (lambda data: data[:12], "damaged or cut short"),
+        (lambda data: data[:30], "damaged or cut short"),
         (lambda data: data[:-1], "damaged or cut short"),
         (lambda data: data[:99] + bytes([data[99] ^ 1]) + data[100:], "damaged or cut short"),
-        (lambda data: MAGIC + b"\x63" + data[9:], "format 99.*upgrade vw-runtime"),
+        (lambda data: MAGIC + b"99" + data[len(MAGIC) + 1 :], "format 99.*upgrade vw-runtime"),
     ],
 )
 def test_unsound_bytes_are_refused_with_the_cause(city, spoil, message):
