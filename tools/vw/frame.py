@@ -24,8 +24,9 @@ from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.navigator import Pathfinder
 
-_STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge)
+_STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge, Pathfinder)
 _IN_FRAME_ORDER = (
     Ground,
     Cameras,

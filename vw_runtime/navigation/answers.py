@@ -1,6 +1,8 @@
 """The values that navigation takes and gives."""
 
 import attrs
+import numpy as np
+import numpy.typing as npt
 
 
 @attrs.frozen
@@ -8,6 +10,12 @@ class Position:
     x: float
     y: float
     level: int = 0
+
+
+@attrs.frozen(eq=False)
+class Route:
+    points: npt.NDArray[np.float64]  # Rows of x, y and level: the start, each corner, the goal.
+    work: int  # Nodes and portals expanded, by which searches are budgeted.
 
 
 class NoPathError(LookupError):
