@@ -24,10 +24,10 @@ def load_city(scene: Slice, progress: Progress) -> City:
         try:
             if not plan.is_sketch:
                 return load_town(plan.seed, radius_m=plan.radius_m, progress=progress)
-            return load_sketch(plan.walkable, plan.buildings)
+            return load_sketch(plan.walkable, plan.buildings, plan.doors)
         except InputError as error:
             key, colon, problem = str(error).partition(": ")
-            if colon and key.startswith(("walkable", "buildings")):
+            if colon and key.startswith(("walkable", "buildings", "doors")):
                 name, _, index = key.rstrip("]").partition("[")
                 raise FieldError(("city", name, *map(int, index.split())), problem) from None
             raise FieldError(("city",), str(error)) from None

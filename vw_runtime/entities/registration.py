@@ -3,17 +3,21 @@
 from vw_runtime.core.registry import Registry
 from vw_runtime.entities.cameras import CameraSettings, Rig
 from vw_runtime.entities.commands import COMMANDS
+from vw_runtime.entities.ground_commands import GROUND_COMMANDS
 from vw_runtime.entities.identity import ARCHETYPES, PERSONALITIES
 from vw_runtime.entities.ped import Ped
 from vw_runtime.entities.people import TASK_EVENTS
 from vw_runtime.entities.stimuli import STIMULUS_KINDS, STIMULUS_RAISED, Stimulus
 from vw_runtime.motion.walking import WalkingSettings
 from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.ground import GROUND_EVENTS
 from vw_runtime.navigation.navigator import NavigationSettings
+from vw_runtime.navigation.overlay import Obstacle, Overlay
 
 
 def register(registry: Registry) -> None:
     registry.add(Ped, Position, Rig, Stimulus, *COMMANDS)
     registry.add(CameraSettings, NavigationSettings, WalkingSettings)
+    registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)

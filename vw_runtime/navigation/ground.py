@@ -1,31 +1,142 @@
 """The city as it is now: the bake, plus this world's changes. Every query goes through it."""
 
+from typing import Any
+
 import attrs
+import numpy as np
 
 from vw_runtime.city.model import City
-from vw_runtime.city.sight import SightGrid, sight_grid
+from vw_runtime.city.sight import SightGrid, inside_building
+from vw_runtime.city.tiles.format import PERSON, Profile, name_of
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Table
+from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.navigation.mesh import Mesh
-from vw_runtime.navigation.stitching import stitch
+from vw_runtime.navigation.overlay import Mesher, Obstacle, Overlay, links_of, sight_of
 
-
-def _baked_mesh(city: City) -> Mesh:
-    assert city.tiles is not None
-    return stitch(city, city.tiles)
+GROUND_EVENTS = (
+    StoryEvent("building.demolished", "A building is gone.", ("building",)),
+    StoryEvent("barrier.demolished", "A fence or a wall is gone.", ("line",)),
+    StoryEvent("interior.opened", "A building's inside became walkable.", ("building",)),
+    StoryEvent("tile.rebuilt", "A navmesh tile was built again.", ("row", "column", "was", "tile")),
+    StoryEvent("door.locked", "A door was locked.", ("door",)),
+    StoryEvent("door.unlocked", "A door was unlocked.", ("door",)),
+    StoryEvent(
+        "obstacle.placed",
+        "Something blocks the way for a while.",
+        ("x", "y", "level", "radius_m", "until_frame"),
+    ),
+    StoryEvent("obstacle.cleared", "An obstacle's time is up.", ("x", "y")),
+)
 
 
 @attrs.define(eq=False)
 class Ground(System):
-    version: int = 0  # Counts changes. Cell numbers and paths from an earlier version are void.
+    """Its arrays are never written: a change replaces them."""
 
-    mesh: Mesh = derived()
+    version: int = 0  # Counts changes. Cell numbers and paths from an earlier version are void.
+    overlay: Overlay = Overlay()
+
+    mesh: Mesh = derived()  # A person's.
     sight: SightGrid = derived()
-    links: Table = derived()  # The pavement graph's.
+    links: Table = derived()  # The pavement graph's, with surface BARRIER under an obstacle.
+    built: dict[str, bytes] = derived(dict)  # The tiles that it uses and the bake lacks, by recipe.
+    _city: City = derived()
+    _meshers: dict[Profile, Mesher] = derived(dict)
+    _meshes: dict[Profile, Mesh] = derived(dict)
 
     def attach(self, world: World) -> None:
-        self.mesh = world.get(City).derived(_baked_mesh)
-        self.sight = world.get(City).derived(sight_grid)
-        self.links = world.get(City).graph.links
+        self._city = world.get(City)
+        self.mesh = self.mesh_for(PERSON)
+        self.sight = sight_of(self._city, self.overlay.demolished)
+        self.links = links_of(self._city, self.overlay.obstacles)
+
+    def fingerprint(self) -> object:
+        return self.version
+
+    def control(self, world: World) -> None:
+        obstacles = self.overlay.obstacles
+        if over := [each for each in obstacles if each.until_frame <= world.frame]:
+            for each in over:
+                world.journal.story(
+                    "obstacle.cleared", None, "expired", each.cause, x=each.x, y=each.y
+                )
+            self._change(obstacles=tuple(each for each in obstacles if each not in over))
+
+    def mesh_for(self, profile: Profile) -> Mesh:
+        """Any profile but a person's is built, for the whole city, the first time."""
+        if profile not in self._meshers:
+            self._meshers[profile] = Mesher(self._city, profile, self.built)
+        if profile not in self._meshes:
+            self._meshes[profile] = self._meshers[profile].mesh(self.overlay)
+        return self._meshes[profile]
+
+    def open_interior(self, world: World, x: float, y: float, cause: int | None = None) -> bool:
+        """Whether the point is in a building that has a door, and so now has an interior."""
+        building = inside_building(self.sight, x, y)
+        if building < 0 or not np.any(self._city.doors["building"] == building):
+            return False
+        if building not in self.overlay.interiors:
+            told = world.journal.story("interior.opened", None, "needed", cause, building=building)
+            self._rebuild(
+                world, "interior", told, interiors=_with(self.overlay.interiors, building)
+            )
+        return True
+
+    def demolish_building(self, world: World, building: int, cause: int | None) -> None:
+        told = world.journal.story("building.demolished", None, "command", cause, building=building)
+        demolished = _with(self.overlay.demolished, building)
+        interiors = _without(self.overlay.interiors, building)
+        self._rebuild(world, "demolition", told, demolished=demolished, interiors=interiors)
+
+    def demolish_barrier(self, world: World, line: int, cause: int | None) -> None:
+        told = world.journal.story("barrier.demolished", None, "command", cause, line=line)
+        self._rebuild(world, "demolition", told, breached=_with(self.overlay.breached, line))
+
+    def set_locked(self, world: World, door: int, locked: bool, cause: int | None) -> None:
+        event, change = ("door.locked", _with) if locked else ("door.unlocked", _without)
+        world.journal.story(event, None, "command", cause, door=door)
+        self._change(locked=change(self.overlay.locked, door))
+
+    def place_obstacle(self, world: World, obstacle: Obstacle) -> None:
+        fields = attrs.asdict(obstacle)
+        told = world.journal.story("obstacle.placed", None, "command", **fields)
+        self._change(obstacles=(*self.overlay.obstacles, attrs.evolve(obstacle, cause=told)))
+
+    def _rebuild(self, world: World, reason: str, cause: int, **fields: Any) -> None:
+        mesher = self._meshers[PERSON]
+        before = mesher.dirty_tiles(self.overlay)
+        self._change(**fields)
+        for key, changes in sorted(mesher.dirty_tiles(self.overlay).items()):
+            if changes != before.get(key):
+                was, tile = (name_of(mesher.tile(key, each)) for each in (before.get(key), changes))
+                world.journal.story(
+                    "tile.rebuilt",
+                    None,
+                    reason,
+                    cause,
+                    row=key[0],
+                    column=key[1],
+                    was=was,
+                    tile=tile,
+                )
+
+    def _change(self, **fields: Any) -> None:
+        self.overlay = attrs.evolve(self.overlay, **fields)
+        self.version += 1
+        self._meshes.clear()
+        self.mesh = self.mesh_for(PERSON)
+        if "demolished" in fields:
+            self.sight = sight_of(self._city, self.overlay.demolished)
+        if "obstacles" in fields:
+            self.links = links_of(self._city, self.overlay.obstacles)
+
+
+def _with(numbers: tuple[int, ...], number: int) -> tuple[int, ...]:
+    return tuple(sorted({*numbers, number}))
+
+
+def _without(numbers: tuple[int, ...], number: int) -> tuple[int, ...]:
+    return tuple(each for each in numbers if each != number)

@@ -1,8 +1,10 @@
 """Joins tiles into a `Mesh`, and swaps some of a mesh's tiles for others."""
 
+import functools
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from vw_runtime.city.model import City, Tiles, read_only
@@ -21,6 +23,25 @@ class Patch(NamedTuple):
     edges: Table
 
 
+@attrs.frozen(eq=False, slots=False)
+class Stitched:
+    """A bake's mesh, which every world on that city shares."""
+
+    mesh: Mesh
+
+    @functools.cached_property
+    def parts(self) -> tuple[Ints, Ints]:
+        """Each cell's connected part of its tile; and pairs of cells, one for each two that meet."""
+        cells, edges = self.mesh.cells, self.mesh.edges
+        pairs = np.array([_owners(cells), edges["neighbour"]])
+        pairs = pairs[:, pairs[1] > pairs[0]]
+        inner = cells["tile"][pairs[0]] == cells["tile"][pairs[1]]
+        _, part = np.unique(components(len(cells), *pairs[:, inner]), return_inverse=True)
+        one, other = part[pairs[:, ~inner]]
+        _, first = np.unique(one * len(cells) + other, return_index=True)
+        return part, pairs[:, ~inner][:, first]
+
+
 def patch_of(tiles: Tiles) -> Patch:
     x, y, following, across = outlines(tiles)
     cells, edges = np.zeros(len(tiles.cells), CELL), np.empty(len(x), EDGE)
@@ -33,7 +54,7 @@ def patch_of(tiles: Tiles) -> Patch:
     return Patch(cells, edges)
 
 
-def stitch(city: City, tiles: Tiles) -> Mesh:
+def stitch(city: City, tiles: Tiles) -> Stitched:
     box = np.array(city.bounds) + np.array([-1, -1, 1, 1]) * _MARGIN_M
     west, south, east, north = np.floor(box / TILE_M).astype(np.int64).tolist()
     columns, rows = east - west + 1, north - south + 1
@@ -47,7 +68,76 @@ def stitch(city: City, tiles: Tiles) -> Mesh:
     onward = edges["neighbour"] > owner
     cells["piece"] = components(len(cells), owner[onward], edges["neighbour"][onward])
     tables = map(read_only, (tile_cells, cells, edges))
-    return Mesh(west * TILE_M, south * TILE_M, columns, rows, *tables)
+    return Stitched(Mesh(west * TILE_M, south * TILE_M, columns, rows, *tables))
+
+
+def with_patches(baked: Stitched, patches: Mapping[Key, Patch]) -> Mesh:
+    """A copy with those tiles replaced. Other cells keep their numbers; new ones come last."""
+    mesh = baked.mesh
+    by_tile = {_index(mesh, key): patches[key] for key in sorted(patches)}
+    by_tile.pop(-1, None)
+    if not by_tile:
+        return mesh
+    around = {
+        _index(mesh, (row + north, column + east))
+        for row, column in patches
+        for north, east in ((0, 1), (1, 0), (0, -1), (-1, 0))
+    }
+    beside, dead = _cells_of(mesh, sorted(around - {-1, *by_tile})), _cells_of(mesh, [*by_tile])
+    tile_cells, count = mesh.tile_cells.copy(), len(mesh.cells)
+    parts = [_cut_loose(mesh, beside, dead)]
+    for tile, patch in by_tile.items():
+        parts.append(_renumbered(patch, tile, count))
+        tile_cells[tile] = count, count + len(patch.cells)
+        count += len(patch.cells)
+    near = np.concatenate([part.cells for part in parts])
+    numbers = np.concatenate([beside, np.arange(len(mesh.cells), count)])
+    edges = _join(near, np.concatenate([part.edges for part in parts]), numbers)
+    near["first_edge"] += len(mesh.edges)
+    cells = np.concatenate([mesh.cells, near[len(beside) :]])
+    cells[beside] = near[: len(beside)]
+    cells["piece"] = _pieces(baked, count, dead, numbers[_owners(near)], edges["neighbour"])
+    edges = np.concatenate([mesh.edges, edges])
+    return mesh._replace(
+        tile_cells=read_only(tile_cells), cells=read_only(cells), edges=read_only(edges)
+    )
+
+
+def _index(mesh: Mesh, key: Key) -> int:
+    row, column = key[0] - round(mesh.south / TILE_M), key[1] - round(mesh.west / TILE_M)
+    return (
+        row * mesh.columns + column if 0 <= row < mesh.rows and 0 <= column < mesh.columns else -1
+    )
+
+
+def _cells_of(mesh: Mesh, tiles: list[int]) -> Ints:
+    first, end = mesh.tile_cells[tiles].T
+    return ranges(first, end - first)
+
+
+def _cut_loose(mesh: Mesh, numbers: Ints, dead: Ints) -> Patch:
+    cells = mesh.cells[numbers]
+    edges = mesh.edges[ranges(cells["first_edge"], cells["edge_count"])]
+    edges["neighbour"][np.isin(edges["neighbour"], dead)] = WALL
+    return Patch(cells, edges)
+
+
+def _renumbered(patch: Patch, tile: int, first_cell: int) -> Patch:
+    cells, edges = patch.cells.copy(), patch.edges.copy()
+    cells["tile"] = tile
+    edges["neighbour"][edges["neighbour"] != WALL] += first_cell
+    return Patch(cells, edges)
+
+
+def _pieces(baked: Stitched, count: int, dead: Ints, owners: Ints, neighbours: Ints) -> Ints:
+    """From the parts of tiles, which are far fewer than cells. A dead cell's piece is -1."""
+    part, pairs = baked.parts
+    total = int(part.max(initial=-1)) + 1 + count - len(part)
+    part = np.concatenate([part, np.arange(total - (count - len(part)), total)])
+    pairs = np.hstack([pairs, np.array([owners, neighbours])[:, neighbours != WALL]])
+    piece = components(total, *part[pairs[:, ~np.isin(pairs, dead).any(axis=0)]])[part]
+    piece[dead] = -1
+    return piece
 
 
 def _owners(cells: Table) -> Ints:

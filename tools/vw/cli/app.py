@@ -111,13 +111,14 @@ def picture(
     radius: Annotated[
         float | None, Option(metavar="M", help="Metres from the player to the picture's edge.")
     ] = None,
+    mesh: Annotated[bool, Option("--mesh", help="Draw the navmesh, by surface.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw one moment of a recording."""
     with exit_codes():
         from vw.cli import picturing
 
-        picturing.picture(recording, output, at, radius, as_json)
+        picturing.picture(recording, output, at, radius, mesh, as_json)
 
 
 @app.command()
@@ -132,13 +133,14 @@ def bake(
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the pavement graph as a PNG.")
     ] = None,
+    mesh: Annotated[bool, Option("--mesh", help="Draw the navmesh, by surface.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Bake a city, and report what was found, skipped and connected."""
     with exit_codes():
         from vw.cli import baking
 
-        baking.bake(baking.Recipe(map_name, centre, radius, seed), output, picture, as_json)
+        baking.bake(baking.Recipe(map_name, centre, radius, seed), output, picture, mesh, as_json)
 
 
 @app.command()

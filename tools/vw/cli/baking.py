@@ -15,6 +15,7 @@ from vw_runtime import InputError
 from vw_runtime.city.loading import load_map, load_town
 from vw_runtime.city.model import City
 from vw_runtime.city.storage import city_to_bytes
+from vw_runtime.city.tiles.format import PERSON
 from vw_runtime.core.files import replacing
 
 
@@ -26,20 +27,22 @@ class Recipe:
     seed: int
 
 
-def bake(recipe: Recipe, output: Path | None, picture: Path | None, as_json: bool) -> None:
+def bake(
+    recipe: Recipe, output: Path | None, picture: Path | None, mesh: bool, as_json: bool
+) -> None:
     inputs = [] if recipe.map == TOWN else [Path(recipe.map)]
     city_file = output and output_path(output, inputs)
     picture_file = picture and picture_path(picture, inputs)
     if city_file and city_file == picture_file:
         raise InputError(f"{output}: -o and --picture name the same file; give each its own")
+    if mesh and not picture_file:
+        raise InputError("--mesh draws the navmesh in a picture; add --picture FILE")
     city = _load(recipe)
     if city_file:
         with replacing(city_file) as scratch:
             scratch.write_bytes(city_to_bytes(city))
     if picture_file:
-        save_picture(
-            picture_file, city, Scene(caption=printable(Path(recipe.map).name), show_graph=True)
-        )
+        save_picture(picture_file, city, _scene(printable(Path(recipe.map).name), city, mesh))
     if as_json:
         about = {"map": printable(recipe.map), "origin": city.origin, "bounds": city.bounds}
         paths = {"output": output, "picture": picture}
@@ -48,6 +51,14 @@ def bake(recipe: Recipe, output: Path | None, picture: Path | None, as_json: boo
     else:
         written_lines = [f"wrote {path}" for path in (output, picture) if path]
         print("\n".join(map(printable, [*_report(recipe.map, city), *written_lines])))
+
+
+def _scene(caption: str, city: City, mesh: bool) -> Scene:
+    if not mesh:
+        return Scene(caption=caption, show_graph=True)
+    from vw_runtime.navigation.overlay import Mesher, Overlay
+
+    return Scene(caption=caption, mesh=Mesher(city, PERSON, {}).mesh(Overlay()))
 
 
 def _load(recipe: Recipe) -> City:
@@ -78,6 +89,8 @@ def _report(name: str, city: City) -> list[str]:
     lines = [
         f"{name}: {east - west:,.0f} m by {north - south:,.0f} m{around}",
         f"{report.graph_length_m / 1000:,.1f} km to walk, {report.connected_share:.1%} connected",
+        f"{report.walkable_m2 / 1e4:,.1f} ha of navmesh, "
+        f"{report.walkable_connected_share:.1%} in one piece",
     ]
     sections = {"found": report.found, "skipped": report.skipped, "unreachable": report.unreachable}
     for title, counts in sections.items():

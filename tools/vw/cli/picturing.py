@@ -4,9 +4,12 @@ from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 
+import attrs
+
 from vw.cli.lines import print_json
 from vw.outputs import output_path
 from vw.picture import Cone, Figure, Ring, Scene, Trail, draw_scene
+from vw.recording.ground import changes_at, mesh_at
 from vw.recording.moments import Moment, Pose, moment_at
 from vw.recording.reader import Recording
 from vw.wording import printable
@@ -24,7 +27,7 @@ _FORMATS = (".png", ".jpg", ".jpeg", ".webp")
 
 
 def picture(
-    path: Path, output: Path, at: float | None, radius: float | None, as_json: bool
+    path: Path, output: Path, at: float | None, radius: float | None, mesh: bool, as_json: bool
 ) -> None:
     target = picture_path(output, [path])
     with Recording(path) as recording:
@@ -38,6 +41,8 @@ def picture(
         recent = [record for record in stimuli if record.time >= at - _STIMULUS_SHOWN_S]
         scene = _scene(recording, moment, recent)
         city = recording.city()
+        shown = mesh_at(recording, city, at) if mesh else None
+        scene = attrs.evolve(scene, changes=changes_at(recording, at), mesh=shown)
     centre = (moment.cameras[0]["x"], moment.cameras[0]["y"]) if moment.cameras else city.start
     if radius is None and city.sketched:
         save_picture(target, city, scene)

@@ -33,6 +33,19 @@ CONE_EDGE = "#a89a10"
 LINK = "#0072b2"
 WARNING = "#d55e00"
 DOOR = "#009e73"
+CELL_EDGE = "#00000050"
+MESH = {
+    "road": "#9fa3ab",
+    "crossing": "#f0e442",
+    "pavement": "#f6e3c0",
+    "footway": "#e9b96e",
+    "grass": "#9fd08c",
+    "steps": "#b07fc0",
+    "platform": "#8fa8e0",
+    "quay edge": "#5cc0c0",
+    "interior": "#f3b6cf",
+    "cut off": "#e5484d",
+}
 
 _GROUPS = {
     "player": "#000000",

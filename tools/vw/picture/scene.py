@@ -1,8 +1,14 @@
 """What to draw on top of a city. Metres, and degrees anticlockwise from east."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import attrs
+
+from vw_runtime.city.tiles.changes import Changes
+
+if TYPE_CHECKING:
+    from vw_runtime.navigation.mesh import Mesh
 
 
 @attrs.frozen
@@ -45,3 +51,5 @@ class Scene:
     rings: Sequence[Ring] = ()
     trails: Sequence[Trail] = ()
     show_graph: bool = False  # The pavement graph and doors, for looking at a bake.
+    mesh: "Mesh | None" = None
+    changes: Changes = attrs.Factory(Changes)  # What has been demolished is not drawn.

@@ -7,6 +7,7 @@ from vw.picture import palette
 from vw.picture.canvas import Canvas
 from vw_runtime.city.graph import distances
 from vw_runtime.city.model import City, Floats, Shapes, Surface
+from vw_runtime.city.tiles.changes import Changes
 
 _AREA_COLOURS = {
     Surface.WATER: palette.WATER,
@@ -39,10 +40,14 @@ class _Seen:
     tags: dict[str, str]
 
 
-def draw_city(canvas: Canvas, city: City) -> None:
+def draw_city(canvas: Canvas, city: City, changes: Changes) -> None:
     areas, lines = _in_view(canvas, city.areas), _in_view(canvas, city.lines)
+    lines = [line for line in lines if line.index not in changes.breached]
+    buildings = _in_view(canvas, city.buildings)
     _draw_level(canvas, areas, lines, 0)
-    _draw_buildings(canvas, _in_view(canvas, city.buildings))
+    for plot in (each for each in buildings if each.index in changes.demolished):
+        canvas.fill(plot.rings, palette.PAVING)
+    _draw_buildings(canvas, [each for each in buildings if each.index not in changes.demolished])
     _draw_tunnels(canvas, [line for line in lines if line.level < 0])
     for level in sorted({shape.level for shape in areas + lines if shape.level > 0}):
         for line in lines:

@@ -22,6 +22,7 @@ from vw_runtime import InputError, Record
 from vw_runtime.city.model import City
 from vw_runtime.city.storage import MAGIC as CITY_MAGIC
 from vw_runtime.city.storage import city_from_bytes
+from vw_runtime.city.tiles.store import known_tiles
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.packing import kind_of
 from vw_runtime.core.records import Query
@@ -89,7 +90,9 @@ class Recording:
 
     def city(self) -> City:
         with self._sound():
-            return city_from_bytes(self._rows("SELECT bake FROM city")[0][0], str(self.path))
+            city = city_from_bytes(self._rows("SELECT bake FROM city")[0][0], str(self.path))
+            city.derived(known_tiles).update(self._rows("SELECT recipe, tiles FROM tiles"))
+            return city
 
     def commands(self, frame: int, last_frame: int) -> list[tuple[int, str, Any, int | None]]:
         """Frame, command, arguments and cause, in the order in which they were carried out."""

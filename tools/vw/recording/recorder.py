@@ -32,6 +32,7 @@ from vw_runtime.core.journal import JournalSettings
 from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
 from vw_runtime.entities import views
+from vw_runtime.navigation.ground import Ground
 
 _KEYFRAME_S = 40
 _TRACK_BLOCK_S = 10
@@ -59,6 +60,7 @@ class Recorder:
         self._file: RecordingFile | None = None
         self._is_writing = False
         self._batch = _Batch(0)
+        self._tiles_written = 0
         self._samples: list[Sample] = []
         self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
         # Trace records are never written: each waits here with the id of the record before it.
@@ -92,6 +94,7 @@ class Recorder:
         }
         rows = {**self._rows(True), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
         self._file = RecordingFile(self._wanted, rows)
+        self._tiles_written = len(rows["tiles"])
         self._batch, self._is_writing = _Batch(1), True
 
     def note_orders(self, frame: int, orders: Sequence[Order]) -> None:
@@ -160,6 +163,7 @@ class Recorder:
             "story": [to_row(record) for record in batch.story],
             "commands": batch.commands,
             "keyframes": batch.keyframes,
+            "tiles": [*self._world.get(Ground).built.items()][self._tiles_written :],
         }
         if batch.digests:
             block = np.array(batch.digests, DIGEST_TYPE).tobytes()
@@ -174,6 +178,7 @@ class Recorder:
     def _commit(self, rows: Rows) -> None:
         if self._file is not None:
             self._file.write(rows)
+            self._tiles_written += len(rows["tiles"])
             self._batch = _Batch(self._next_frame())
 
     def keep(self, record: Record) -> None:

@@ -1,7 +1,7 @@
 """The layout of a recording. Any change to it needs a new `FORMAT_VERSION`."""
 
 APPLICATION_ID = int.from_bytes(b"VWRC")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DIGEST_TYPE = "<i8"
 
 CREATE = f"""
@@ -9,6 +9,7 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE city (bake BLOB NOT NULL);
+CREATE TABLE tiles (recipe TEXT PRIMARY KEY, tiles BLOB NOT NULL);
 CREATE TABLE commands (
     frame INTEGER NOT NULL, position INTEGER NOT NULL, command TEXT NOT NULL,
     arguments TEXT NOT NULL, cause INTEGER, PRIMARY KEY (frame, position)

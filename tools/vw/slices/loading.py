@@ -80,7 +80,7 @@ def _find(name: str) -> Path:
 
 
 def _on_map(city: dict[str, Any], map_name: str) -> dict[str, Any]:
-    replaced = ("walkable", "buildings", *(["centre"] if map_name == TOWN else []))
+    replaced = ("walkable", "buildings", "doors", *(["centre"] if map_name == TOWN else []))
     return {k: v for k, v in city.items() if k not in replaced} | {"map": map_name}
 
 

@@ -33,11 +33,14 @@ class CityPlan:
     radius_m: float | None = attrs.field(default=None, validator=optional(ge(1)))
     walkable: str | None = None
     buildings: tuple[str, ...] = ()
+    doors: tuple[tuple[float, float], ...] = ()
 
     def __attrs_post_init__(self) -> None:
         if self.is_sketch and (self.map != TOWN or self.centre or self.radius_m):
             key = "buildings" if self.walkable is None else "walkable"
             raise ValueError(f"{key!r} sketches a scene, so leave out map, centre and radius_m")
+        if self.doors and not self.buildings:
+            raise ValueError("'doors' are for a sketch's buildings; a map has its own")
         if self.centre and self.map == TOWN:
             raise ValueError("'centre' needs a map file; the generated town has its own")
 

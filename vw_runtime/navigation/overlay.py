@@ -1,0 +1,142 @@
+"""A world's changes to its city, and the mesh, sight lines and links that follow from them.
+
+Each is a pure function of the bake and the `Overlay`, whatever the order in which that came about.
+"""
+
+import attrs
+import numpy as np
+
+from vw_runtime.city.model import City, Surface, Tiles, read_only
+from vw_runtime.city.sight import SightGrid, sight_grid
+from vw_runtime.city.tiles.changes import Changes, changes_by_tile, tiles_near
+from vw_runtime.city.tiles.format import PERSON, Key, Profile, take
+from vw_runtime.city.tiles.store import changed_tile, whole_city
+from vw_runtime.core.jit import Floats, Table
+from vw_runtime.navigation.clipping import without_disc, without_doorways
+from vw_runtime.navigation.mesh import Mesh
+from vw_runtime.navigation.stitching import Patch, Stitched, patch_of, stitch, with_patches
+
+_OCTAGON_REACH = 1.09  # Its corners, in radii of the disc that it holds.
+
+
+@attrs.frozen
+class Obstacle:
+    x: float
+    y: float
+    level: int
+    radius_m: float
+    until_frame: int
+    cause: int | None = None  # The record of its placing.
+
+
+@attrs.frozen
+class Overlay:
+    """The numbers are sorted rows of the city's `buildings`, `lines` and `doors`."""
+
+    demolished: tuple[int, ...] = ()
+    breached: tuple[int, ...] = ()
+    interiors: tuple[int, ...] = ()
+    locked: tuple[int, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+
+
+@attrs.frozen
+class _Recipe:
+    changes: Changes | None
+    locked: tuple[int, ...]
+    obstacles: tuple[Obstacle, ...]
+
+
+class Mesher:
+    """Makes one profile's mesh for any overlay. It redoes only the tiles whose recipe is new."""
+
+    def __init__(self, city: City, profile: Profile, used: dict[str, bytes]) -> None:
+        self._city, self._profile, self._used = city, profile, used
+        self._tiles = whole_city(city, profile, used)
+        shared = city.derived(_stitched)
+        if profile not in shared:
+            shared[profile] = stitch(city, self._tiles)
+        self._baked = shared[profile]
+        self._patches: dict[tuple[Key, _Recipe], Patch] = {}
+
+    def mesh(self, overlay: Overlay) -> Mesh:
+        self._patches = {
+            wanted: self._patches.get(wanted) or self._patch(*wanted)
+            for wanted in self._recipes(overlay).items()
+        }
+        return with_patches(self._baked, {key: patch for (key, _), patch in self._patches.items()})
+
+    def dirty_tiles(self, overlay: Overlay) -> dict[Key, Changes]:
+        interiors = overlay.interiors if self._profile.goes_indoors else ()
+        changes = Changes(overlay.demolished, overlay.breached, interiors)
+        return changes_by_tile(self._city, changes)
+
+    def tile(self, key: Key, changes: Changes | None) -> Tiles:
+        if changes is not None:
+            return changed_tile(self._city, self._profile, key, changes, self._used)
+        rows = self._tiles.rows
+        here = (rows["row"] == key[0]) & (rows["column"] == key[1])
+        return take(self._tiles, np.flatnonzero(here))
+
+    def _recipes(self, overlay: Overlay) -> dict[Key, _Recipe]:
+        dirty, doors = self.dirty_tiles(overlay), self._city.doors
+        blocked: dict[Key, list[Obstacle]] = {}
+        for each in overlay.obstacles:
+            reach_m = (each.radius_m + self._profile.radius_m) * _OCTAGON_REACH
+            for key in tiles_near(np.array([[each.x, each.y]]), reach_m):
+                blocked.setdefault(key, []).append(each)
+        recipes = {}
+        for key in sorted({*dirty, *blocked}):
+            interiors = dirty.get(key, Changes()).interiors
+            locked = tuple(door for door in overlay.locked if doors["building"][door] in interiors)
+            recipes[key] = _Recipe(dirty.get(key), locked, tuple(blocked.get(key, ())))
+        return recipes
+
+    def _patch(self, key: Key, recipe: _Recipe) -> Patch:
+        patch = patch_of(self.tile(key, recipe.changes))
+        if recipe.locked:
+            patch = without_doorways(patch, recipe.locked)
+        for each in recipe.obstacles:
+            radius_m = each.radius_m + self._profile.radius_m
+            patch = without_disc(patch, each.x, each.y, each.level, radius_m)
+        return patch
+
+
+def _stitched(city: City) -> dict[Profile, Stitched]:
+    return {}
+
+
+def sight_of(city: City, demolished: tuple[int, ...]) -> SightGrid:
+    """A wall that is gone shrinks to a point, which no line crosses."""
+    grid = city.derived(sight_grid)
+    if not demolished:
+        return grid
+    walls, gone = grid.walls.copy(), np.isin(grid.owners, demolished)
+    walls[gone, 2:] = walls[gone, :2]
+    return grid._replace(walls=walls)
+
+
+def links_of(city: City, obstacles: tuple[Obstacle, ...]) -> Table:
+    if not obstacles:
+        return city.graph.links
+    links, ends = city.graph.links.copy(), city.derived(_link_ends)
+    for each in obstacles:
+        covered = gaps_m(ends, each.x, each.y) < each.radius_m + PERSON.radius_m
+        covered &= links["level"] == each.level
+        links["surface"][covered | covered[links["back"]]] = Surface.BARRIER
+    return read_only(links)
+
+
+def _link_ends(city: City) -> Floats:
+    nodes, links = city.graph.nodes, city.graph.links
+    return np.array([nodes[axis][links[end]] for end in ("start", "end") for axis in "xy"])
+
+
+def gaps_m(segments: Floats, x: float, y: float) -> Floats:
+    """From a point to each segment. The rows of `segments` are x0, y0, x1 and y1."""
+    x0, y0, x1, y1 = segments
+    along_x, along_y, off_x, off_y = x1 - x0, y1 - y0, x - x0, y - y0
+    squared = np.maximum(along_x * along_x + along_y * along_y, 1e-18)
+    share = np.clip((off_x * along_x + off_y * along_y) / squared, 0.0, 1.0)
+    off_x, off_y = off_x - along_x * share, off_y - along_y * share
+    return np.asarray(np.sqrt(off_x * off_x + off_y * off_y))
