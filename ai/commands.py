@@ -11,8 +11,10 @@ from ai.tasks import routine
 from vw_runtime import Command, RefusalError, Where, Who, World
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.commands import SPEED
-from vw_runtime.entities.people import ROUTINE_PRIORITY, take_over
+from vw_runtime.entities.people import take_over
 from vw_runtime.entities.places import locate
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.flows import NO_GOAL
 
 
 def _agent(world: World, target: str | None) -> Agent:
@@ -30,13 +32,9 @@ def _give_task(world: World, target: str | None, tree: Tree, task: Task, cause: 
 
 def _set_routine(world: World, target: str | None, task: Task, cause: int | None) -> None:
     agent = _agent(world, target)
-    trees, slot = (
-        agent.mind.trees,
-        Slot(Tree.PRIMARY, ROUTINE_PRIORITY, task, Source("command", tag=cause)),
-    )
-    if (errand := trees.at(Tree.PRIMARY, world.get(BrainSettings).script_priority)) is not None:
-        trees.abort(agent, errand, "replaced", slot)
-    trees.put(agent, slot)
+    cells = world.get(Bodies).cells
+    cells.routine[agent.row], cells.goal[agent.row] = task.activity, NO_GOAL
+    agent.mind.replace_routine(agent, task, Source("command", tag=cause))
 
 
 @attrs.frozen

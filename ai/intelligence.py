@@ -8,13 +8,13 @@ from ai.agent import Agent
 from ai.bridge import Bridge, BridgeVerdict
 from ai.decision import decide, nearby_rows
 from ai.events import Event, ignore
-from ai.reflexes import Reflexes, routine_slot
-from ai.slots import Slot
-from ai.task import Reflex, Tree
+from ai.reflexes import Reflexes, routine_slot, routine_task
+from ai.slots import Slot, Source
+from ai.task import Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
 from vw_runtime.entities.ped import Brain, Ped
-from vw_runtime.entities.people import ROUTINE_PRIORITY, Activity, remove_person
+from vw_runtime.entities.people import ROUTINE_PRIORITY, remove_person
 from vw_runtime.motion.bodies import Bodies
 
 
@@ -41,8 +41,7 @@ class Mind(Brain):
     @classmethod
     def resume(cls, world: World, ped: Ped) -> Self:
         mind, reflex = cls(last_frame=world.frame), world.get(Reflexes).give_up(ped.name)
-        standing = world.get(Bodies).cells.activity[ped.row] == Activity.STAND
-        mind.trees.slots = [routine_slot(standing=standing)]
+        mind.trees.slots = [routine_slot(world, ped.row)]
         if reflex is not None:
             mind.trees.slots.insert(0, reflex)
             mind.trees.slots[-1].pre_empted = reflex.tree is Tree.PRIMARY
@@ -61,6 +60,19 @@ class Mind(Brain):
             reflexes.back_to_routine(world, ped.row, self.trees.last_ended)
         for event in self.events + self.inbox:
             reflexes.react(world, ped.row, event)
+
+    def take_up_routine(self, world: World, ped: Ped, cause: int | None) -> None:
+        ped.wake_frame = 0
+        agent = Agent(world, ped, self)
+        self.replace_routine(agent, routine_task(world, ped.row), Source("crowd", tag=cause))
+
+    def replace_routine(self, agent: Agent, task: Task, source: Source) -> None:
+        """Any errand that a command gave is dropped too."""
+        slot = Slot(Tree.PRIMARY, ROUTINE_PRIORITY, task, source)
+        errand = self.trees.at(Tree.PRIMARY, agent.world.get(BrainSettings).script_priority)
+        if errand is not None:
+            self.trees.abort(agent, errand, "replaced", slot)
+        self.trees.put(agent, slot)
 
     def dismiss(self, world: World, ped: Ped) -> None:
         agent = Agent(world, ped, self)

@@ -6,19 +6,23 @@ from ai.bridge import Bridge, BridgeVerdict
 from ai.decision import decide, nearby_rows
 from ai.events import Event, ignore
 from ai.slots import Slot, SlotState, Source
-from ai.task import Reflex, Tree
-from ai.tasks.routine import Stand, Wander
+from ai.task import Reflex, Task, Tree
 from vw_runtime import System, World
-from vw_runtime.entities.people import ROUTINE_PRIORITY, Activity, start_routine
+from vw_runtime.entities.people import ROUTINE_PRIORITY, routine_of, routine_pace, start_routine
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 
 _ALREADY_TOLD = 0
 
 
-def routine_slot(*, standing: bool) -> Slot:
-    """The slot of the task that the spawner started."""
-    task = Stand() if standing else Wander()
+def routine_task(world: World, row: int) -> Task:
+    task: Task = world.registry.find(Task.category, routine_of(world, row).name.lower())()
+    return task
+
+
+def routine_slot(world: World, row: int) -> Slot:
+    """The slot of the routine that the row has already started."""
+    task = routine_task(world, row)
     return Slot(Tree.PRIMARY, ROUTINE_PRIORITY, task, Source("routine"), record=_ALREADY_TOLD)
 
 
@@ -52,7 +56,7 @@ class Reflexes(System):
         elif running is not None and _rank(running) > _rank(wanted):
             ignore(world, name, event, "outranked")
         else:
-            self._make_way(world, name, running, wanted)
+            self._make_way(world, row, running, wanted)
             wanted.tell_started(world, name, wanted.source.type, wanted.source.tag)
             self.carry_on(world, row, wanted)
 
@@ -76,13 +80,14 @@ class Reflexes(System):
         return slot
 
     def back_to_routine(self, world: World, row: int, cause: int | None) -> None:
-        start_routine(world, row, Activity.WANDER, "resumed", cause)
+        start_routine(world, row, routine_of(world, row), "resumed", cause)
 
-    def _make_way(self, world: World, name: str, running: Slot | None, wanted: Slot) -> None:
+    def _make_way(self, world: World, row: int, running: Slot | None, wanted: Slot) -> None:
+        name = world.get(Bodies).names[row]
         if running is not None:
             running.tell_ended(world, name, "pre_empted", wanted)
         if wanted.tree is Tree.PRIMARY and (running is None or running.tree is not Tree.PRIMARY):
-            routine_slot(standing=False).tell_ended(world, name, "pre_empted", wanted)
+            routine_slot(world, row).tell_ended(world, name, "pre_empted", wanted)
 
     def _end(self, world: World, row: int, slot: Slot) -> None:
         bodies = world.get(Bodies)
@@ -90,7 +95,7 @@ class Reflexes(System):
         if slot.tree is Tree.PRIMARY:
             self.back_to_routine(world, row, ended)
         else:
-            world.get(Walking).set_pace(row, bodies.cells.walk_speed[row])
+            world.get(Walking).set_pace(row, routine_pace(world, row))
 
 
 def _rank(slot: Slot) -> tuple[bool, int]:

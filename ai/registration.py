@@ -9,9 +9,18 @@ from ai.perception.system import PERCEPTION_EVENTS
 from ai.responses import RESPONSES
 from ai.slots import Slot, SlotState, Source
 from ai.task import Finish, Tree
-from ai.tasks.movement import MoveAway, MoveTo, Pace, Roam
+from ai.tasks.movement import FollowField, MoveAway, MoveTo, Pace, Roam
 from ai.tasks.reactions import Flee, ReactionSettings, Startle, Watch
-from ai.tasks.routine import ROUTINE_EVENTS, Phone, Sit, Stand, WalkTo, Wander
+from ai.tasks.routine import (
+    ROUTINE_EVENTS,
+    Evacuate,
+    FollowCrowd,
+    Phone,
+    Sit,
+    Stand,
+    WalkTo,
+    Wander,
+)
 from ai.trees import Trees
 from vw_runtime import Registry
 
@@ -19,6 +28,7 @@ from vw_runtime import Registry
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
     registry.add(Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
-    registry.add(MoveTo, Roam, MoveAway, Pace, *RESPONSES)
+    registry.add(FollowCrowd, Evacuate)
+    registry.add(FollowField, MoveTo, Roam, MoveAway, Pace, *RESPONSES)
     registry.add(BrainSettings, DecisionSettings, PanicSettings, ReactionSettings)
     registry.add(EVENT_IGNORED, *PERCEPTION_EVENTS, *ROUTINE_EVENTS)

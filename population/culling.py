@@ -9,7 +9,7 @@ from population.survey import CullVerdict, farthest_first, judge_culls
 from vw_runtime import World
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities.people import remove_person
-from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.motion.bodies import AMBIENT, PED, Bodies
 from vw_runtime.navigation.ground import Ground
 
 _LIMIT_KEYS = {
@@ -36,7 +36,7 @@ class Cull:
 
     def the_surplus(self, ambient: int, most: int) -> None:
         rows = self.world.get(Bodies).rows
-        candidates = np.flatnonzero((rows["kind"] == PED) & (rows["scripted"] == 0))
+        candidates = np.flatnonzero((rows["kind"] == PED) & (rows["owner"] == AMBIENT))
         candidates = farthest_first(rows["distance_m"], candidates)
         wanted = min(ambient - most, self.allowance)
         for row, verdict in self._condemned(candidates, wanted, surplus=True):

@@ -17,11 +17,11 @@ from population.ranges import Direction, Ranges, ranges_for
 from population.settings import PopulationSettings
 from population.spawn_places import count_spots
 from population.spawning import Ring, Spawner
-from population.survey import CORE, OUTER, survey
+from population.survey import CORE, OUTER, head_counts, survey
 from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Ints, Table
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
 GATE_CHANGED = StoryEvent("population.gated", "The population stopped, or started again.")
@@ -60,9 +60,10 @@ class Population(System):
             heads, doubtful = self._survey(world, settings)
             if gate is Gate.OPEN:
                 targets = [self._targets(world, settings, index) for index in range(len(ranges))]
-                self._cull(world, settings, ranges, doubtful, targets)
+                counts = head_counts(world.get(Bodies).rows)
+                self._cull(world, settings, ranges, doubtful, targets, sum(counts[AMBIENT]))
                 spawned_before = world.get(Census).spawned
-                self._spawn(world, settings, ranges, heads, targets)
+                self._spawn(world, settings, ranges, heads, targets, sum(counts[EVENT]))
                 if world.get(Census).spawned > spawned_before:
                     self._survey(world, settings)  # For the newcomers' distances.
         self._upkeep(world)
@@ -99,6 +100,7 @@ class Population(System):
         ranges: list[Ranges],
         doubtful: Ints,
         targets: list[tuple[int, int]],
+        ambient: int,
     ) -> None:
         allowance = int(settings.culls_per_frame * max(each.cull_rate_scale for each in ranges))
         if any(point.faded for point in self.points):
@@ -109,7 +111,7 @@ class Population(System):
         most = settings.surplus_people
         for core, outer in targets:
             most += core + outer
-        ambient = _ambient_count(world)
+        ambient -= allowance - cull.allowance
         world.get(Census).over_cap = ambient > most
         if ambient > most and cull.allowance > 0:
             cull.the_surplus(ambient, most - settings.culls_per_frame)
@@ -121,8 +123,10 @@ class Population(System):
         ranges: list[Ranges],
         heads: Ints,
         targets: list[tuple[int, int]],
+        in_events: int,
     ) -> None:
-        room = world.get(LodSettings).all_tiers * len(self.points) - _people_count(world)
+        budgeted = _people_count(world) - in_events
+        room = world.get(LodSettings).all_tiers * len(self.points) - budgeted
         for index, point in enumerate(self.points):
             allowance = int(settings.spawns_per_frame * ranges[index].spawn_rate_scale)
             attempts = int(settings.places_per_frame * ranges[index].spawn_rate_scale)
@@ -164,7 +168,3 @@ class Population(System):
 
 def _people_count(world: World) -> int:
     return len(world.get(Bodies).row_of) - len(world.get(Population).points)
-
-
-def _ambient_count(world: World) -> int:
-    return len(world.get(Bodies).row_of) - int(np.count_nonzero(world.get(Bodies).rows["scripted"]))

@@ -8,7 +8,7 @@ from population.keyhole import in_cone, would_show
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, kernel
 from vw_runtime.core.maths import length
-from vw_runtime.motion.bodies import FREE, PED
+from vw_runtime.motion.bodies import AMBIENT, FREE, PED, Owner, Tier
 
 CORE, OUTER = 0, 1
 
@@ -35,7 +35,7 @@ def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: I
         body = rows[row]
         if body["kind"] == FREE:
             continue
-        ambient = body["kind"] == PED and not body["scripted"]
+        ambient = body["kind"] == PED and body["owner"] == AMBIENT
         nearest, nearest_m, wanted = 0, np.inf, False
         for index in range(len(keyholes)):
             keyhole = keyholes[index]
@@ -50,6 +50,22 @@ def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: I
             doubtful[count] = row
             count += 1
     return count
+
+
+@kernel
+def count_people(rows: Table, counts: Ints) -> None:
+    """Adds every pedestrian to `counts[owner, tier]`."""
+    for row in range(len(rows)):
+        if rows[row]["kind"] == PED:
+            counts[rows[row]["owner"], rows[row]["tier"]] += 1
+
+
+def head_counts(rows: Table) -> list[list[int]]:
+    """Pedestrians by owner, then by tier."""
+    counts = np.zeros((len(Owner), len(Tier)), np.int64)
+    count_people(rows, counts)
+    listed: list[list[int]] = counts.tolist()
+    return listed
 
 
 @helper

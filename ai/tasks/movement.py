@@ -9,6 +9,7 @@ from ai.task import Finish, Task, Wait
 from vw_runtime import Where
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Status
+from vw_runtime.motion.flows import follow_field
 from vw_runtime.navigation.answers import Position
 
 
@@ -38,6 +39,14 @@ class MoveTo(_Move):
 class Roam(_Move):
     def start(self, agent: Agent) -> None:
         agent.walking.roam(agent.world, agent.row)
+
+
+@attrs.define
+class FollowField(_Move):
+    """The field is that of the row's goal."""
+
+    def start(self, agent: Agent) -> None:
+        follow_field(agent.world, agent.row)
 
 
 @attrs.define

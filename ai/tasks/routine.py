@@ -6,9 +6,9 @@ import attrs
 
 from ai.agent import Agent
 from ai.task import Finish, Task, TimedTask, Tree, Wait
-from ai.tasks.movement import MoveTo, Pace, Roam
+from ai.tasks.movement import FollowField, MoveTo, Pace, Roam
 from vw_runtime import StoryEvent
-from vw_runtime.entities.people import Activity
+from vw_runtime.entities.people import Activity, routine_pace
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.navigation.answers import Position
 
@@ -35,6 +35,23 @@ class Wander(Task):
     def start(self, agent: Agent) -> None:
         agent.delegate(Tree.MOVEMENT, Roam())
         agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
+
+
+@attrs.define
+class FollowCrowd(Task):
+    """Goes with a crowd to the goal that it gave. The crowd lets the person in there."""
+
+    activity: ClassVar[Activity] = Activity.FOLLOW_CROWD
+    resumes: ClassVar[bool] = True
+
+    def start(self, agent: Agent) -> None:
+        agent.delegate(Tree.MOVEMENT, FollowField())
+        agent.delegate(Tree.MOTION, Pace(routine_pace(agent.world, agent.row)))
+
+
+@attrs.define
+class Evacuate(FollowCrowd):
+    activity: ClassVar[Activity] = Activity.EVACUATE
 
 
 @attrs.define

@@ -6,11 +6,12 @@ import numpy as np
 from population.census import Census
 from population.lod.settings import LodSettings
 from population.manager import Population
+from population.survey import head_counts
 from vw_runtime import Handle, StoryEvent, System, World
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
-from vw_runtime.motion.bodies import PED, Bodies, Tier
+from vw_runtime.motion.bodies import PED, SCRIPT, Bodies, Tier
 
 LOD_CHANGED = StoryEvent("lod.changed", "Someone changed tier.", ("tier", "was", "distance_m"))
 
@@ -25,9 +26,7 @@ class LodManager(System):
         due = world.frame % world.clock.frames_in(settings.rank_every_s) == 0
         if points and (due or any(point.faded for point in points)):
             self._retier(world, rows, wanted_tiers(rows, len(points), settings))
-        _, census.near, census.mid, census.far = np.bincount(
-            (rows["tier"] + 1) * (rows["kind"] == PED), minlength=len(Tier) + 1
-        ).tolist()
+        census.near, census.mid, census.far = map(sum, zip(*head_counts(rows), strict=True))
 
     def post_pre_render(self, world: World) -> None:
         # Last in the frame, because a name cannot be used again until the safe point.
@@ -67,7 +66,7 @@ def wanted_tiers(rows: Table, control_points: int, settings: LodSettings) -> Int
         ):
             effective_m = distances_m - settings.hysteresis_m * (tiers <= tier)
             inside = np.flatnonzero(unplaced & (effective_m <= radius_m))
-            rank = effective_m[inside] - 2.0 * radius_m * rows["scripted"][inside]
+            rank = effective_m[inside] - 2.0 * radius_m * (rows["owner"][inside] == SCRIPT)
             chosen = inside[np.argsort(rank, kind="stable")[:budget]]
             wanted[chosen], unplaced[chosen] = tier, False
     return wanted
@@ -85,7 +84,7 @@ def _set_tier(world: World, row: int, tier: Tier, reason: str, cause: int | None
     ped = people.give_entity(world, row)
     think_hz = settings.near_think_hz if tier is Tier.NEAR else settings.distant_think_hz
     ped.think_every = world.clock.frames_in(1.0 / think_hz)
-    if tier is Tier.NEAR or cells.scripted[row]:
+    if tier is Tier.NEAR or cells.owner[row] == SCRIPT:
         people.give_brain(world, ped)
     else:
         people.take_brain(world, ped)

@@ -1,6 +1,7 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
 control        commands; cameras turn; cull and spawn; tiers; reflexes; perception; brains
+pre-physics    crowds
 physics        walking
 post-physics   cameras follow; arrivals; old stimuli go
 safe point     removals, additions, flag changes
@@ -14,6 +15,7 @@ from ai.perception.system import Perception
 from ai.reflexes import Reflexes
 from population.census import Census
 from population.crowd_source import CrowdSource
+from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
 from population.manager import Population
 from vw_runtime import Registry
@@ -34,6 +36,7 @@ _IN_FRAME_ORDER = (
     LodManager,
     Reflexes,
     Perception,
+    Crowds,
     Walking,
     Arrivals,
     Stimuli,

@@ -28,6 +28,10 @@ class Brain:
         """Leave the row able to carry on alone. The brain is dropped afterwards."""
         raise NotImplementedError
 
+    def take_up_routine(self, world: World, ped: "Ped", cause: int | None) -> None:
+        """The row's routine has changed: drop any errand for it."""
+        raise NotImplementedError
+
     def dismiss(self, world: World, ped: "Ped") -> None:
         """The person is leaving the world: end whatever is running."""
         raise NotImplementedError

@@ -15,7 +15,8 @@ from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped, release_body
-from vw_runtime.motion.bodies import Bodies, Kind
+from vw_runtime.motion.bodies import Bodies, Kind, Owner
+from vw_runtime.motion.flows import NO_GOAL, FlowSettings, follow_field
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
 
@@ -39,6 +40,8 @@ class Activity(enum.IntEnum):
     WATCH = 5
     SIT = 6
     OTHER = 7
+    FOLLOW_CROWD = 8
+    EVACUATE = 9
 
 
 def create_person(
@@ -71,14 +74,43 @@ def _with_key(definitions: Mapping[str, T], key: int) -> T:
 def start_routine(
     world: World, row: int, activity: Activity, reason: str, cause: int | None
 ) -> None:
-    """Set a brainless row wandering or standing: the task that it has when it has no other."""
+    """Start a brainless row's routine: the task that it has when it has no other.
+
+    A routine's activity is named as the task that a brain runs for it.
+    """
     bodies, walking = world.get(Bodies), world.get(Walking)
-    bodies.cells.activity[row] = activity
-    walking.set_pace(row, bodies.cells.walk_speed[row])
+    bodies.cells.routine[row] = bodies.cells.activity[row] = activity
+    walking.set_pace(row, routine_pace(world, row))
     if activity is Activity.WANDER:
         walking.roam(world, row)
+    elif activity is not Activity.STAND:
+        follow_field(world, row)
     fields = {"task": activity.name.lower(), "tree": "primary", "priority": ROUTINE_PRIORITY}
     world.journal.story("task.started", bodies.names[row], reason, cause, **fields)
+
+
+def routine_of(world: World, row: int) -> Activity:
+    return Activity(world.get(Bodies).cells.routine[row])
+
+
+def routine_pace(world: World, row: int) -> float:
+    cells = world.get(Bodies).cells
+    running = cells.routine[row] == Activity.EVACUATE
+    return float(cells.walk_speed[row] * (world.get(FlowSettings).run_scale if running else 1.0))
+
+
+def change_routine(
+    world: World, row: int, activity: Activity, cause: int | None, goal: int = NO_GOAL
+) -> None:
+    """Give anyone another routine. If they are reacting to something, it starts afterwards."""
+    bodies, ped, was = world.get(Bodies), ped_of(world, row), routine_of(world, row)
+    bodies.cells.routine[row], bodies.cells.goal[row] = activity, goal
+    if ped is not None and ped.brain is not None:
+        ped.brain.take_up_routine(world, ped, cause)
+    elif bodies.cells.activity[row] == was:
+        fields = {"task": was.name.lower(), "tree": "primary", "by": activity.name.lower()}
+        world.journal.story("task.ended", bodies.names[row], "replaced", cause, **fields)
+        start_routine(world, row, activity, "crowd", cause)
 
 
 def remove_person(world: World, row: int, reason: str, cause: int | None, **numbers: Any) -> None:
@@ -136,7 +168,7 @@ def row_named(world: World, name: str) -> int:
 
 def take_over(world: World, row: int) -> Ped:
     """Make someone script-owned: they keep their entity and brain, and are never culled."""
-    world.get(Bodies).cells.scripted[row] = 1
+    world.get(Bodies).cells.owner[row] = Owner.SCRIPT
     ped = give_entity(world, row)
     give_brain(world, ped)
     return ped

@@ -5,7 +5,7 @@ from vw_runtime.core.commands import RefusalError, Where
 from vw_runtime.core.errors import InputError, unknown_name
 from vw_runtime.core.maths import length
 from vw_runtime.core.world import World
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.navigator import find_waypoints
 
@@ -13,6 +13,13 @@ from vw_runtime.navigation.navigator import find_waypoints
 def is_known(world: World, name: str) -> bool:
     """Whether someone of that name is awake."""
     return name in world.get(Bodies).row_of
+
+
+def place_named(world: World, name: str) -> Place | None:
+    """The map's place of that name, unless a person has it."""
+    if is_known(world, name):
+        return None
+    return world.get(City).derived(_places_by_name).get(name.casefold())
 
 
 def locate(world: World, where: Where | Position) -> Position:
@@ -24,9 +31,9 @@ def locate(world: World, where: Where | Position) -> Position:
     bodies, city = world.get(Bodies), world.get(City)
     if where in bodies.row_of:
         return bodies.position(bodies.row_of[where])
-    place = city.derived(_places_by_name).get(where.casefold())
+    place = place_named(world, where)
     if place is None:
-        actors = (name for name, row in bodies.row_of.items() if bodies.cells.scripted[row])
+        actors = (name for name, row in bodies.row_of.items() if bodies.cells.owner[row] == SCRIPT)
         known = [*actors, *(place.name for place in city.places if place.name)]
         raise RefusalError("unknown_place", unknown_name("place", where, known))
     return Position(place.x, place.y, place.level)

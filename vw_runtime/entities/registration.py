@@ -8,6 +8,7 @@ from vw_runtime.entities.identity import ARCHETYPES, PERSONALITIES
 from vw_runtime.entities.ped import Ped
 from vw_runtime.entities.people import TASK_EVENTS
 from vw_runtime.entities.stimuli import STIMULUS_KINDS, STIMULUS_RAISED, Stimulus
+from vw_runtime.motion.flows import FlowSettings
 from vw_runtime.motion.walking import WalkingSettings
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import GROUND_EVENTS
@@ -17,7 +18,7 @@ from vw_runtime.navigation.overlay import Obstacle, Overlay
 
 def register(registry: Registry) -> None:
     registry.add(Ped, Position, Rig, Stimulus, *COMMANDS)
-    registry.add(CameraSettings, NavigationSettings, WalkingSettings)
+    registry.add(CameraSettings, FlowSettings, NavigationSettings, WalkingSettings)
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)

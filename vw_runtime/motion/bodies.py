@@ -26,6 +26,14 @@ class Kind(enum.IntEnum):
     PED = 2
 
 
+class Owner(enum.IntEnum):
+    """Who decides when someone leaves the world. Only the ambient are culled."""
+
+    AMBIENT = 0
+    SCRIPT = 1
+    EVENT = 2  # Such as a crowd's release.
+
+
 class Tier(enum.IntEnum):
     NEAR = 0
     MID = 1
@@ -53,6 +61,7 @@ class Status(enum.IntEnum):
 
 # Kernels compare with plain integers: an enum member costs them seconds of compilation.
 FREE, PLAYER, PED = (int(kind) for kind in Kind)
+AMBIENT, SCRIPT, EVENT = (int(owner) for owner in Owner)
 NEAR, MID, FAR = (int(tier) for tier in Tier)
 STILL, ROAM, AWAY, PATH, FLOW = (int(mode) for mode in Mode)
 
@@ -84,8 +93,15 @@ BODY = np.dtype(
         ("choices", "i8"),  # Junctions passed: the index of its next draw.
         ("threat_x", "f8"),
         ("threat_y", "f8"),
+        ("steered", "i8"),  # Avoids others, and so slows among them by itself.
+        # A flow field's.
+        ("goal", "i8"),  # Whose field it follows; 0 for none.
+        ("target_cell", "i8"),  # Of the navmesh, or -1 where no wall is near.
+        ("free_pace", "f8"),  # The pace that its task asked for,
+        ("flow_pace", "f8"),  # and what the crowd last left of it.
         # The population's.
-        ("scripted", "i8"),
+        ("owner", "i8"),
+        ("routine", "i8"),  # The activity that it goes back to.
         ("distance_m", "f8"),  # To the nearest control point.
         ("control_point", "i8"),
         # The LOD manager's.

@@ -1,0 +1,48 @@
+"""Commands that set a crowd moving."""
+
+import attrs
+import numpy as np
+from attrs import validators
+
+from population.crowds.gates import gates_at
+from population.crowds.manager import Crowds
+from vw_runtime import Command, Where, World
+from vw_runtime.entities.places import locate
+from vw_runtime.motion.bodies import PED, Bodies
+
+_MOST_GOALS = 16  # Each has a field of its own.
+
+
+@attrs.frozen
+class ReleaseCrowd(Command):
+    """Let people out of a building's doors, each to walk to one of the places and go in."""
+
+    at: Where
+    count: int = attrs.field(validator=validators.gt(0))
+    to: tuple[Where, ...] = attrs.field(
+        validator=[validators.min_len(1), validators.max_len(_MOST_GOALS)]
+    )
+
+    def apply(self, world: World, cause: int | None) -> None:
+        goals = [gates_at(world, place) for place in self.to]
+        world.get(Crowds).release(world, gates_at(world, self.at), self.count, goals, cause)
+
+
+@attrs.frozen
+class Evacuate(Command):
+    """Everyone within the radius, players aside, runs to the nearest exit and leaves by it."""
+
+    at: Where
+    radius_m: float = attrs.field(validator=validators.gt(0.0))
+    exits: tuple[Where, ...] = attrs.field(validator=validators.min_len(1))
+
+    def apply(self, world: World, cause: int | None) -> None:
+        exits = [gate for place in self.exits for gate in gates_at(world, place)]
+        at, rows = locate(world, self.at), world.get(Bodies).rows
+        east, north = rows["x"] - at.x, rows["y"] - at.y
+        within = east * east + north * north <= self.radius_m * self.radius_m
+        chosen = np.flatnonzero(within & (rows["kind"] == PED)).tolist()
+        world.get(Crowds).evacuate(world, chosen, exits, cause)
+
+
+CROWD_COMMANDS = (ReleaseCrowd, Evacuate)

@@ -1,0 +1,147 @@
+"""One crowd: it comes out of its gates, follows its flow fields, and goes in at its goals.
+
+Everyone in it is inside, walking, arrived, or diverted: removed or sent elsewhere by a command, or
+left with no way to the goal.
+"""
+
+import attrs
+import numpy as np
+
+from population.crowd_source import identity_of
+from population.crowds.gates import Gateway
+from population.crowds.settings import CrowdSettings
+from vw_runtime import StoryEvent, World, derived
+from vw_runtime.core.jit import Floats, Ints, Table
+from vw_runtime.core.maths import exp
+from vw_runtime.entities import people
+from vw_runtime.entities.people import Activity
+from vw_runtime.entities.places import is_known
+from vw_runtime.motion.bodies import Bodies, Kind, Owner
+from vw_runtime.motion.flow_steering import STRANDED
+from vw_runtime.motion.flows import Flow, Region
+from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.flow_field import NO_WAY
+
+_COUNTS = ("crowd", "count", "inside", "walking", "arrived", "diverted")
+CROWD_EVENTS = (
+    StoryEvent("crowd.released", "A crowd set off, or an evacuation began.", _COUNTS),
+    StoryEvent("crowd.progress", "Where a crowd's people are now.", _COUNTS),
+    StoryEvent("crowd.cleared", "Nobody in a crowd is still inside or on the way.", _COUNTS),
+    StoryEvent("crowd.stranded", "Someone in a crowd has no way to its goal.", ("crowd",)),
+    StoryEvent("door.used", "Someone went in or out.", ("place", "door", "x", "y")),
+)
+
+
+@attrs.frozen(eq=False)
+class _Layout:
+    """The crowd's gates on the ground as it is now."""
+
+    flow: Flow
+    posts: Table
+    gate_of: list[Gateway]  # By post.
+    ways_out: list[tuple[Gateway, list[int]]]  # With their posts from which a goal can be reached.
+
+
+@attrs.define(eq=False)
+class Crowd:
+    number: int
+    count: int
+    inside: int
+    sources: list[Gateway]
+    goals: list[list[Gateway]]
+    first_goal: int
+    region: Region
+    arrived: int = 0
+    record: int | None = None  # Its `crowd.released`.
+
+    _layout: _Layout | None = derived()
+
+    def forget_ground(self) -> None:
+        self._layout = None
+
+    def has_way_out(self, world: World) -> bool:
+        return bool(self._laid_out(world).ways_out)
+
+    def walking(self, world: World) -> int:
+        goal = world.get(Bodies).rows["goal"] - self.first_goal
+        return int(np.count_nonzero((goal >= 0) & (goal < len(self.goals))))
+
+    def tell(self, world: World, event: str, reason: str | None, cause: int | None) -> int:
+        walking = self.walking(world)
+        diverted = self.count - self.inside - walking - self.arrived
+        counts = self.number, self.count, self.inside, walking, self.arrived, diverted
+        fields = dict(zip(_COUNTS, counts, strict=True))
+        return world.journal.story(event, None, reason, cause, **fields)
+
+    def advance(self, world: World, seconds: float) -> None:
+        layout, settings = self._laid_out(world), world.get(CrowdSettings)
+        for gates in (self.sources, *self.goals):
+            for gate in gates:
+                gate.open_for(seconds, settings)
+        for row, post in layout.flow.steer(world):
+            if post == STRANDED:
+                self._give_up(world, row)
+            elif layout.gate_of[post].allowance >= 1.0:
+                self._let_in(world, row, layout.gate_of[post])
+        if self.inside:
+            self._let_out(world, layout, layout.flow.densities())
+
+    def _laid_out(self, world: World) -> _Layout:
+        if self._layout is None:
+            groups = [self.sources, *self.goals]
+            placed = [(n, gate, gate.posts(world)) for n, g in enumerate(groups) for gate in g]
+            posts = np.concatenate([own for _, _, own in placed])
+            group_of: Ints = np.array([n for n, _, own in placed for _ in own], np.int64)
+            goals = [np.flatnonzero(group_of == n) for n in range(1, len(groups))]
+            flow = Flow(world, self.region, posts, goals, self.first_goal)
+            gate_of = [gate for _, gate, own in placed for _ in own]
+            served = np.flatnonzero(flow.costs.min(axis=0) < NO_WAY).tolist()
+            ways = [(gate, [p for p in served if gate_of[p] is gate]) for gate in self.sources]
+            self._layout = _Layout(flow, posts, gate_of, [way for way in ways if way[1]])
+        return self._layout
+
+    def _let_out(self, world: World, layout: _Layout, densities: Floats) -> None:
+        room_density, crowding = world.get(CrowdSettings).room_density, densities.tolist()
+        for gate, posts in layout.ways_out:
+            for post in sorted(posts, key=crowding.__getitem__):
+                if not self.inside or gate.allowance < 1.0 or crowding[post] >= room_density:
+                    break
+                self._come_out(world, layout, post)
+
+    def _come_out(self, world: World, layout: _Layout, post: int) -> None:
+        self.inside -= 1
+        name = f"crowd{self.number}-{self.count - self.inside}"
+        while is_known(world, name) or world.named(name) is not None:
+            name = f"other-{name}"
+        at, who = Position(*layout.posts[post].item()[:3]), identity_of(world, name, "civilian")
+        row, _ = people.create_person(world, who, Kind.PED, at, "door", self.record)
+        used = self._use(world, row, layout.gate_of[post], "out")
+        cells, costs = world.get(Bodies).cells, layout.flow.costs[:, post].tolist()
+        detour_m = world.get(CrowdSettings).detour_m
+        appeal = [exp((min(costs) - cost) / detour_m) * (cost < NO_WAY) for cost in costs]
+        cells.goal[row] = self.first_goal + (world.draws.weighted(appeal, "goal", name) or 0)
+        cells.owner[row] = Owner.EVENT
+        people.start_routine(world, row, Activity.FOLLOW_CROWD, "spawned", used)
+
+    def _let_in(self, world: World, row: int, gate: Gateway) -> None:
+        self.arrived += 1
+        people.remove_person(world, row, "door", self._use(world, row, gate, "in"))
+
+    def _use(self, world: World, row: int, gate: Gateway, way: str) -> int:
+        gate.allowance -= 1.0
+        bodies = world.get(Bodies)
+        name, x, y = bodies.names[row], round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
+        return world.journal.story(
+            "door.used", name, way, self.record, place=gate.place, door=gate.door, x=x, y=y
+        )
+
+    def _give_up(self, world: World, row: int) -> None:
+        bodies = world.get(Bodies)
+        told = world.journal.story(
+            "crowd.stranded", bodies.names[row], "unreachable", self.record, crowd=self.number
+        )
+        if bodies.cells.owner[row] == Owner.SCRIPT:
+            people.change_routine(world, row, Activity.STAND, told)
+        else:
+            bodies.cells.owner[row] = Owner.AMBIENT
+            people.change_routine(world, row, Activity.WANDER, told)

@@ -1,0 +1,117 @@
+"""Gates: where a crowd comes into the street and leaves it, and how fast it can."""
+
+import attrs
+import numpy as np
+
+from population.crowds.settings import CrowdSettings
+from vw_runtime import RefusalError, Where, World
+from vw_runtime.city.model import City, Surface
+from vw_runtime.core.jit import Floats, Table
+from vw_runtime.core.maths import length
+from vw_runtime.entities.places import locate, place_named
+from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.flow_lattice import POINT
+from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.mesh_queries import snap
+
+_SNAP_M = 3.0
+_STEP_OUT_M = 0.5
+_WAY_ENDS_WITHIN_M = 1.5
+_OPEN_SPACING_M = 1.5
+
+
+@attrs.define(eq=False)
+class Gateway:
+    """A door, or a patch of open ground such as a platform."""
+
+    place: str  # As the command gave it.
+    door: int | None
+    level: int
+    width_m: float
+    spots: Floats  # Rows of x and y, across its width.
+    allowance: float = 0.0  # How many may pass now.
+
+    def open_for(self, seconds: float, settings: CrowdSettings) -> None:
+        """Unused time is not saved up, beyond one person's worth."""
+        self.allowance = min(self.allowance, 1.0) + self.width_m * settings.door_flow * seconds
+
+    def posts(self, world: World) -> Table:
+        """Its spots as `POINT`s of the ground as it is now, less any that are built over."""
+        mesh = world.get(Ground).mesh
+        snapped = (snap(mesh, x, y, self.level, _SNAP_M) for x, y in self.spots.tolist())
+        found = [(x, y, self.level, 0.0, cell, cell) for cell, x, y in snapped if cell >= 0]
+        return np.array(found, POINT)
+
+
+def gates_at(world: World, where: Where) -> list[Gateway]:
+    """Every door of a named building, or else the ground at the place."""
+    at, city, settings = locate(world, where), world.get(City), world.get(CrowdSettings)
+    name = where if isinstance(where, str) else f"[{at.x:g}, {at.y:g}]"
+    place = place_named(world, where) if isinstance(where, str) else None
+    if place is not None and place.door >= 0:
+        doors = np.flatnonzero(city.doors["building"] == city.doors["building"][place.door])
+        gates = [_door(city, name, door, settings) for door in doors.tolist()]
+    else:
+        is_station = place is not None and place.kind == "station"
+        width_m = settings.platform_width_m if is_station else settings.open_width_m
+        gates = [Gateway(name, None, at.level, width_m, _patch(world, at, width_m))]
+    if usable := [gate for gate in gates if len(gate.posts(world))]:
+        return usable
+    raise RefusalError("not_walkable", f"nobody can stand at {name}")
+
+
+def _door(city: City, name: str, index: int, settings: CrowdSettings) -> Gateway:
+    door = city.doors[index]
+    x, y, step = float(door["x"]), float(door["y"]), city.graph.nodes[door["node"]]
+    width_m = max(_widest_way_to(city, x, y), settings.door_width_m)
+    along = _wall_direction(city, int(door["building"]), x, y)
+    out = np.array([along[1], -along[0]])
+    if out[0] * (step["x"] - x) + out[1] * (step["y"] - y) < 0.0:
+        out = -out
+    offsets_m = np.arange(max(int(width_m), 1)) - (max(int(width_m), 1) - 1) / 2.0
+    spots = np.array([x, y]) + out * _STEP_OUT_M + offsets_m[:, None] * along
+    return Gateway(name, index, int(door["level"]), width_m, spots)
+
+
+def _widest_way_to(city: City, x: float, y: float) -> float:
+    """Maps seldom give a door's width, so it takes that of the footway that ends at it."""
+    lines = city.lines
+    footways = lines.rows[lines.rows["surface"] == Surface.FOOTWAY]
+    ring = footways["first_ring"]
+    ends = lines.points[np.stack([lines.ring_starts[ring], lines.ring_starts[ring + 1] - 1])]
+    near = (np.abs(ends - (x, y)) <= _WAY_ENDS_WITHIN_M).all(axis=2).any(axis=0)
+    return float(footways["width_m"][near].max(initial=0.0))
+
+
+def _wall_direction(city: City, building: int, x: float, y: float) -> Floats:
+    rings = city.buildings.rings(building)
+    starts = np.concatenate([ring[:-1] for ring in rings])
+    along = np.concatenate([ring[1:] for ring in rings]) - starts
+    squared, to = np.maximum((along * along).sum(axis=1), 1e-12), (x, y) - starts
+    miss = to - along * np.clip((to * along).sum(axis=1) / squared, 0.0, 1.0)[:, None]
+    wall = np.argmin((miss * miss).sum(axis=1))
+    direction: Floats = along[wall] / np.sqrt(squared[wall])
+    return direction
+
+
+def _patch(world: World, at: Position, width_m: float) -> Floats:
+    """Spots of one surface in a disc, spreading from its centre so that no wall is crossed."""
+    mesh = world.get(Ground).mesh
+    home, x, y = snap(mesh, at.x, at.y, at.level, _SNAP_M)
+    if home < 0:
+        return np.empty((0, 2))
+
+    def is_open(east: float, north: float) -> bool:
+        cell = snap(mesh, x + east, y + north, at.level, 1e-6)[0]
+        return bool(cell >= 0 and mesh.cells[cell]["surface"] == mesh.cells[home]["surface"])
+
+    spots = [(0.0, 0.0)]
+    for east, north in spots:
+        for step_x, step_y in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+            spot = east + step_x * _OPEN_SPACING_M, north + step_y * _OPEN_SPACING_M
+            if spot in spots or length(*spot) > width_m / 2.0:
+                continue
+            strides = (_OPEN_SPACING_M * quarter / 4.0 for quarter in range(1, 5))
+            if all(is_open(east + step_x * m, north + step_y * m) for m in strides):
+                spots.append(spot)
+    return np.add(spots, (x, y))

@@ -1,0 +1,122 @@
+"""Flow fields for a set of goals over one region, and the steering of those who follow them.
+
+A `Flow` is derived: whoever keeps one builds it again after a restore or a change of the ground.
+A body follows it while its mode is `FLOW` and its `goal` column is one of the flow's numbers.
+"""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from vw_runtime.city.model import Surface
+from vw_runtime.core.jit import Floats, Ints, Table
+from vw_runtime.core.tuning import Settings, setting
+from vw_runtime.core.world import World
+from vw_runtime.motion.bodies import Bodies, Mode
+from vw_runtime.motion.flow_steering import STRANDED, steer_crowd, weigh_crowd
+from vw_runtime.motion.walking import Walking
+from vw_runtime.navigation.flow_field import solve_field
+from vw_runtime.navigation.flow_lattice import build_lattice, slowness_of
+from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.navigator import NavigationSettings
+
+Region = tuple[float, float, float, float]  # West, south, east, north.
+NO_GOAL = 0
+
+
+@attrs.frozen
+class FlowSettings(Settings):
+    registered_as = "flow"
+
+    choose_every_s: float = setting(0.33, "How often followers pick a target.", low=0.03, high=0.5)
+    surface_heed: float = setting(0.03, "A crowd's share of a lone walker's surface costs.", high=1)
+    wall_cost: float = setting(0.25, "The extra cost of a metre beside a wall.", high=10)
+    spread: float = setting(0.8, "How hard followers turn from denser ground.", high=10)
+    sway: float = setting(0.25, "How far each drifts sideways in a metre, at most.", high=1)
+    half_speed_density: float = setting(2.05, "People per m2 that halve the pace.", low=0.1)
+    least_pace_share: float = setting(0.06, "The least share of its pace that one keeps.", high=1)
+    jam_density: float = setting(3.6, "People per m2 that nobody pushes into.", low=1)
+    run_scale: float = setting(2.5, "An evacuee's speed, in walking speeds.", low=0.1, high=5)
+
+
+def follow_field(world: World, row: int) -> None:
+    """Set a body following the field of its goal, unless it already is."""
+    cells = world.get(Bodies).cells
+    if cells.mode[row] != Mode.FLOW:
+        world.get(Walking).flow(row)
+        cells.target_cell[row] = -1
+
+
+def forget_targets(rows: Table) -> None:
+    """The ground has changed, so a target may be behind a new wall."""
+    rows["target_cell"] = -1
+    following = rows["mode"] == Mode.FLOW
+    for axis in "xy":
+        rows[f"target_{axis}"][following] = rows[axis][following]
+
+
+class Flow:
+    """`posts` are `POINT`s that the caller asks about by position. Each of `goals` lists those of
+    them that make one goal; the goals are numbered from `first_goal`."""
+
+    def __init__(
+        self, world: World, region: Region, posts: Table, goals: Sequence[Ints], first_goal: int
+    ) -> None:
+        self._mesh = mesh = world.get(Ground).mesh
+        self._lattice = lattice = build_lattice(mesh, region, posts)
+        self._goals = first_goal, first_goal + len(goals)
+        self._first_post = first = int(lattice.first_point[-1])
+        slowness = slowness_of(
+            mesh, lattice, _surface_costs(world), world.get(FlowSettings).wall_cost
+        )
+        self._fields = np.stack([solve_field(lattice, slowness, first + each) for each in goals])
+        self._density = np.zeros(len(lattice.points))
+        self._beside = np.array([self._point_beside(first + post) for post in range(len(posts))])
+        self.costs: Floats = self._fields["cost"][:, first : first + len(posts)]  # By goal, post.
+
+    def steer(self, world: World) -> list[tuple[int, int]]:
+        """Aim every follower. Returns the row and post of those at a goal or `STRANDED`."""
+        rows, settings = world.get(Bodies).rows, world.get(FlowSettings)
+        found = np.empty((len(rows), 3), np.int64)
+        self._density.fill(0.0)
+        count = weigh_crowd(rows, self._mesh, self._lattice, self._goals, self._density, found)
+        count = steer_crowd(
+            rows,
+            self._mesh,
+            self._lattice,
+            self._fields,
+            self._goals[0],
+            self._density,
+            found[:count],
+            world.tuning.row(settings),
+            world.draws.stream("sway"),
+            world.frame // world.clock.frames_in(settings.choose_every_s),
+        )
+        longest_out = np.argsort(rows["id"][found[:count, 0]], kind="stable")
+        return [
+            (row, point if point == STRANDED else point - self._first_post)
+            for row, point, _ in found[longest_out].tolist()
+        ]
+
+    def densities(self) -> Floats:
+        """People per square metre at each of the posts, as `steer` has just found them."""
+        found: Floats = self._density[self._beside]
+        return found
+
+    def _point_beside(self, post: int) -> int:
+        """The raster point at which someone standing on a post is counted."""
+        lattice = self._lattice
+        tied = lattice.ties[lattice.first_tie[post] : lattice.first_tie[post + 1]]
+        return int(tied[0]) if len(tied) else post
+
+
+def _surface_costs(world: World) -> Floats:
+    """A crowd takes over the road, so it heeds surfaces far less than someone alone."""
+    settings, costs = world.get(NavigationSettings), np.ones(len(Surface))
+    costs[[Surface.ROAD, Surface.CROSSING, Surface.STEPS]] = (
+        settings.road_cost,
+        settings.crossing_cost,
+        settings.steps_cost,
+    )
+    return 1.0 + world.get(FlowSettings).surface_heed * (costs - 1.0)
