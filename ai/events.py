@@ -3,10 +3,24 @@
 import attrs
 
 from vw_runtime import StoryEvent, World
+from vw_runtime.core.records import Named
 from vw_runtime.navigation.answers import Position
 
 EVENT_IGNORED = StoryEvent(
-    "event.ignored", "Someone perceived something and did nothing.", ("stimulus", "intensity")
+    "event.ignored",
+    "Someone perceived something and did nothing.",
+    ("stimulus", "intensity"),
+    reasons=(
+        "by_choice",
+        "no_response",
+        "no_brain",
+        "outranked",
+        "identical",
+        "slot_active",
+        "suppressed",
+        "expired",
+    ),
+    choices={"stimulus": Named("stimulus")},
 )
 
 

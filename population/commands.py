@@ -10,7 +10,7 @@ from population.lod.manager import LodManager
 from population.manager import Gate, Population
 from vw_runtime import Command, RefusalError, Where, World
 from vw_runtime.city.model import City
-from vw_runtime.core.commands import Named
+from vw_runtime.core.records import Named
 from vw_runtime.entities import people
 from vw_runtime.entities.cameras import Cameras, Rig
 from vw_runtime.entities.commands import FIELD_OF_VIEW, SPEED, turn_body, up_to

@@ -2,9 +2,11 @@
 
 import attrs
 
-from vw_runtime import System, World
+from vw_runtime import NameStem, System, World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
 from vw_runtime.entities.places import is_known
+
+VISITOR = NameStem("visitor")
 
 
 @attrs.define(eq=False)
@@ -16,7 +18,7 @@ class CrowdSource(System):
     def next_identity(self, world: World) -> Identity:
         while True:
             self.visitors += 1
-            name = f"visitor-{self.visitors}"
+            name = f"{VISITOR.name}-{self.visitors}"
             if not is_known(world, name) and world.named(name) is None:
                 return identity_of(world, name, "civilian")
 

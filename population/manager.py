@@ -24,8 +24,6 @@ from vw_runtime.core.jit import Ints, Table
 from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
-GATE_CHANGED = StoryEvent("population.gated", "The population stopped, or started again.")
-
 
 class Gate(enum.Enum):
     OPEN = "open"
@@ -33,6 +31,13 @@ class Gate(enum.Enum):
     PAUSED = "paused"
     DISABLED = "disabled"
     PLAYBACK = "playback"
+
+
+GATE_CHANGED = StoryEvent(
+    "population.gated",
+    "The population stopped, or started again.",
+    reasons=tuple(gate.value for gate in Gate),
+)
 
 
 @attrs.define(eq=False)

@@ -1,6 +1,7 @@
 """Registers the population's types and data."""
 
 from population.commands import COMMANDS
+from population.crowd_source import VISITOR
 from population.crowds.commands import CROWD_COMMANDS
 from population.crowds.crowd import CROWD_EVENTS, Crowd
 from population.crowds.gates import Gateway
@@ -18,4 +19,4 @@ def register(registry: Registry) -> None:
     registry.add(BlockedPlace, Direction, Gate, Spawner, *COMMANDS)
     registry.add(Crowd, Gateway, CrowdSettings, *CROWD_COMMANDS, *CROWD_EVENTS)
     registry.add(PopulationSettings, LodSettings)
-    registry.add(GATE_CHANGED, LOD_CHANGED, SPAWN_REFUSED)
+    registry.add(GATE_CHANGED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)

@@ -17,7 +17,13 @@ from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.spots import spot_grid
 
-SPAWN_REFUSED = StoryEvent("spawn.refused", "Trace: a place was no good for a spawn.", ("x", "y"))
+SPAWN_REFUSED = StoryEvent(
+    "spawn.refused",
+    "A place was no good for a spawn.",
+    ("x", "y"),
+    reasons=tuple(v.name.lower() for v in SpawnVerdict if v is not SpawnVerdict.ALLOWED),
+    trace_only=True,
+)
 
 
 @attrs.frozen

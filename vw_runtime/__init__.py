@@ -10,7 +10,7 @@ from vw_runtime.core.entity import Entity, System
 from vw_runtime.core.errors import HookError, InputError, StateError, WorldError
 from vw_runtime.core.handles import Handle
 from vw_runtime.core.phases import Answer, Contact, Phase, Physics
-from vw_runtime.core.records import Record, StoryEvent
+from vw_runtime.core.records import Named, NameStem, Record, StoryEvent
 from vw_runtime.core.registry import Registry
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
@@ -23,6 +23,8 @@ __all__ = [
     "Handle",
     "HookError",
     "InputError",
+    "NameStem",
+    "Named",
     "Order",
     "Phase",
     "Physics",

@@ -9,6 +9,7 @@ from ai.perception.panic import PanicSettings, sweep
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
 from vw_runtime.core.jit import Ints
+from vw_runtime.core.records import Named
 from vw_runtime.entities.people import ped_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
 from vw_runtime.motion.bodies import Bodies
@@ -16,8 +17,21 @@ from vw_runtime.navigation.ground import Ground
 
 _REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
 PERCEPTION_EVENTS = (
-    StoryEvent("event.perceived", "A stimulus reached someone.", (*_REACH_FIELDS, "intensity")),
-    StoryEvent("event.missed", "Trace: a fresh stimulus did not reach someone.", _REACH_FIELDS),
+    StoryEvent(
+        "event.perceived",
+        "A stimulus reached someone.",
+        (*_REACH_FIELDS, "intensity"),
+        reasons=("in_range",),
+        choices={"stimulus": Named("stimulus")},
+    ),
+    StoryEvent(
+        "event.missed",
+        "A fresh stimulus did not reach someone.",
+        _REACH_FIELDS,
+        reasons=("occluded", "too_far"),
+        trace_only=True,
+        choices={"stimulus": Named("stimulus")},
+    ),
 )
 
 

@@ -13,9 +13,9 @@ from vw_runtime.entities.reservations import Reservations
 from vw_runtime.navigation.answers import Position
 
 ROUTINE_EVENTS = (
-    StoryEvent("walk.arrived", "Someone reached their goal.", ("x", "y")),
-    StoryEvent("seat.taken", "Someone sat down.", ("seat",)),
-    StoryEvent("seat.freed", "Someone gave up a seat.", ("seat",)),
+    StoryEvent("walk.arrived", "Someone reached their goal.", ("x", "y"), reasons=()),
+    StoryEvent("seat.taken", "Someone sat down.", ("seat",), reasons=()),
+    StoryEvent("seat.freed", "Someone gave up a seat.", ("seat",), reasons=()),
 )
 
 

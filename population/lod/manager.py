@@ -11,9 +11,16 @@ from vw_runtime import Handle, StoryEvent, System, World
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
+from vw_runtime.entities.views import TIERS
 from vw_runtime.motion.bodies import PED, SCRIPT, Bodies, Tier
 
-LOD_CHANGED = StoryEvent("lod.changed", "Someone changed tier.", ("tier", "was", "distance_m"))
+LOD_CHANGED = StoryEvent(
+    "lod.changed",
+    "Someone changed tier.",
+    ("tier", "was", "distance_m"),
+    reasons=("came_near", "moved_away", "over_budget", "forced"),
+    choices={"tier": TIERS, "was": TIERS},
+)
 
 
 @attrs.define(eq=False)

@@ -172,7 +172,7 @@ def test_a_cue_may_name_someone_whom_another_cue_adds(simulate):
 
 def test_numbered_names_are_checked_only_beside_numbered_actors(write_slice):
     more = '[[actor]]\nname = "guard-1"\nat = [1, 1]\n' + ring(1, more='target = "{}"')
-    assert vw.load_slice(write_slice(more.format("resident-7")), registry=bells()).cues
+    assert vw.load_slice(write_slice(more.format("visitor-7")), registry=bells()).cues
     with pytest.raises(vw.InputError, match="did you mean 'guard-1'"):
         vw.load_slice(write_slice(more.format("guard-2")), registry=bells())
 

@@ -31,6 +31,7 @@ from vw_runtime.core.packing import pack, unpack
 from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.registry import registered_name
 from vw_runtime.core.tuning import Tuning
+from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
 
 SNAPSHOT_KIND = "snapshot"
@@ -93,7 +94,13 @@ class Simulation:
         self._is_closed = self._has_failed = False
         self._unread: list[Record] = []  # The rest of the frame in which `until` last stopped.
         self._cast = cast = set(cast_of(to_document(scene)))
-        names = Names(cast, self.city, lambda name: places.is_known(world, name))
+        names = Names(
+            cast,
+            self.city,
+            lambda name: places.is_known(world, name) or world.named(name) is not None,
+            name_stems(world.registry),
+        )
+        world.journal.check_entity = names.person
         self._reader = Reader(world.registry, names)
         cast.update(carried["cast"] if carried else ())
         self._pending: list[Call] = [
@@ -119,6 +126,11 @@ class Simulation:
     @property
     def city(self) -> City:
         return self.world.get(City)
+
+    @property
+    def cast(self) -> list[str]:
+        """The names of players and actors, whether or not they are in the world now."""
+        return sorted(self._cast)
 
     @property
     def cameras(self) -> list[views.Camera]:
@@ -234,6 +246,10 @@ class Simulation:
     def outcomes(self) -> list[Outcome]:
         """How each of the slice's expectations stands now."""
         return list(self._final[1]) if self._final else self._script.outcomes(self.world)
+
+    def unfired_cues(self) -> dict[int, str]:
+        """Why each cue that has not acted yet has not, by its index in the slice."""
+        return self._script.cues.unfired()
 
     def check(self) -> None:
         """Raise `ExpectationError`, with the explanation, unless every expectation holds."""

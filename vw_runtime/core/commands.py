@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import attrs
 
-from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.records import Named, StoryEvent
 from vw_runtime.core.registry import registered_name
 
 if TYPE_CHECKING:
@@ -17,16 +17,20 @@ Where = Annotated[tuple[float, float] | str, "where"]
 """A command field that is a place: x and y, someone's name, or a name on the map."""
 
 
-@attrs.frozen
-class Named:
-    """`Annotated[str, Named("personality")]` is a command field that names a definition."""
-
-    category: str
-
-
 COMMAND_EVENTS = (
-    StoryEvent("command.received", "A command entered the world.", ("command", "arguments")),
-    StoryEvent("command.refused", "A command could not be carried out.", ("command", "detail")),
+    StoryEvent(
+        "command.received",
+        "A command entered the world.",
+        ("command", "arguments"),
+        reasons=(),
+        choices={"command": Named("command")},
+    ),
+    StoryEvent(
+        "command.refused",
+        "A command could not be carried out.",
+        ("command", "detail"),
+        choices={"command": Named("command")},
+    ),
 )
 
 

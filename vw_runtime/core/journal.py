@@ -5,7 +5,7 @@ Story records are always made; their count and their running digest are state. T
 """
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -15,9 +15,10 @@ import xxhash
 from structlog.typing import EventDict
 
 from vw_runtime.core.clock import Clock
-from vw_runtime.core.errors import InputError, unknown_name
-from vw_runtime.core.records import MemoryStore, Query, Record, Store, StoryEvent
+from vw_runtime.core.errors import InputError
+from vw_runtime.core.records import MemoryStore, Query, Record, Store
 from vw_runtime.core.tuning import Settings, setting
+from vw_runtime.core.vocabulary import Vocabulary
 
 _FIELD_ENCODING = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_SORT_KEYS
 _Logger: Any = structlog.make_filtering_bound_logger(logging.DEBUG)
@@ -38,13 +39,14 @@ class _Sink:
 
 
 class Journal:
-    def __init__(self, clock: Clock, events: Mapping[str, StoryEvent], keep_records: int) -> None:
+    def __init__(self, clock: Clock, vocabulary: Vocabulary, keep_records: int) -> None:
         self.store: Store = MemoryStore(keep_records)
         self.tracing = False
+        self.check_entity: Callable[[str], object] | None = None  # Raises for a misspelt name.
         self.last_id = 0
         self.digest = 0
         self._clock = clock
-        self._events = events
+        self._vocabulary = vocabulary
         self._listeners: list[Callable[[Record], None]] = []
         self._logger = _Logger(_Sink(self._receive), [self._make_record], {})
 
@@ -85,9 +87,15 @@ class Journal:
         **fields: Any,
     ) -> list[Record]:
         """The matching records, oldest first. Other keywords match the event's fields."""
-        self.check_declared(event, fields)
+        self._vocabulary.check_fields(event, fields)
+        for part, value in {"reason": reason, **fields}.items():
+            if value is not None:
+                self._vocabulary.check_wanted(event, part, value)
         query = Query(event, entity, reason, cause, id, from_time, to_time, fields)
-        return list(self.store.find(query))
+        found = list(self.store.find(query))
+        if not found:
+            self._check_could_match(event, entity)
+        return found
 
     def subscribe(self, listener: Callable[[Record], None]) -> None:
         """Call `listener` with each new record. It must only observe."""
@@ -96,24 +104,22 @@ class Journal:
     def unsubscribe(self, listener: Callable[[Record], None]) -> None:
         self._listeners.remove(listener)
 
-    def check_declared(self, event: str | None, fields: Mapping[str, Any]) -> None:
-        if event is None:
-            declared = tuple(name for known in self._events.values() for name in known.fields)
-        elif event in self._events:
-            declared = self._events[event].fields
-        else:
-            raise InputError(unknown_name("event", event, self._events))
-        for name in fields:
-            if name not in declared:
-                known = (*declared, "entity", "reason", "cause")
-                raise InputError(f"{event or 'journal'}: {unknown_name('field', name, known)}")
+    def _check_could_match(self, event: str | None, entity: str | None) -> None:
+        if event is not None and self._vocabulary.events[event].trace_only and not self.tracing:
+            raise InputError(f"{event} is only written to the trace; run with trace=True")
+        if entity is not None and self.check_entity is not None:
+            try:
+                self.check_entity(entity)
+            except InputError:
+                if not list(self.store.find(Query(entity=entity))):
+                    raise
 
     def _make_record(
         self, _sink: object, level: str, entry: EventDict
     ) -> tuple[tuple[Record], dict[str, Any]]:
         event, entity, reason = entry["event"], entry["entity"], entry["reason"]
         cause, fields, frame = entry["cause"], entry["fields"], self._clock.frame
-        self.check_declared(event, fields)
+        self._vocabulary.check_written(event, level == "info", reason, fields)
         record_id = None
         if level == "info":
             text = orjson.dumps(

@@ -7,16 +7,58 @@ from typing import Any, ClassVar, Protocol
 
 import attrs
 
+from vw_runtime.core.errors import InputError, unknown_name
+
+
+@attrs.frozen
+class Named:
+    """Any name registered in a category: a command's `Annotated[str, Named("personality")]`
+    field, or the choices of an event's field."""
+
+    category: str
+
+
+Choices = tuple[str, ...] | Named
+
 
 @attrs.frozen
 class StoryEvent:
-    """Declares a journal event and its fields, so that a misspelt name is an error."""
+    """Declares a journal event, so that a misspelt name is an error to write or to look for.
+
+    `reasons` is every reason that it can have, and `choices` every value of some of its fields.
+    What is left undeclared is not checked. A `trace_only` event is never in the story.
+    """
 
     category: ClassVar[str] = "event"
 
     name: str
     about: str
     fields: tuple[str, ...] = ()
+    reasons: Choices | None = attrs.field(default=None, kw_only=True)
+    choices: Mapping[str, Choices] = attrs.field(factory=dict, kw_only=True, hash=False)
+    trace_only: bool = attrs.field(default=False, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        for field in self.choices:
+            if field not in self.fields:
+                problem = unknown_name("field", field, self.fields)
+                raise InputError(f"{self.name}: choices: {problem}")
+        for part, choices in self.closed().items():
+            if isinstance(choices, str):
+                raise InputError(f"{self.name}: {part}: give a tuple, such as ({choices!r},)")
+
+    def closed(self) -> dict[str, Choices]:
+        """The choices of each part that has them: `reason`, and fields."""
+        return ({} if self.reasons is None else {"reason": self.reasons}) | dict(self.choices)
+
+
+@attrs.frozen
+class NameStem:
+    """Declares that a run makes names such as `visitor-12`, so that a slice may use them."""
+
+    category: ClassVar[str] = "name_stem"
+
+    name: str
 
 
 @attrs.frozen

@@ -27,6 +27,7 @@ from vw_runtime.core.scheduler import Scheduler, blame, in_frame_order
 from vw_runtime.core.state import State
 from vw_runtime.core.statistics import Statistics
 from vw_runtime.core.tuning import Settings, Tuning, setting
+from vw_runtime.core.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -105,7 +106,7 @@ class World:
         self.clock = Clock(self.get(WorldSettings).hz)
         self.dt = 1.0 / self.clock.hz
         keep_records = self.get(JournalSettings).keep_records
-        self.journal = Journal(self.clock, self.tuning.all(StoryEvent), keep_records)
+        self.journal = Journal(self.clock, Vocabulary(self.registry), keep_records)
         self._roster = Roster()
         classes = self.registry.all(System.category)
         systems = {name: classes[name]() for name in in_frame_order(classes)}

@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 import attrs
 from attrs import validators
 
-from vw_runtime.core.commands import Command, Named, RefusalError, Where, Who
+from vw_runtime.core.commands import Command, RefusalError, Where, Who
 from vw_runtime.core.maths import direction, length
+from vw_runtime.core.records import Named
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras, CameraSettings, target_row
 from vw_runtime.entities.people import remove_person, take_over

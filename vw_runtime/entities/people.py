@@ -11,7 +11,7 @@ from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
 from vw_runtime.core.errors import WorldError, unknown_name
 from vw_runtime.core.phases import Answer, Phase
-from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.records import Named, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped, release_body
@@ -22,9 +22,20 @@ from vw_runtime.navigation.answers import Position
 
 T = TypeVar("T")
 
+_TREES = ("primary", "secondary", "movement", "motion")
 TASK_EVENTS = (
-    StoryEvent("task.started", "A task began or resumed.", ("task", "tree", "priority")),
-    StoryEvent("task.ended", "A task completed, or was cut short.", ("task", "tree", "by")),
+    StoryEvent(
+        "task.started",
+        "A task began or resumed.",
+        ("task", "tree", "priority"),
+        choices={"task": Named("task"), "tree": _TREES},
+    ),
+    StoryEvent(
+        "task.ended",
+        "A task completed, or was cut short.",
+        ("task", "tree", "by"),
+        choices={"task": Named("task"), "tree": _TREES, "by": Named("task")},
+    ),
 )
 ROUTINE_PRIORITY = 10
 

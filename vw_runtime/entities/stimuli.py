@@ -7,14 +7,18 @@ import attrs
 from vw_runtime.core.commands import Where
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
-from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.records import Named, StoryEvent
 from vw_runtime.core.tuning import setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.places import locate
 from vw_runtime.navigation.answers import Position
 
 STIMULUS_RAISED = StoryEvent(
-    "stimulus.raised", "Something happened that people may notice.", ("stimulus", "x", "y")
+    "stimulus.raised",
+    "Something happened that people may notice.",
+    ("stimulus", "x", "y"),
+    reasons=(),
+    choices={"stimulus": Named("stimulus")},
 )
 
 

@@ -38,17 +38,22 @@ def cameras(world: World) -> list[Camera]:
     ]
 
 
-def raw_poses(world: World) -> tuple[Table, list[str]]:
+def raw_poses(world: World, *, with_far: bool = True) -> tuple[Table, list[str]]:
     """Poses with codes for words, and the names beside them."""
     bodies = world.get(Bodies)
-    rows, awake = bodies.rows, np.flatnonzero(bodies.rows["kind"])
+    rows = bodies.rows
+    wanted = rows["kind"] != Kind.FREE.value
+    awake = np.flatnonzero(wanted if with_far else wanted & (rows["tier"] != Tier.FAR.value))
     table = np.zeros(len(awake), RAW_POSE)
     for column in ("id", "kind", "tier", "activity", "x", "y", "level", "speed"):
         table[column] = rows[column][awake]
     east, north = rows["facing_x"][awake], rows["facing_y"][awake]
     radians = np.arctan2(north, east)  # portable: output only, and rounded below
-    table["heading"] = np.round(np.degrees(radians), 6) % 360.0
-    return table, [name for name in bodies.names if name]
+    degrees = np.degrees(radians).round(6)
+    table["heading"] = degrees + 360.0 * (degrees < 0.0)  # Far quicker than a float's `%`.
+    if with_far:
+        return table, list(filter(None, bodies.names))
+    return table, [bodies.names[row] for row in awake.tolist()]
 
 
 def poses(world: World) -> Table:

@@ -17,18 +17,29 @@ from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.overlay import Mesher, Obstacle, Overlay, links_of, sight_of
 
 GROUND_EVENTS = (
-    StoryEvent("building.demolished", "A building is gone.", ("building",)),
-    StoryEvent("barrier.demolished", "A fence or a wall is gone.", ("line",)),
-    StoryEvent("interior.opened", "A building's inside became walkable.", ("building",)),
-    StoryEvent("tile.rebuilt", "A navmesh tile was built again.", ("row", "column", "was", "tile")),
-    StoryEvent("door.locked", "A door was locked.", ("door",)),
-    StoryEvent("door.unlocked", "A door was unlocked.", ("door",)),
+    StoryEvent("building.demolished", "A building is gone.", ("building",), reasons=("command",)),
+    StoryEvent("barrier.demolished", "A fence or a wall is gone.", ("line",), reasons=("command",)),
+    StoryEvent(
+        "interior.opened",
+        "A building's inside became walkable.",
+        ("building",),
+        reasons=("needed",),
+    ),
+    StoryEvent(
+        "tile.rebuilt",
+        "A navmesh tile was built again.",
+        ("row", "column", "was", "tile"),
+        reasons=("interior", "demolition"),
+    ),
+    StoryEvent("door.locked", "A door was locked.", ("door",), reasons=("command",)),
+    StoryEvent("door.unlocked", "A door was unlocked.", ("door",), reasons=("command",)),
     StoryEvent(
         "obstacle.placed",
         "Something blocks the way for a while.",
         ("x", "y", "level", "radius_m", "until_frame"),
+        reasons=("command",),
     ),
-    StoryEvent("obstacle.cleared", "An obstacle's time is up.", ("x", "y")),
+    StoryEvent("obstacle.cleared", "An obstacle's time is up.", ("x", "y"), reasons=("expired",)),
 )
 
 

@@ -9,6 +9,7 @@ from vw.cli.lines import print_json
 from vw.slices.loading import complete_registry
 from vw_runtime import InputError, StoryEvent
 from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.records import Choices, Named
 from vw_runtime.core.tuning import Setting, Tuning
 
 _TUNING_PREFACE = """\
@@ -38,6 +39,9 @@ The journal says what happened and why. Read it with [`vw log`](command-line.md#
 
 Story records are always written. Trace records (refusals and misses) are written only with
 `--trace`, `--log-level trace` or `trace=True`, and change nothing in the run.
+
+Where the table lists an event's reasons or a field's values, any other is an error, both to write
+and to look for.
 
 This page is the output of `vw events --markdown`.
 
@@ -88,9 +92,26 @@ def _accepts(setting: Setting) -> str:
 def events() -> Catalogue:
     entries = []
     for name, event in sorted(complete_registry().all(StoryEvent.category).items()):
-        brief, cell = f"({', '.join(event.fields)})", ", ".join(f"`{f}`" for f in event.fields)
-        entries.append(Entry(name, event.about, brief, (cell,), {"fields": event.fields}))
-    return Catalogue("event", _EVENTS_PREFACE, ("Event", "Fields"), entries)
+        closed = {part: _choices(choices) for part, choices in event.closed().items()}
+        fields = (f"`{f}` ({closed[f]})" if f in closed else f"`{f}`" for f in event.fields)
+        cells = (", ".join(fields), closed.get("reason", "any"))
+        data = {
+            "fields": event.fields,
+            "trace_only": event.trace_only,
+            "choices": {
+                part: attrs.asdict(choices) if isinstance(choices, Named) else choices
+                for part, choices in event.closed().items()
+            },
+        }
+        about = f"Trace only. {event.about}" if event.trace_only else event.about
+        entries.append(Entry(name, about, f"({', '.join(event.fields)})", cells, data))
+    return Catalogue("event", _EVENTS_PREFACE, ("Event", "Fields", "Reasons"), entries)
+
+
+def _choices(choices: Choices) -> str:
+    if isinstance(choices, Named):
+        return f"any registered {choices.category}"
+    return ", ".join(f"`{word}`" for word in choices) or "none"
 
 
 def show(catalogue: Catalogue, text: str, as_json: bool, markdown: bool) -> None:

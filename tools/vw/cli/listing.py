@@ -8,15 +8,15 @@ from vw.cli.exits import tell
 from vw.cli.lines import print_json, record_json, record_line
 from vw.cli.reporting import reporting
 from vw.recording.reader import Recording
-from vw.slices.names import may_be_generated
 from vw_runtime import InputError, Record
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Query
+from vw_runtime.core.vocabulary import generated_like, may_be_generated
 
 
 def log(path: Path, query: Query, trace: bool, as_json: bool) -> None:
     with Recording(path) as recording:
-        _check(recording, query)
+        _check(recording, query, trace)
         if not trace:
             _print(recording.story(query), as_json)
             return
@@ -26,18 +26,22 @@ def log(path: Path, query: Query, trace: bool, as_json: bool) -> None:
             _print(traced(recording, query, None, progress), as_json)
 
 
-def _check(recording: Recording, query: Query) -> None:
+def _check(recording: Recording, query: Query, trace: bool) -> None:
     """A misspelt filter is an error, not an empty result."""
     source = recording.path
     if query.event is not None and query.event not in recording.events:
         raise InputError(
             f"{source}: --event: {unknown_name('event', query.event, recording.events)}"
         )
-    entity = query.entity
-    if entity is not None and not (may_be_generated(entity, ()) or recording.mentions(entity)):
-        raise InputError(
-            f"{source}: --entity: {unknown_name('entity', entity, recording.entities())}"
-        )
+    if query.event in recording.trace_only and not trace:
+        raise InputError(f"{source}: --event: {query.event} is only in the trace; add --trace")
+    reasons = recording.reasons.get(query.event or "")
+    if query.reason is not None and reasons is not None and query.reason not in reasons:
+        raise InputError(f"{source}: --reason: {unknown_name('reason', query.reason, reasons)}")
+    entity, stems = query.entity, recording.name_stems
+    if entity is not None and not (may_be_generated(entity, stems) or recording.mentions(entity)):
+        known = [*recording.entities(), *generated_like(entity, stems)]
+        raise InputError(f"{source}: --entity: {unknown_name('entity', entity, known)}")
     for flag, time in (("--from", query.from_time), ("--to", query.to_time)):
         if time is not None and not time >= 0:
             raise InputError(f"{flag}: must be 0 or more seconds, not {time:g}")

@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from population import Census
+from vw.cli.cautions import Cautions
 from vw.cli.exits import FAILED, tell
 from vw.cli.lines import divergence_json, print_json, record_line
 from vw.cli.reporting import reporting
@@ -21,9 +22,9 @@ from vw.slices.model import Slice
 from vw.slices.values import parse_setting
 from vw.wording import printable
 from vw_runtime import InputError, Record
+from vw_runtime.core.progress import Progress
 from vw_runtime.core.tuning import Tuning
 
-_MOST_REFUSALS_SHOWN = 5
 _CENSUS = ("people", "near", "mid", "far", "spawned", "culled")
 
 
@@ -48,19 +49,17 @@ def load(
 class _Tally:
     is_streaming: bool
     events: Counter[str] = attrs.Factory(Counter)
-    refusals: list[Record] = attrs.Factory(list)
 
     def see(self, record: Record) -> None:
         if self.is_streaming:
             print(record_line(record), file=sys.stderr)
         if record.id is not None:
             self.events[record.event] += 1
-        if record.event == "command.refused" and len(self.refusals) < _MOST_REFUSALS_SHOWN:
-            self.refusals.append(record)
 
 
 def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_json: bool) -> None:
     tally = _Tally(is_streaming=log_level != "off")
+    cautions = Cautions()
     try:
         with reporting(bars=not tally.is_streaming) as progress:
             simulation = Simulation(
@@ -69,28 +68,32 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
                 trace=log_level in ("trace", "debug"),
                 synctest=synctest,
                 progress=progress,
-                listeners=[tally.see],
+                listeners=[tally.see, cautions.see],
             )
             with simulation:
-                summary = _simulate(simulation)
+                summary = _simulate(simulation, cautions, progress)
     except DivergenceError as error:
         if as_json:
             print_json(divergence_json(error))
         raise
     summary |= {"events": dict(sorted(tally.events.items())), "synctest": synctest}
     summary["recording"] = record and printable(str(record))
-    for refusal in tally.refusals:
-        command, detail = refusal.fields["command"], refusal.fields["detail"]
-        tell(f"warning: {command} was refused at {refusal.time:.2f} s: {detail}")
+    for warning in summary["warnings"]:
+        tell(f"warning: {warning['message']}")
     (print_json if as_json else _print_summary)(summary)
     if not summary["passed"]:
         raise SystemExit(FAILED)
 
 
-def _simulate(simulation: Simulation) -> dict[str, Any]:
+def _simulate(simulation: Simulation, cautions: Cautions, progress: Progress) -> dict[str, Any]:
     gc.freeze()  # A full collection would walk all of numba's objects.
     began_s = time.perf_counter()
-    simulation.run()
+    frames = simulation.world.clock.frames_in(simulation.slice.duration)
+    cautions.after_frame(simulation)
+    while simulation.frame < frames:
+        simulation.step()
+        cautions.after_frame(simulation)
+        progress("simulating", simulation.frame, frames)
     wall_s = time.perf_counter() - began_s
     outcomes, census = simulation.outcomes(), simulation.world.get(Census)
     return {
@@ -102,6 +105,7 @@ def _simulate(simulation: Simulation) -> dict[str, Any]:
         "digest": simulation.digest(),
         "passed": all(outcome.passed for outcome in outcomes),
         "expectations": [attrs.asdict(outcome) for outcome in outcomes],
+        "warnings": [attrs.asdict(caution) for caution in cautions.at_end(simulation)],
         "population": {name: getattr(census, name) for name in _CENSUS},
     }
 

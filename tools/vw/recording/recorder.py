@@ -31,6 +31,7 @@ from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.journal import JournalSettings
 from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
+from vw_runtime.core.vocabulary import Vocabulary, name_stems
 from vw_runtime.entities import views
 from vw_runtime.navigation.ground import Ground
 
@@ -85,6 +86,13 @@ class Recorder:
             "hz": world.clock.hz,
             "subsystems": list(world.frame_digests()),
             "events": {name: event.fields for name, event in events.items()},
+            "trace_only": [name for name, event in events.items() if event.trace_only],
+            "reasons": {
+                name: list(parts["reason"])
+                for name, parts in Vocabulary(world.registry).closed.items()
+                if "reason" in parts
+            },
+            "name_stems": name_stems(world.registry),
             "codes": {
                 "kind": views.KINDS,
                 "tier": views.TIERS,
@@ -151,11 +159,9 @@ class Recorder:
         return self._world.frame, self._world.digest(), self._world.snapshot()
 
     def _sample(self, is_full: bool) -> Sample:
-        table, names = views.raw_poses(self._world)
-        rows = np.flatnonzero(is_full | (table["tier"] != views.TIERS.index("far")))
+        table, names = views.raw_poses(self._world, with_far=is_full)
         cameras = [attrs.asdict(camera) for camera in views.cameras(self._world)]
-        kept_names = [names[row] for row in rows.tolist()]
-        return Sample(self._world.frame, is_full, table.take(rows), kept_names, cameras)
+        return Sample(self._world.frame, is_full, table, names, cameras)
 
     def _rows(self, with_track: bool) -> Rows:
         batch, samples = self._batch, self._samples

@@ -17,6 +17,7 @@ class CueSheet:
         self._clock = world.clock
         self._due: list[tuple[int, int, int | None]]  # A heap of frame, cue and cause.
         self._armed: list[int]
+        self._fired: set[int] = set(progress.get("fired", ()) if progress else ())
         if progress is not None:
             self._due = [(frame, cue, cause) for frame, cue, cause in progress["due"]]
             self._armed = list(progress["armed"])
@@ -29,7 +30,17 @@ class CueSheet:
         )
 
     def progress(self) -> dict[str, Any]:
-        return {"due": list(self._due), "armed": list(self._armed)}
+        return {"due": list(self._due), "armed": list(self._armed), "fired": sorted(self._fired)}
+
+    def unfired(self) -> dict[int, str]:
+        due_frames = {cue: frame for frame, cue, _ in sorted(self._due, reverse=True)}
+        return {
+            cue: f"it is not due until {due_frames[cue] / self._clock.hz:.2f} s"
+            if cue in due_frames
+            else f"nothing matched {trigger.when}"
+            for cue, trigger in enumerate(self._triggers)
+            if cue not in self._fired
+        }
 
     def see(self, record: Record) -> None:
         for cue in self._armed:
@@ -45,5 +56,6 @@ class CueSheet:
         orders = []
         while self._due and self._due[0][0] <= frame:
             _, cue, cause = heapq.heappop(self._due)
+            self._fired.add(cue)
             orders.append(Order(self._commands[cue], cause))
         return orders

@@ -24,6 +24,7 @@ from vw.slices.values import Reader, fields_of
 from vw_runtime import Registry
 from vw_runtime.city.model import City
 from vw_runtime.core.tuning import Tuning, Value
+from vw_runtime.core.vocabulary import name_stems
 
 SETTINGS = {"duration": float, "seed": int, "start": datetime, "city": CityPlan}
 _KEYS = (*SETTINGS, "player", "population", "tuning", "actor", "cue", "expect")
@@ -34,7 +35,7 @@ def from_document(
     document: Mapping[str, Any], source: Source, registry: Registry, city: City | None = None
 ) -> Slice:
     """With a city, named places are checked too, and latitudes and longitudes become metres."""
-    reader = Reader(registry, Names(cast_of(document), city))
+    reader = Reader(registry, Names(cast_of(document), city, stems=name_stems(registry)))
     with source.explaining():
         given = reader.table(document, _KEYS)
         parts = {k: reader.read(given[k], hint, k) for k, hint in SETTINGS.items() if k in given}

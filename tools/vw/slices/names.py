@@ -1,6 +1,5 @@
 """Which people and places a slice or a command may name."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection
 
@@ -10,16 +9,9 @@ from vw.slices.model import LatLon
 from vw_runtime import InputError
 from vw_runtime.city.model import City
 from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.vocabulary import generated_like, may_be_generated
 
-_NUMBERED = re.compile(r"(.+)-\d+")
 _FARTHEST_OFF_MAP_M = 1000.0
-
-
-def may_be_generated(name: str, cast: Collection[str]) -> bool:
-    """`resident-48211` may turn up in any run, but `guard-3` beside `guard-1` is a slip."""
-    stem = _NUMBERED.fullmatch(name)
-    stems = (found[1] for member in cast if (found := _NUMBERED.fullmatch(member)))
-    return stem is not None and stem[1] not in stems
 
 
 def _as_spelt_in(known: Collection[str], name: str) -> str:
@@ -37,11 +29,12 @@ class Names:
     cast: Collection[str]
     city: City | None = None
     is_present: Callable[[str], bool] = lambda name: False
+    stems: Collection[str] = ()  # Of the names that a run generates.
 
     def person(self, name: str) -> str:
         name = _as_spelt_in(self.cast, name)
         if not self._is_person(name):
-            raise InputError(unknown_name("actor", name, self.cast))
+            raise InputError(unknown_name("actor", name, self._people_like(name)))
         return name
 
     def named_place(self, name: str) -> str:
@@ -51,7 +44,9 @@ class Names:
         on_map = [place.name for place in self.city.places if place.name]
         name = _as_spelt_in(on_map, name)
         if name.casefold() not in map(str.casefold, on_map):
-            raise InputError(unknown_name("actor or place", name, [*self.cast, *on_map]))
+            raise InputError(
+                unknown_name("actor or place", name, [*self._people_like(name), *on_map])
+            )
         return name
 
     def on_earth(self, point: LatLon) -> LatLon | tuple[float, float]:
@@ -72,4 +67,7 @@ class Names:
         return float(x), float(y)
 
     def _is_person(self, name: str) -> bool:
-        return name in self.cast or self.is_present(name) or may_be_generated(name, self.cast)
+        return name in self.cast or self.is_present(name) or may_be_generated(name, self.stems)
+
+    def _people_like(self, name: str) -> list[str]:
+        return [*self.cast, *generated_like(name, self.stems)]

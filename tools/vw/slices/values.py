@@ -22,9 +22,10 @@ from vw.slices.model import OWN_FIELDS, Call, LatLon, Pattern
 from vw.slices.names import Names
 from vw.slices.source import FieldError, KeyPath
 from vw_runtime import Command, InputError, Registry, StoryEvent, Who
-from vw_runtime.core.commands import Named
 from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.records import Named
 from vw_runtime.core.tuning import Tuning, Value
+from vw_runtime.core.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -40,6 +41,7 @@ class Reader:
     def __init__(self, registry: Registry, names: Names) -> None:
         self.registry = registry
         self._names = names
+        self._vocabulary = Vocabulary(registry)
         self._path: KeyPath = ()
         self._fields: dict[type, dict[str, tuple[Any, bool]]] = {}
         self._converter = cattrs.BaseConverter(
@@ -249,26 +251,39 @@ class Reader:
 
     def _pattern(self, value: object, _hint: Any = None) -> Pattern:
         if isinstance(value, str):
-            self.registry.find(StoryEvent.category, value)
-            return Pattern(value, {})
+            return Pattern(self._story_event(value).name, {})
         if not isinstance(value, Mapping) or not value:
             self._wrong(value, 'an event name, or a table such as { event = "task.started" }')
         events, event = self.registry.all(StoryEvent.category).values(), None
         if "event" in value:
-            event = self.read(value["event"], Annotated[str, Named(StoryEvent.category)], "event")
+            with self.at("event"):
+                event = self._story_event(value["event"]).name
             events = {event: self.registry.find(StoryEvent.category, event)}.values()
         known = ["event", *OWN_FIELDS, *(name for one in events for name in one.fields)]
         for name in value:
             if name not in known:
                 self.fail(unknown_name("field", name, known), name)
-        return Pattern(event, {k: self._wanted(k, v) for k, v in value.items() if k != "event"})
+        wanted = {k: self._wanted(k, v) for k, v in value.items() if k != "event"}
+        for part in (part for part in wanted if part not in ("entity", "cause")):
+            with self.at(part):
+                self._vocabulary.check_wanted(event, part, wanted[part])
+        return Pattern(event, wanted)
+
+    def _story_event(self, name: object) -> StoryEvent:
+        event: StoryEvent = self.registry.find(StoryEvent.category, self._text(name))
+        if event.trace_only:
+            story = [
+                known.name for known in self._vocabulary.events.values() if not known.trace_only
+            ]
+            self.fail(
+                f"{event.name} is only written to the trace, and patterns see only the story, "
+                f"where it is an {unknown_name('event', event.name, story)}"
+            )
+        return event
 
     def _wanted(self, field: str, value: object) -> Any:
-        """A field named after a category, such as `task`, holds a name registered in it."""
         if field == "entity":
             return self.read(value, Who, field)
-        if field != "value" and field in self.registry.categories() and isinstance(value, str):
-            return self.read(value, Annotated[str, Named(field)], field)
         if isinstance(value, list | tuple):
             return self.read(value, list[int | float | str], field)
         return self.read(value, str if field == "reason" else bool | int | str | float, field)
