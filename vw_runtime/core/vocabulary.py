@@ -18,6 +18,11 @@ class Vocabulary:
             name: {part: _words(choices, registry) for part, choices in event.closed().items()}
             for name, event in self.events.items()
         }
+        # A bare world may run types that it never registered, so writers answer only to these.
+        self._literal = {
+            name: [(p, words) for p, words in event.closed().items() if isinstance(words, tuple)]
+            for name, event in self.events.items()
+        }
 
     def check_fields(self, event: str | None, fields: Iterable[str]) -> None:
         if event is None:
@@ -48,11 +53,11 @@ class Vocabulary:
         self.check_fields(event, fields)
         if is_story and self.events[event].trace_only:
             raise InputError(f"{event} is declared trace_only; write it with journal.trace")
-        for part, words in self.closed[event].items():
+        for part, words in self._literal[event]:
             value = reason if part == "reason" else fields.get(part)
-            if value is not None and not (isinstance(value, str) and value in words):
+            if value is not None and value not in words:
                 problem = unknown_name(part, str(value), words)
-                raise InputError(f"{event}: {problem} (register it, or add it to the StoryEvent)")
+                raise InputError(f"{event}: {problem} (or add it to the StoryEvent)")
 
 
 def _words(choices: Choices, registry: Registry) -> Collection[str]:

@@ -40,8 +40,7 @@ The journal says what happened and why. Read it with [`vw log`](command-line.md#
 Story records are always written. Trace records (refusals and misses) are written only with
 `--trace`, `--log-level trace` or `trace=True`, and change nothing in the run.
 
-Where the table lists an event's reasons or a field's values, any other is an error, both to write
-and to look for.
+Where the table lists an event's reasons or a field's values, looking for any other is an error.
 
 This page is the output of `vw events --markdown`.
 
