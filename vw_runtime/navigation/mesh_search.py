@@ -12,6 +12,7 @@ from vw_runtime.navigation.shortcuts import MOST_RAY_CELLS, take_shortcuts
 Footing = tuple[int, float, float]  # A cell, and a point in it.
 
 UNLIMITED = 1 << 62
+_HASTE_BETWEEN_STOPS = 1.3  # The graph has chosen the way, so a leg need not look far aside.
 _MOST_ROUNDS = 6
 _WORTH_ANOTHER_ROUND = 0.002  # As a share of the cost.
 
@@ -26,6 +27,7 @@ class MeshSearch:
         self._keys, self._items = np.empty(2 * edges), np.empty(2 * edges, np.int64)
         self._steps, self._spare = np.zeros(cells, STEP), np.zeros(cells, STEP)
         self._step_of, self._corners = np.zeros(cells, np.int64), np.empty((cells, 3))
+        self._first_in = np.zeros(cells, np.int64)
         self._ray = np.zeros(MOST_RAY_CELLS, STEP)
 
     def fits(self, mesh: Mesh) -> bool:
@@ -39,6 +41,7 @@ class MeshSearch:
         The stops between only guide it. There is no path if a leg takes more than `most_work`.
         """
         count = work = 0
+        haste = _HASTE_BETWEEN_STOPS if len(stops) > 2 else 1.0
         for index in range(1, len(stops)):
             count, leg_work = search_portals(
                 mesh.cells,
@@ -46,6 +49,7 @@ class MeshSearch:
                 rates,
                 self._arrivals,
                 self._arrival_of,
+                self._first_in,
                 self._keys,
                 self._items,
                 self._steps,
@@ -53,6 +57,7 @@ class MeshSearch:
                 count,
                 stops[index - 1],
                 stops[index],
+                haste,
                 most_work,
             )
             work += leg_work

@@ -8,8 +8,10 @@ import numpy as np
 
 from vw_runtime.city.model import City, Surface
 from vw_runtime.city.sight import building_at, sight_grid
+from vw_runtime.city.tiles.format import COW, PERSON
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
+from vw_runtime.core.errors import InputError, unknown_name
 from vw_runtime.core.jit import Floats, Ints
 from vw_runtime.core.maths import length
 from vw_runtime.core.tuning import Settings, setting
@@ -21,10 +23,12 @@ from vw_runtime.navigation.graph_search import GraphSearch, landmark_distances
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.mesh_search import Footing, MeshSearch
+from vw_runtime.navigation.overlay import Mesher
 from vw_runtime.navigation.spots import nearest_spot, spot_grid
 
+_PROFILES = {profile.name: profile for profile in (PERSON, COW)}
 _SAME_PLACE_M = 1e-6
-_MOST_WORK_UNGUIDED = 4000  # Beyond this the way is roundabout, and the graph finds it sooner.
+_MOST_WORK_UNGUIDED = 3000  # Beyond this the way is roundabout, and the graph finds it sooner.
 _ROUNDABOUT = 2.0  # A walk on the graph so many times the straight line may miss a way over.
 
 
@@ -70,28 +74,28 @@ class Pathfinder(System):
 
 
 def find_route(world: World, start: Position, goal: Position, profile: str = "person") -> Route:
-    """The cheapest walk on the ground as it is now. Raises `NoPathError` with the reason."""
+    """The cheapest walk on the ground as it is now. Raises `NoPathError` with the reason.
+
+    An end inside a building is walkable only after `Ground.open_interior`.
+    """
+    if profile not in _PROFILES:
+        raise InputError(unknown_name("profile", profile, _PROFILES))
     ground = world.get(Ground)
-    return route_on(
-        world, ground.mesh if profile == "person" else ground.mesh_for(profile), start, goal
-    )
+    mesh = ground.mesh if profile == PERSON.name else ground.mesh_for(_PROFILES[profile])
+    return _route_on(world, mesh, start, goal)
 
 
-def route_on(world: World, mesh: Mesh, start: Position, goal: Position) -> Route:
-    """`find_route`, on a given mesh of this world's city."""
-    first, last = _footing(world, mesh, start, "start"), _footing(world, mesh, goal, "goal")
-    pieces = mesh.cells["piece"]
-    if pieces[first[0]] != pieces[last[0]]:
-        raise NoPathError("unreachable", "no walkable ground joins the start to the goal")
-    points, work = _search(world, mesh, first, last)
-    if points is None:
-        raise NoPathError("unreachable", "no walkable ground joins the start to the goal")
-    if length(start.x - first[1], start.y - first[2]) > _SAME_PLACE_M:
-        points = np.concatenate([points[:1], points])
-    if length(goal.x - last[1], goal.y - last[2]) > _SAME_PLACE_M:
-        points = np.concatenate([points, points[-1:]])
-    points[0, 0], points[0, 1], points[-1, 0], points[-1, 1] = start.x, start.y, goal.x, goal.y
-    return Route(points, work)
+def preview_route(world: World, start: Position, goal: Position) -> Route:
+    """The route that a person would take, with interiors opened for this question alone."""
+    city, ground = world.get(City), world.get(Ground)
+    entered = [
+        each for each in _buildings_at(ground, start, goal) if each in city.doors["building"]
+    ]
+    interiors = tuple(sorted({*ground.overlay.interiors, *entered}))
+    if interiors == ground.overlay.interiors:
+        return find_route(world, start, goal)
+    overlay = attrs.evolve(ground.overlay, interiors=interiors)
+    return _route_on(world, Mesher(city, PERSON, dict(ground.built)).mesh(overlay), start, goal)
 
 
 def graph_route(world: World, start_node: int, goal_node: int) -> tuple[Ints, int]:
@@ -100,6 +104,35 @@ def graph_route(world: World, start_node: int, goal_node: int) -> tuple[Ints, in
     if walk is None:
         raise NoPathError("unreachable", "no open pavement joins the start to the goal")
     return walk, work
+
+
+def _route_on(world: World, mesh: Mesh, start: Position, goal: Position) -> Route:
+    first, last = _footing(world, mesh, start, "start"), _footing(world, mesh, goal, "goal")
+    pieces = mesh.cells["piece"]
+    is_joined = pieces[first[0]] == pieces[last[0]]
+    points, work = _search(world, mesh, first, last) if is_joined else (None, 0)
+    if points is None:
+        raise _why_apart(world, start, goal)
+    if length(start.x - first[1], start.y - first[2]) > _SAME_PLACE_M:
+        points = np.concatenate([points[:1], points])
+    if length(goal.x - last[1], goal.y - last[2]) > _SAME_PLACE_M:
+        points = np.concatenate([points, points[-1:]])
+    points[0, 0], points[0, 1], points[-1, 0], points[-1, 1] = start.x, start.y, goal.x, goal.y
+    return Route(points, work)
+
+
+def _buildings_at(ground: Ground, *ends: Position) -> list[int]:
+    found = (building_at(ground.sight, float(at.x), float(at.y)) for at in ends if at.level == 0)
+    return [building for building in found if building >= 0]
+
+
+def _why_apart(world: World, start: Position, goal: Position) -> NoPathError:
+    ground, owners = world.get(Ground), world.get(City).doors["building"]
+    inside = _buildings_at(ground, start, goal)
+    for door in ground.overlay.locked:
+        if owners[door] in inside:
+            return NoPathError("door_locked", f"door {door} is locked, and there is no other way")
+    return NoPathError("unreachable", "no walkable ground joins the start to the goal")
 
 
 def _footing(world: World, mesh: Mesh, at: Position, role: str) -> Footing:

@@ -17,10 +17,13 @@ from vw_runtime.navigation.mesh import WALL
 ARRIVAL = np.dtype(
     [
         *((name, "i8") for name in ("cell", "edge", "parent", "settled")),
-        *((name, "f8") for name in ("x", "y", "rate", "estimate", "root_x", "root_y", "root_cost")),
+        *((name, "f8") for name in ("x", "y", "rate", "cost", "estimate")),
+        *((name, "f8") for name in ("root_x", "root_y", "root_cost")),
         *((name, "f8") for name in ("left_x", "left_y", "right_x", "right_y")),
     ]
 )
+
+_FIRST = 2  # As `settled`: it was the first in its cell to be.
 
 Point = tuple[float, float]
 Funnel = tuple[Point, float, Point, Point]  # Root, the cost to reach it, left, right.
@@ -33,6 +36,7 @@ def search_portals(
     rates: Floats,
     arrivals: Table,
     arrival_of: Ints,
+    first_in: Ints,
     keys: Floats,
     items: Ints,
     steps: Table,
@@ -40,17 +44,19 @@ def search_portals(
     count: int,
     start: tuple[int, float, float],
     goal: tuple[int, float, float],
+    haste: float,
     most_work: int,
 ) -> tuple[int, int]:
     """Extend a corridor of `count` steps from start to goal, each a cell and a point in it.
 
-    Returns its new count (0 on giving up) and the portals expanded. `arrival_of`, by edge, is
-    believed only where `arrivals` agrees, so it never needs clearing.
+    Returns its new count (0 on giving up) and the portals expanded. A `haste` above 1 trades cost
+    for work. `arrival_of`, by edge, and `first_in`, by cell, are believed only where `arrivals`
+    agrees, so they never need clearing.
     """
     first, aim = arrivals[0], (goal[1], goal[2])
     first["cell"], first["edge"], first["parent"], first["settled"] = start[0], NO_EDGE, -1, 0
     first["rate"], here = rates[cells[start[0]]["surface"]], (start[1], start[2])
-    _store(first, here, (here, 0.0, here, here))
+    _store(first, here, 0.0, (here, 0.0, here, here))
     keys[0], items[0] = 0.0, 0
     size, used, work = int(np.int64(1)), 1, 0
     while size > 0 and work < most_work:
@@ -60,6 +66,8 @@ def search_portals(
         if arrival["settled"]:
             continue
         arrival["settled"] = 1
+        if _is_outdone(arrivals, first_in, used, index):
+            continue
         work += 1
         if arrival["cell"] == goal[0]:
             count = _retrace(arrivals, index, steps, step_of, count)
@@ -78,7 +86,7 @@ def search_portals(
             funnel = _narrowed(arrival, entry, edges[edge])
             point, cost = _best_crossing(funnel, edges[edge], arrival["rate"], aim)
             rate = rates[cells[beyond]["surface"]]
-            estimate = cost + _gap(point, aim) * (rate if beyond == goal[0] else 1.0)
+            estimate = cost + _gap(point, aim) * (max(rate, haste) if beyond == goal[0] else haste)
             if not known:
                 slot = arrival_of[edge] = used
                 used += 1
@@ -89,7 +97,7 @@ def search_portals(
             reached["settled"], reached["rate"], reached["estimate"] = 0, rate, estimate
             if rate != arrival["rate"]:
                 funnel = (point, cost, point, point)
-            _store(reached, point, funnel)
+            _store(reached, point, cost, funnel)
             if not known or size < len(edges):  # The heap has room for twice the edges.
                 size = push(keys, items, size, estimate, slot)
     return 0, work
@@ -106,8 +114,22 @@ def _side(root: Point, aim: Point, other: Point) -> float:
 
 
 @helper
-def _store(arrival: Row, point: Point, funnel: Funnel) -> None:
+def _is_outdone(arrivals: Table, first_in: Ints, used: int, index: int) -> bool:
+    """Whether the first arrival in this one's cell could walk over to it for less."""
+    arrival = arrivals[index]
+    slot = first_in[arrival["cell"]]
+    first = arrivals[slot]
+    if slot >= used or first["cell"] != arrival["cell"] or first["settled"] != _FIRST:
+        first_in[arrival["cell"]], arrival["settled"] = index, _FIRST
+        return False
+    across_m = length(first["x"] - arrival["x"], first["y"] - arrival["y"])
+    return bool(first["cost"] + across_m * arrival["rate"] < arrival["cost"] - IN_LINE)
+
+
+@helper
+def _store(arrival: Row, point: Point, cost: float, funnel: Funnel) -> None:
     arrival["x"], arrival["y"] = point
+    arrival["cost"] = cost
     arrival["root_x"], arrival["root_y"] = funnel[0]
     arrival["root_cost"] = funnel[1]
     arrival["left_x"], arrival["left_y"] = funnel[2]
