@@ -31,7 +31,7 @@ class Stitched:
 
     @functools.cached_property
     def parts(self) -> tuple[Ints, Ints]:
-        """Each cell's connected part of its tile; and pairs of cells, one for each two that meet."""
+        """Each cell's connected part of its tile; and a pair of cells wherever parts meet."""
         cells, edges = self.mesh.cells, self.mesh.edges
         pairs = np.array([_owners(cells), edges["neighbour"]])
         pairs = pairs[:, pairs[1] > pairs[0]]

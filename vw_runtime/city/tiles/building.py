@@ -31,8 +31,11 @@ def with_tiles(city: City, progress: Progress = silently) -> City:
     tiles = build_tiles(city, PERSON, progress)
     areas_m2 = piece_areas_m2(tiles).tolist() or [0.0]
     total_m2 = math.fsum(areas_m2)
+    greens = 0 if city.sketched else city.derived(plan_of).stranded_greens
     report = attrs.evolve(
         city.report,
+        skipped=city.report.skipped
+        | ({"green areas that no way reaches": greens} if greens else {}),
         walkable_m2=round(total_m2, 1),
         walkable_connected_share=round(areas_m2[0] / total_m2, 6) if total_m2 else 1.0,
     )
@@ -42,7 +45,7 @@ def with_tiles(city: City, progress: Progress = silently) -> City:
 def build_tiles(city: City, profile: Profile, progress: Progress = silently) -> Tiles:
     if city.sketched:
         return _sketched_tiles(sketched_layer(city, profile, Changes()))
-    plan = plan_of(city)
+    plan = city.derived(plan_of)
     keys = _keys_within(city.bounds, _WIDEST_WAY_M)
 
     def build(window: Ints) -> Tiles:

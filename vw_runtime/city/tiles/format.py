@@ -28,7 +28,7 @@ class Profile:
     radius_m: float
     takes_steps: bool = True
     goes_indoors: bool = True
-    squeezes: bool = False  # Through a sketch's gaps, down to three quarters of its width.
+    squeezes: bool = False  # Through a sketch's narrow gaps, and along every link of a map.
 
 
 PERSON = Profile("person", 0.3, squeezes=True)

@@ -18,6 +18,7 @@ _LEAST_WIDTH_M = 2.5
 _LARGEST_RADIUS_M = 5.0
 _SPARE_M = 0.1
 _VERGE_M = 1.5
+_PATHS = (Surface.CROSSING, Surface.PAVEMENT, Surface.FOOTWAY, Surface.STEPS, Surface.PLATFORM)
 
 
 def path_landings(city: City, lines: Geometries) -> list[Landing]:
@@ -38,9 +39,6 @@ def path_landings(city: City, lines: Geometries) -> list[Landing]:
         inner, *others = sorted(set(own["level"].tolist()), key=from_the_ground)
         landings += [Landing(centre.buffer(radius_m, quad_segs=2), inner, each) for each in others]
     return landings
-
-
-_PATHS = (Surface.CROSSING, Surface.PAVEMENT, Surface.FOOTWAY, Surface.STEPS, Surface.PLATFORM)
 
 
 def from_the_ground(level: int) -> tuple[int, int]:

@@ -10,6 +10,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from vw_runtime.city.model import City, Flags, Floats, Ints, Surface
+from vw_runtime.city.tiles.borders import components
 from vw_runtime.city.tiles.changes import APRON_M, Changes
 from vw_runtime.city.tiles.format import Profile
 from vw_runtime.city.tiles.landings import from_the_ground, overrun, path_landings, road_landings
@@ -30,7 +31,9 @@ _HALO_M = 6.0
 _WIDEST_GAP_M = 2.0
 _QUAY_M = 1.5
 _WAY_THROUGH_M = 0.5  # Barriers keep this far from a link.
+_CHANNEL_M = 0.15
 _SCRAP_M2 = 4.0
+_NO_GROUND = -1
 _PAINT_ORDER = (
     Surface.STEPS,
     Surface.CROSSING,
@@ -58,6 +61,7 @@ class Plan:
     link_level: Ints
     landings: list[Landing]
     landing_tree: shapely.STRtree
+    stranded_greens: int  # How many are left out.
 
 
 def plan_of(city: City) -> Plan:
@@ -70,6 +74,9 @@ def plan_of(city: City) -> Plan:
     landings, abuts = road_landings(city, np.flatnonzero(surface[first_line:] == Surface.ROAD))
     landings += path_landings(city, lines)
     boxes = shapely.bounds(shapes) + half_m[:, None] * [-1, -1, 1, 1]
+    tree = shapely.STRtree(shapely.box(*boxes.T))
+    stranded = _stranded_greens(shapes, tree, surface, rows["level"], half_m)
+    surface[stranded] = _NO_GROUND
     links = city.graph.links[city.graph.links["start"] < city.graph.links["end"]]
     ends = city.graph.nodes[np.column_stack([links["start"], links["end"]])]
     return Plan(
@@ -79,12 +86,29 @@ def plan_of(city: City) -> Plan:
         half_m=half_m,
         abuts=np.concatenate([np.zeros(first_line, np.bool_), abuts]),
         first_line=first_line,
-        tree=shapely.STRtree(shapely.box(*boxes.T)),
+        tree=tree,
         links=shapely.STRtree(np.asarray(shapely.linestrings(ends["x"], ends["y"]))),
         link_level=links["level"],
         landings=landings,
         landing_tree=shapely.STRtree([landing.region for landing in landings]),
+        stranded_greens=len(stranded),
     )
+
+
+def _stranded_greens(
+    shapes: Geometries, tree: shapely.STRtree, surface: Ints, level: Ints, half_m: Floats
+) -> Ints:
+    """Those that no way reaches, even over other greens: a field beyond a railway, say."""
+    greens = np.flatnonzero(surface == Surface.GRASS)
+    boxes = shapely.bounds(shapes[greens]) + np.array([-1, -1, 1, 1]) * _WIDEST_GAP_M
+    green, other = tree.query(shapely.box(*boxes.T))
+    pairs = np.array([greens[green], other])
+    green, other = pairs[:, np.isin(surface[other], _FLOORS) & (level[pairs[0]] == level[other])]
+    shapely.prepare(shapes[greens])
+    near = shapely.dwithin(shapes[green], shapes[other], half_m[other] + _WIDEST_GAP_M)
+    shapely.destroy_prepared(shapes[greens])  # Threads cannot share a prepared geometry.
+    group = components(len(shapes), green[near], other[near])
+    return greens[~np.isin(group[greens], group[other[near & (surface[other] != Surface.GRASS)]])]
 
 
 def _is_out_of_bounds(tags: dict[str, str]) -> bool:
@@ -136,9 +160,11 @@ class _Site:
         shapely.prepare(closed)
         near = np.concatenate(blocks)
         near = near[shapely.intersects(closed, near)]
-        parts = polygons_in(room.difference(merged(grown(near, profile.radius_m, 1.2))))
+        room = room.difference(merged(grown(near, profile.radius_m, 1.2)))
+        parts = polygons_in(self._with_links(room) if profile.squeezes else room)
         scraps = (shapely.area(parts) < _SCRAP_M2) & shapely.contains_properly(self.halo, parts)
         floors[Surface.QUAY_EDGE] = merged(grown(water, _QUAY_M)).difference(floors[Surface.ROAD])
+        floors[Surface.GRASS] = grown(floors[Surface.GRASS], _WIDEST_GAP_M / 2)
         # What is left bare is pavement, so that a closed gap beside one is not a cell of its own.
         paints = [
             Paint(floors[each].difference(floors[Surface.PAVEMENT]), each)
@@ -146,6 +172,15 @@ class _Site:
             if not floors[each].is_empty
         ]
         return Layer(self.level, solid(parts[~scraps]), paints, Surface.PAVEMENT)
+
+    def _with_links(self, room: BaseGeometry) -> BaseGeometry:
+        """Opens a channel along any link that square corners have shaved off the room."""
+        found = np.sort(self.plan.links.query(self.halo))
+        links = self.plan.links.geometries[found[self.plan.link_level[found] == self.level]]
+        links = shapely.intersection(links, grown(self.halo, -_HALO_M / 2))
+        shapely.prepare(room)
+        astray = links[~shapely.covers(room, links) & ~shapely.is_empty(links)]
+        return merged([room, *grown(astray, _CHANNEL_M / 2)])
 
     def _shapes(self, surface: Surface, *, lines: bool = True, polygons: bool = True) -> Geometries:
         plan = self.plan

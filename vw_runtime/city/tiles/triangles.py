@@ -3,6 +3,7 @@
 All boundaries are noded at once on a grid, so where two levels meet they have the same corners.
 """
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ def _classify(
     floor = np.repeat(np.arange(len(layers))[:, None], len(spots), axis=1)
     for landing in landings:
         if landing.inner in index_of and landing.outer in index_of:
-            within = np.asarray(shapely.intersects_xy(shapely.from_wkb(landing.region.wkb), spots))
+            within = _holds(copy.copy(landing.region), spots)  # Other threads have it too.
             pair = floor[[index_of[landing.inner], index_of[landing.outer]]]
             floor = np.where(within & (floor == pair.max(axis=0)), pair.min(axis=0), floor)
     kinds = np.zeros((len(layers), len(spots), 3), np.int64)
