@@ -17,11 +17,11 @@ from population.ranges import Direction, Ranges, ranges_for
 from population.settings import PopulationSettings
 from population.spawn_places import count_spots
 from population.spawning import Ring, Spawner
-from population.survey import CORE, OUTER, head_counts, survey
+from population.survey import CORE, OUTER, survey
 from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Ints, Table
-from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies
+from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies, Owner, Tier
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
 
@@ -49,6 +49,7 @@ class Population(System):
 
     points: list[ControlPoint] = derived(list)  # This frame's, for the systems that follow.
     keyholes: Table = derived()
+    counts: Ints = derived()  # Pedestrians by owner and tier, while there are `points`.
 
     def fingerprint(self) -> object:
         return list(self.spawner.found.values())
@@ -65,12 +66,12 @@ class Population(System):
             heads, doubtful = self._survey(world, settings)
             if gate is Gate.OPEN:
                 targets = [self._targets(world, settings, index) for index in range(len(ranges))]
-                counts = head_counts(world.get(Bodies).rows)
-                self._cull(world, settings, ranges, doubtful, targets, sum(counts[AMBIENT]))
-                spawned_before = world.get(Census).spawned
-                self._spawn(world, settings, ranges, heads, targets, sum(counts[EVENT]))
-                if world.get(Census).spawned > spawned_before:
-                    self._survey(world, settings)  # For the newcomers' distances.
+                census = world.get(Census)
+                changes = census.spawned + census.culled
+                self._cull(world, settings, ranges, doubtful, targets)
+                self._spawn(world, settings, ranges, heads, targets)
+                if census.spawned + census.culled > changes:
+                    self._survey(world, settings)  # For the counts, and newcomers' distances.
         self._upkeep(world)
 
     def _pass_gate(self, world: World, settings: PopulationSettings) -> Gate:
@@ -84,7 +85,11 @@ class Population(System):
     def _survey(self, world: World, settings: PopulationSettings) -> tuple[Ints, Ints]:
         rows = world.get(Bodies).rows
         heads, doubtful = np.zeros((len(self.points), 2), np.int64), np.empty(len(rows), np.int64)
-        count = survey(rows, self.keyholes, world.tuning.row(settings), heads, doubtful)
+        self.counts, tuning = (
+            np.zeros((len(Owner), len(Tier)), np.int64),
+            world.tuning.row(settings),
+        )
+        count = survey(rows, self.keyholes, tuning, heads, self.counts, doubtful)
         return heads, doubtful[:count]
 
     def _targets(self, world: World, settings: PopulationSettings, index: int) -> tuple[int, int]:
@@ -105,7 +110,6 @@ class Population(System):
         ranges: list[Ranges],
         doubtful: Ints,
         targets: list[tuple[int, int]],
-        ambient: int,
     ) -> None:
         allowance = int(settings.culls_per_frame * max(each.cull_rate_scale for each in ranges))
         if any(point.faded for point in self.points):
@@ -116,7 +120,7 @@ class Population(System):
         most = settings.surplus_people
         for core, outer in targets:
             most += core + outer
-        ambient -= allowance - cull.allowance
+        ambient = int(self.counts[AMBIENT].sum()) - (allowance - cull.allowance)
         world.get(Census).over_cap = ambient > most
         if ambient > most and cull.allowance > 0:
             cull.the_surplus(ambient, most - settings.culls_per_frame)
@@ -128,9 +132,8 @@ class Population(System):
         ranges: list[Ranges],
         heads: Ints,
         targets: list[tuple[int, int]],
-        in_events: int,
     ) -> None:
-        budgeted = _people_count(world) - in_events
+        budgeted = _people_count(world) - int(self.counts[EVENT].sum())
         room = world.get(LodSettings).all_tiers * len(self.points) - budgeted
         for index, point in enumerate(self.points):
             allowance = int(settings.spawns_per_frame * ranges[index].spawn_rate_scale)

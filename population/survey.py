@@ -8,7 +8,7 @@ from population.keyhole import in_cone, would_show
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, kernel
 from vw_runtime.core.maths import length
-from vw_runtime.motion.bodies import AMBIENT, FREE, PED, Owner, Tier
+from vw_runtime.motion.bodies import AMBIENT, FREE, PED
 
 CORE, OUTER = 0, 1
 
@@ -24,9 +24,12 @@ _KEEP, _TOO_FAR_OUT_OF_VIEW, _TOO_FAR_IN_VIEW, _SURPLUS = (int(v) for v in CullV
 
 
 @kernel
-def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: Ints) -> int:
+def survey(
+    rows: Table, keyholes: Table, settings: Row, heads: Ints, counts: Ints, doubtful: Ints
+) -> int:
     """Writes each row's distance and control point, and `heads[control point, CORE or OUTER]`.
 
+    Adds each pedestrian to `counts[owner, tier]`.
     Lists in `doubtful`, and counts, the ambient people who may be beyond a cull range.
     """
     count = 0
@@ -35,6 +38,7 @@ def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: I
         body = rows[row]
         if body["kind"] == FREE:
             continue
+        counts[body["owner"], body["tier"]] += body["kind"] == PED
         ambient = body["kind"] == PED and body["owner"] == AMBIENT
         nearest, nearest_m, wanted = 0, np.inf, False
         for index in range(len(keyholes)):
@@ -50,22 +54,6 @@ def survey(rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: I
             doubtful[count] = row
             count += 1
     return count
-
-
-@kernel
-def count_people(rows: Table, counts: Ints) -> None:
-    """Adds every pedestrian to `counts[owner, tier]`."""
-    for row in range(len(rows)):
-        if rows[row]["kind"] == PED:
-            counts[rows[row]["owner"], rows[row]["tier"]] += 1
-
-
-def head_counts(rows: Table) -> list[list[int]]:
-    """Pedestrians by owner, then by tier."""
-    counts = np.zeros((len(Owner), len(Tier)), np.int64)
-    count_people(rows, counts)
-    listed: list[list[int]] = counts.tolist()
-    return listed
 
 
 @helper

@@ -18,7 +18,7 @@ from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flow_steering import STRANDED
-from vw_runtime.motion.flows import Flow, Region
+from vw_runtime.motion.flows import DELAY, Flow, Region
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.flow_field import NO_WAY
 
@@ -52,12 +52,19 @@ class Crowd:
     first_goal: int
     region: Region
     arrived: int = 0
+    delays: Table = attrs.Factory(lambda: np.zeros(0, DELAY))  # Those that its fields know of.
     record: int | None = None  # Its `crowd.released`.
 
     _layout: _Layout | None = derived()
 
     def forget_ground(self) -> None:
-        self._layout = None
+        self._layout, self.delays = None, np.zeros(0, DELAY)
+
+    def reroute(self, world: World) -> None:
+        """Solve the fields again, around the queues that `advance` has just met."""
+        flow = self._laid_out(world).flow
+        self.delays = flow.delays(world, self.delays)
+        flow.solve(self.delays)
 
     def has_way_out(self, world: World) -> bool:
         return bool(self._laid_out(world).ways_out)
@@ -94,6 +101,7 @@ class Crowd:
             group_of: Ints = np.array([n for n, _, own in placed for _ in own], np.int64)
             goals = [np.flatnonzero(group_of == n) for n in range(1, len(groups))]
             flow = Flow(world, self.region, posts, goals, self.first_goal)
+            flow.solve(self.delays)
             gate_of = [gate for _, gate, own in placed for _ in own]
             served = np.flatnonzero(flow.costs.min(axis=0) < NO_WAY).tolist()
             ways = [(gate, [p for p in served if gate_of[p] is gate]) for gate in self.sources]

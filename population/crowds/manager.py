@@ -98,7 +98,9 @@ class Crowds(System):
 
 def _goes_on(world: World, crowd: Crowd, frames: int) -> bool:
     crowd.advance(world, frames * world.dt)
-    if crowd.inside or crowd.walking(world):
-        return True
-    crowd.tell(world, "crowd.cleared", None, crowd.record)
-    return False
+    if not crowd.inside and not crowd.walking(world):
+        crowd.tell(world, "crowd.cleared", None, crowd.record)
+        return False
+    if world.frame % world.clock.frames_in(world.get(FlowSettings).reroute_every_s) < frames:
+        crowd.reroute(world)
+    return True

@@ -6,7 +6,6 @@ import numpy as np
 from population.census import Census
 from population.lod.settings import LodSettings
 from population.manager import Population
-from population.survey import head_counts
 from vw_runtime import Handle, StoryEvent, System, World
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.entities import people
@@ -31,9 +30,14 @@ class LodManager(System):
         settings, points = world.get(LodSettings), world.get(Population).points
         rows, census = world.get(Bodies).rows, world.get(Census)
         due = world.frame % world.clock.frames_in(settings.rank_every_s) == 0
-        if points and (due or any(point.faded for point in points)):
+        ranking = bool(points) and (due or any(point.faded for point in points))
+        if ranking:
             self._retier(world, rows, wanted_tiers(rows, len(points), settings))
-        census.near, census.mid, census.far = map(sum, zip(*head_counts(rows), strict=True))
+        if points and not ranking:
+            counts = world.get(Population).counts.sum(axis=0)
+        else:
+            counts = np.bincount(rows["tier"][rows["kind"] == PED], minlength=len(Tier))
+        census.near, census.mid, census.far = counts.tolist()
 
     def post_pre_render(self, world: World) -> None:
         # Last in the frame, because a name cannot be used again until the safe point.

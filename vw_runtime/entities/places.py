@@ -7,7 +7,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
-from vw_runtime.navigation.navigator import find_waypoints
+from vw_runtime.navigation.navigator import preview_route
 
 
 def is_known(world: World, name: str) -> bool:
@@ -44,7 +44,7 @@ def find_path(world: World, start: Where, goal: Where) -> list[tuple[float, floa
         ends = locate(world, start), locate(world, goal)
     except RefusalError as refusal:
         raise InputError(refusal.detail) from None
-    return [(x, y) for x, y, _ in find_waypoints(world, *ends).tolist()]
+    return [(x, y) for x, y, _ in preview_route(world, *ends).points.tolist()]
 
 
 def _places_by_name(city: City) -> dict[str, Place]:

@@ -32,6 +32,7 @@ _AT_GOAL_M = 1.0
 _SWAY_TURNS = 12  # Choices for which someone keeps one lean.
 _MOST_SIDESTEP = 2.0  # Sideways, for each metre forward.
 _MOST_POINTS_SKIPPED = 3
+_GLANCING = 0.05  # The squared share of a step below which it does not enter a square.
 
 
 @helper
@@ -95,15 +96,6 @@ def weigh_crowd(
             density[middle] += share * weight * 2.0
             density[sides[middle, EAST]] += share * weight
     return count
-
-
-@helper
-def _density_ahead(lattice: Lattice, density: Floats, point: int, x: float, y: float) -> float:
-    """Of other people. Looking ahead lets the front of a queue walk off at full speed."""
-    beside = density[lattice.sides[point, EAST if x > 0.0 else WEST]]
-    above = density[lattice.sides[point, NORTH if y > 0.0 else SOUTH]]
-    own = 0.125 / (lattice.raster.step_m * lattice.raster.step_m)
-    return float(max((beside * x * x + above * y * y) / max(x * x + y * y, 1e-12) - own, 0.0))
 
 
 @helper
@@ -192,9 +184,17 @@ def _steer_by_walls(
 
 
 @helper
-def _pace_share(ahead: float, here: float, settings: Row) -> float:
-    if ahead > settings["jam_density"] and ahead > here:
+def _pace_share(lattice: Lattice, density: Floats, point: int, body: Row, settings: Row) -> float:
+    """It goes by the others just ahead, so the front of a queue walks off at full speed."""
+    x, y = body["target_x"] - body["x"], body["target_y"] - body["y"]
+    across = x * x / max(x * x + y * y, 1e-12)
+    beside = density[lattice.sides[point, EAST if x > 0.0 else WEST]]
+    above = density[lattice.sides[point, NORTH if y > 0.0 else SOUTH]]
+    entered = max(beside * (across > _GLANCING), above * (1.0 - across > _GLANCING))
+    if entered > max(settings["jam_density"], density[point]):
         return 0.0
+    own = 0.125 / (lattice.raster.step_m * lattice.raster.step_m)
+    ahead = max(beside * across + above * (1.0 - across) - own, 0.0)
     crowding = ahead * ahead / (settings["half_speed_density"] * settings["half_speed_density"])
     return float(max(1.0 / (1.0 + crowding * crowding), settings["least_pace_share"]))
 
@@ -251,8 +251,6 @@ def steer_crowd(
             found[count, 0], found[count, 1] = row, STRANDED if guide < 0 else field[guide]["goal"]
             count, share = count + 1, 0.0
         elif point >= 0 and not body["steered"]:
-            x, y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-            ahead = _density_ahead(lattice, density, point, x, y)
-            share = _pace_share(ahead, density[point], settings)
+            share = _pace_share(lattice, density, point, body, settings)
         body["pace"] = body["flow_pace"] = body["free_pace"] * share
     return count

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from vw_runtime.city.model import Surface
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
@@ -19,10 +18,13 @@ from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.flow_field import solve_field
 from vw_runtime.navigation.flow_lattice import build_lattice, slowness_of
 from vw_runtime.navigation.ground import Ground
-from vw_runtime.navigation.navigator import NavigationSettings
+from vw_runtime.navigation.navigator import Pathfinder
 
 Region = tuple[float, float, float, float]  # West, south, east, north.
 NO_GOAL = 0
+DELAY = np.dtype([("point", "i8"), ("delay", "f8")])  # Extra time, in times the free walk.
+_DELAY_KEPT = 0.7
+_LEAST_DELAY = 0.01
 
 
 @attrs.frozen
@@ -35,8 +37,10 @@ class FlowSettings(Settings):
     spread: float = setting(0.8, "How hard followers turn from denser ground.", high=10)
     sway: float = setting(0.25, "How far each drifts sideways in a metre, at most.", high=1)
     half_speed_density: float = setting(2.05, "People per m2 that halve the pace.", low=0.1)
-    least_pace_share: float = setting(0.06, "The least share of its pace that one keeps.", high=1)
-    jam_density: float = setting(3.6, "People per m2 that nobody pushes into.", low=1)
+    least_pace_share: float = setting(0.15, "The least share of its pace that one keeps.", high=1)
+    jam_density: float = setting(2.6, "People per m2 that nobody pushes into.", low=1)
+    reroute_every_s: float = setting(30.0, "How often fields take in the queues.", low=1)
+    most_delay: float = setting(5.0, "The most that a queue adds to the cost of a metre.")
     run_scale: float = setting(2.5, "An evacuee's speed, in walking speeds.", low=0.1, high=5)
 
 
@@ -58,7 +62,10 @@ def forget_targets(rows: Table) -> None:
 
 class Flow:
     """`posts` are `POINT`s that the caller asks about by position. Each of `goals` lists those of
-    them that make one goal; the goals are numbered from `first_goal`."""
+    them that make one goal; the goals are numbered from `first_goal`. Call `solve` before use."""
+
+    costs: Floats  # By goal, then by post.
+    _fields: Table
 
     def __init__(
         self, world: World, region: Region, posts: Table, goals: Sequence[Ints], first_goal: int
@@ -67,13 +74,33 @@ class Flow:
         self._lattice = lattice = build_lattice(mesh, region, posts)
         self._goals = first_goal, first_goal + len(goals)
         self._first_post = first = int(lattice.first_point[-1])
-        slowness = slowness_of(
-            mesh, lattice, _surface_costs(world), world.get(FlowSettings).wall_cost
-        )
-        self._fields = np.stack([solve_field(lattice, slowness, first + each) for each in goals])
+        self._goal_points = [first + each for each in goals]
+        wall_cost = world.get(FlowSettings).wall_cost
+        self._slowness = slowness_of(mesh, lattice, _surface_costs(world), wall_cost)
         self._density = np.zeros(len(lattice.points))
         self._beside = np.array([self._point_beside(first + post) for post in range(len(posts))])
-        self.costs: Floats = self._fields["cost"][:, first : first + len(posts)]  # By goal, post.
+
+    def solve(self, delays: Table) -> None:
+        slowness, first = self._slowness.copy(), self._first_post
+        slowness[delays["point"]] *= 1.0 + delays["delay"]
+        # A post is as slow as the ground around it, or it would be a way through any queue.
+        ties, starts = self._lattice.ties, self._lattice.first_tie
+        tied = first + np.flatnonzero(np.diff(starts[first:]))
+        slowness[tied] = np.maximum(slowness[tied], slowness[ties[starts[tied]]])
+        fields = [solve_field(self._lattice, slowness, each) for each in self._goal_points]
+        self._fields = np.stack(fields)
+        self.costs = self._fields["cost"][:, first : first + len(self._beside)]
+
+    def delays(self, world: World, earlier: Table) -> Table:
+        """The `DELAY`s that `steer` has just met, blended with earlier ones so routes settle."""
+        settings = world.get(FlowSettings)
+        crowding = np.square(self._density / settings.half_speed_density)
+        delay = np.minimum(crowding * crowding, settings.most_delay) * (1.0 - _DELAY_KEPT)
+        delay[earlier["point"]] += earlier["delay"] * _DELAY_KEPT
+        points = np.flatnonzero(delay > _LEAST_DELAY)
+        found = np.zeros(len(points), DELAY)
+        found["point"], found["delay"] = points, delay[points]
+        return found
 
     def steer(self, world: World) -> list[tuple[int, int]]:
         """Aim every follower. Returns the row and post of those at a goal or `STRANDED`."""
@@ -113,10 +140,4 @@ class Flow:
 
 def _surface_costs(world: World) -> Floats:
     """A crowd takes over the road, so it heeds surfaces far less than someone alone."""
-    settings, costs = world.get(NavigationSettings), np.ones(len(Surface))
-    costs[[Surface.ROAD, Surface.CROSSING, Surface.STEPS]] = (
-        settings.road_cost,
-        settings.crossing_cost,
-        settings.steps_cost,
-    )
-    return 1.0 + world.get(FlowSettings).surface_heed * (costs - 1.0)
+    return 1.0 + world.get(FlowSettings).surface_heed * (world.get(Pathfinder).rates - 1.0)
