@@ -10,9 +10,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from vw_runtime.city.model import City, Flags, Floats, Ints, Surface
-from vw_runtime.city.tiles.borders import components
 from vw_runtime.city.tiles.changes import APRON_M, Changes
 from vw_runtime.city.tiles.format import Profile
+from vw_runtime.city.tiles.greens import trim_greens
 from vw_runtime.city.tiles.landings import from_the_ground, overrun, path_landings, road_landings
 from vw_runtime.city.tiles.layers import (
     NOTHING,
@@ -33,7 +33,6 @@ _QUAY_M = 1.5
 _WAY_THROUGH_M = 0.5  # Barriers keep this far from a link.
 _CHANNEL_M = 0.15
 _SCRAP_M2 = 4.0
-_NO_GROUND = -1
 _PAINT_ORDER = (
     Surface.STEPS,
     Surface.CROSSING,
@@ -75,8 +74,8 @@ def plan_of(city: City) -> Plan:
     landings += path_landings(city, lines)
     boxes = shapely.bounds(shapes) + half_m[:, None] * [-1, -1, 1, 1]
     tree = shapely.STRtree(shapely.box(*boxes.T))
-    stranded = _stranded_greens(shapes, tree, surface, rows["level"], half_m)
-    surface[stranded] = _NO_GROUND
+    is_way = np.isin(surface, _FLOORS) & (surface != Surface.GRASS)
+    stranded = trim_greens(shapes, tree, rows, is_way, _WIDEST_GAP_M)
     links = city.graph.links[city.graph.links["start"] < city.graph.links["end"]]
     ends = city.graph.nodes[np.column_stack([links["start"], links["end"]])]
     return Plan(
@@ -91,24 +90,8 @@ def plan_of(city: City) -> Plan:
         link_level=links["level"],
         landings=landings,
         landing_tree=shapely.STRtree([landing.region for landing in landings]),
-        stranded_greens=len(stranded),
+        stranded_greens=stranded,
     )
-
-
-def _stranded_greens(
-    shapes: Geometries, tree: shapely.STRtree, surface: Ints, level: Ints, half_m: Floats
-) -> Ints:
-    """Those that no way reaches, even over other greens: a field beyond a railway, say."""
-    greens = np.flatnonzero(surface == Surface.GRASS)
-    boxes = shapely.bounds(shapes[greens]) + np.array([-1, -1, 1, 1]) * _WIDEST_GAP_M
-    green, other = tree.query(shapely.box(*boxes.T))
-    pairs = np.array([greens[green], other])
-    green, other = pairs[:, np.isin(surface[other], _FLOORS) & (level[pairs[0]] == level[other])]
-    shapely.prepare(shapes[greens])
-    near = shapely.dwithin(shapes[green], shapes[other], half_m[other] + _WIDEST_GAP_M)
-    shapely.destroy_prepared(shapes[greens])  # Threads cannot share a prepared geometry.
-    group = components(len(shapes), green[near], other[near])
-    return greens[~np.isin(group[greens], group[other[near & (surface[other] != Surface.GRASS)]])]
 
 
 def _is_out_of_bounds(tags: dict[str, str]) -> bool:
