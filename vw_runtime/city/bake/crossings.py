@@ -24,7 +24,7 @@ from vw_runtime.city.bake.site import Site
 from vw_runtime.city.bake.tags import is_roundabout
 from vw_runtime.city.bake.tally import Tally
 from vw_runtime.city.graph import distances
-from vw_runtime.city.model import Flags, Floats, Ints, Surface
+from vw_runtime.city.model import Flags, Floats, Ints, Surface, on_grid
 
 _WIDTH_M = 3.0
 _REACH_M = 24.0  # From the middle of one carriageway to the pavement beyond the other.
@@ -32,6 +32,7 @@ _LONGEST_M = 36.0
 _SETBACKS_M = (8.0, 12.0, 18.0)
 _APART_M = 22.0
 _BLOCK_M = 150.0
+_NARROWEST_M = 2.5
 
 
 def mark_crossings(net: Net, site: Site) -> None:
@@ -43,6 +44,21 @@ def mark_crossings(net: Net, site: Site) -> None:
     across = np.abs(dot(along[hits.query], streets.direction[hits.segment])) < 0.9
     over = hits.query[across & (net.lengths_m()[hits.query] < _LONGEST_M)]
     net.facts["surface"][over] = Surface.CROSSING
+
+
+def narrow_crowded_crossings(net: Net) -> None:
+    """A wide street's crossing gives way to the crossings of the pavements alongside it."""
+    edges = np.flatnonzero(net.facts["surface"] == Surface.CROSSING)
+    zebras, width_m = net.segments(edges), net.facts["width_m"][edges]
+    near = zebras.near((zebras.a + zebras.b) / 2, zebras.level, width_m)
+    apart = (net.edges[edges[near.query], :, None] != net.edges[edges[near.segment], None]).all(
+        (1, 2)
+    )
+    alongside = np.abs(dot(zebras.direction[near.query], zebras.direction[near.segment])) > 0.8
+    near = near.where(apart & alongside & (width_m[near.query] >= width_m[near.segment]))
+    room_m = np.maximum(2 * near.distance_m - width_m[near.segment], near.distance_m)
+    np.minimum.at(width_m, near.query, on_grid(np.maximum(room_m, _NARROWEST_M)))
+    net.facts["width_m"][edges] = width_m
 
 
 def add_crossings(net: Net, site: Site, mapped_spots: Floats, tally: Tally) -> None:

@@ -122,7 +122,8 @@ def find_ground(
 
 def _left_out(tags: Tags, surface: Surface) -> str | None:
     if surface != Surface.BUILDING:
-        if meaning.is_indoors(tags) or meaning.level_of(tags) < 0:
+        is_shaft = tags.get("highway") == "elevator"
+        if meaning.is_indoors(tags) or is_shaft or meaning.level_of(tags) < 0:
             return "areas indoors or underground"
         paved = surface in (Surface.FOOTWAY, Surface.PLATFORM)
         return "areas closed to walkers" if paved and not meaning.open_to_walkers(tags) else None
@@ -188,7 +189,13 @@ def with_passages(ground: Ground, runs: list[Run], tally: Tally) -> Ground:
 
     footprints = polygons_of(ground.buildings)
     through = [run for run in low if run.role == Role.STREET or meaning.is_passage(run.tags)]
-    passages = _corridors(through, footprints)
+    beneath = [run for run in low if run.role == Role.WALKED and not meaning.is_passage(run.tags)]
+    beneath = [run for run in beneath if meaning.layer_of(run.tags) <= 0]
+    above = [each for each in ground.buildings if "layer" in each.tags]
+    above = [each for each in above if meaning.layer_of(each.tags) > 0]
+    passages = np.concatenate(
+        [_corridors(through, footprints), _corridors(beneath, polygons_of(above))]
+    )
     tally.found["passages through buildings"] += len(passages)
     cuts = np.concatenate([passages, _grazes(walked, footprints, dead_ends, array_of([]))])
     buildings = _cut(ground.buildings, cuts)

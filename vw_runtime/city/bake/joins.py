@@ -4,9 +4,11 @@ import itertools
 import math
 
 import numpy as np
+import shapely
 
-from vw_runtime.city.bake.geometry import Contacts, directions, least_per
-from vw_runtime.city.bake.net import Net, Walks, facts_of
+from vw_runtime.city.bake.geometry import Contacts, directions, least_per, meeting, points_of
+from vw_runtime.city.bake.ground import polygons_of
+from vw_runtime.city.bake.net import NO_RUN, Net, Walks, facts_of
 from vw_runtime.city.bake.site import Site
 from vw_runtime.city.graph import distances
 from vw_runtime.city.model import Floats, Ints, Surface
@@ -16,6 +18,8 @@ _PATH_REACH_M = 5.0
 _PAVEMENT_REACH_M = 20.0
 _ISLAND_REACH_M = 25.0
 _RAMP_REACH_M = 16.0
+_ON_DECK_M = 0.1
+_BESIDE_PLATFORM_M = 3.0
 
 
 def loose_ends(net: Net) -> tuple[Ints, Ints]:
@@ -49,6 +53,32 @@ def join_levels(net: Net, site: Site) -> None:
     ours, theirs = level[own[found.query]], level[found.segment]
     link_level = np.where(np.abs(ours) > np.abs(theirs), ours, theirs)
     _link(net, site, nodes[found.query], _footed(net, nodes, found), link_level)
+
+
+def join_decks(net: Net, site: Site) -> None:
+    """Carries ways on to the square or platform, on another level, at which they end."""
+    nodes, own = loose_ends(net)
+    xy, facts = net.points[nodes], net.facts
+    level, is_steps = facts["level"][own], facts["surface"][own] == Surface.STEPS
+    found = net.segments().near(xy, None, _RAMP_REACH_M)
+    found = found.where(facts["level"][found.segment] != level[found.query])
+    target = facts[found.segment]
+    arrives = is_steps[found.query] & (target["surface"] == Surface.PLATFORM)
+    arrives &= found.distance_m < _BESIDE_PLATFORM_M
+    decks = [a for a in site.ground.areas if a.surface in (Surface.FOOTWAY, Surface.PLATFORM)]
+    polygons, tips = polygons_of(decks), points_of(xy)
+    for deck, tip in zip(*meeting(polygons, tips, _ON_DECK_M), strict=True):
+        # Steps that end under a street-level square lead indoors, not up to it.
+        is_landing = is_steps[tip] and (
+            decks[deck].level or decks[deck].surface == Surface.PLATFORM
+        )
+        if is_landing or shapely.dwithin(polygons[deck].boundary, tips[tip], _ON_DECK_M):
+            on_deck = (target["run"] == NO_RUN) & (target["level"] == decks[deck].level)
+            arrives |= on_deck & (found.query == tip)
+    found = _footed(net, nodes, found.where(arrives))
+    levels = facts["level"][found.segment]
+    found = found.where(~site.bars(xy[found.query], _spots(net, found), levels)).nearest()
+    _link(net, site, nodes[found.query], found, facts["level"][found.segment])
 
 
 def join_loose_ends(net: Net, site: Site) -> None:

@@ -1,13 +1,19 @@
 """Puts what is mapped as walkable into the net: paths, minor roads, and ways across squares."""
 
+import math
+
 import numpy as np
 import shapely
 
 from vw_runtime.city.bake.geometry import (
+    Geometries,
+    flags,
     grown,
     inside,
+    meeting,
     polygons_in,
     snapped,
+    steps_of,
     straight_lines,
     walls_of,
     without,
@@ -22,9 +28,12 @@ from vw_runtime.city.graph import distances
 from vw_runtime.city.model import Floats, Ints, Surface, on_grid
 
 _INSET_M = 1.5
+_NARROW_INSET_M = 0.75  # For a platform that has no room for the usual one.
 _RIM_STEP_M = 25.0
 _WORTHWHILE_DETOUR = 1.4
-_BROAD_M = 10.0
+_LATTICE_M = 18.0
+_MOST_LATTICE_POINTS = 400
+_ROW_SHARE = 0.875  # Of the spacing: rows this far apart make nearly equal-sided triangles.
 
 
 def add_paths(net: Net, site: Site, tally: Tally) -> None:
@@ -49,7 +58,7 @@ def _cut_back(net: Net, site: Site, tally: Tally) -> None:
 
 
 def add_squares(net: Net, site: Site) -> None:
-    """A walk round each square and platform, and walks across where those are much shorter."""
+    """A walk round each square and platform, and a lattice of walks across the broad ones."""
     areas = site.ground.areas
     paved = (Surface.FOOTWAY, Surface.PLATFORM)
     for surface, level in sorted({(a.surface, a.level) for a in areas if a.surface in paved}):
@@ -60,44 +69,66 @@ def add_squares(net: Net, site: Site) -> None:
         open_ground = without(open_ground, shapely.buffer(lines_of(streets), half_m, quad_segs=2))
         if level == 0:
             open_ground = without(open_ground, site.ground.solids)
-        cores = polygons_in(snapped(shapely.simplify(grown(open_ground, -_INSET_M), 0.7)))[0]
-        for core in cores[shapely.area(cores) > 10.0]:
-            a, b = _walks_over(shapely.segmentize(core, _RIM_STEP_M))
-            net.add_segments(a, b, facts_of(surface, np.full(len(a), level), 2 * _INSET_M))
+        cores = _add_walks(net, open_ground, surface, level, _INSET_M)
+        if surface == Surface.PLATFORM:
+            served = flags(len(open_ground), meeting(open_ground, cores)[0])
+            _add_walks(net, open_ground[~served], surface, level, _NARROW_INSET_M)
+
+
+def _add_walks(
+    net: Net, ground: Geometries, surface: Surface, level: int, inset_m: float
+) -> Geometries:
+    """Returns the parts of the ground, less the inset, that were large enough to walk."""
+    cores = polygons_in(snapped(shapely.simplify(grown(ground, -inset_m), 0.47 * inset_m)))[0]
+    cores = cores[shapely.area(cores) > 10.0]
+    for core in cores:
+        a, b = _walks_over(shapely.segmentize(core, _RIM_STEP_M))
+        net.add_segments(a, b, facts_of(surface, np.full(len(a), level), 2 * inset_m))
+    return cores
 
 
 def _walks_over(core: shapely.Polygon) -> tuple[Floats, Floats]:
-    a, b, _ = walls_of(np.array([core]))
+    """The rim, the lattice, and those chords between corners that still save much."""
+    rim_a, rim_b, _ = walls_of(np.array([core]))
+    lattice_a, lattice_b = _lattice(core, rim_a)
+    a, b = np.concatenate([rim_a, lattice_a]), np.concatenate([rim_b, lattice_b])
     net = Net()
     net.add_segments(a, b, facts_of(0, np.zeros(len(a), np.int64), 0.0))
-    walks, chosen = Walks(net), net.edges.tolist()
-    chords, spokes = _chords(net, core), _spokes(net, core)
-    chords = chords[~np.isin(chords, spokes).all(axis=1)]
-    # The longest spokes come first, since they lead to the corners.
-    for options, order in ((spokes, -1), (chords, 1)):
-        lengths_m = distances(net.points[options[:, 0]], net.points[options[:, 1]])
-        for index in np.argsort(order * lengths_m, kind="stable"):
-            (start, end), length_m = options[index].tolist(), float(lengths_m[index])
-            if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
-                walks.join(start, end, length_m)
-                chosen.append([start, end])
+    walks, chosen, chords = Walks(net), net.edges.tolist(), _chords(net, core)
+    lengths_m = distances(net.points[chords[:, 0]], net.points[chords[:, 1]])
+    for index in np.argsort(lengths_m, kind="stable"):
+        (start, end), length_m = chords[index].tolist(), float(lengths_m[index])
+        if end not in walks.within(start, _WORTHWHILE_DETOUR * length_m + 6.0):
+            walks.join(start, end, length_m)
+            chosen.append([start, end])
     starts, ends = np.array(chosen).T
     return net.points[starts], net.points[ends]
 
 
-def _chords(rim: Net, core: shapely.Polygon) -> Ints:
+def _chords(net: Net, core: shapely.Polygon) -> Ints:
     a, b, _ = walls_of(polygons_in(shapely.constrained_delaunay_triangles(core))[0])
-    spots = rim.points.view(np.complex128).ravel()
+    spots = net.points.view(np.complex128).ravel()
     corners = np.searchsorted(spots, on_grid(np.hstack([a, b])).view(np.complex128))
     return np.unique(np.sort(corners, axis=1), axis=0)
 
 
-def _spokes(rim: Net, core: shapely.Polygon) -> Ints:
-    """From the middle of a broad square, which is added to the net, to the rim in sight of it."""
-    corners = np.arange(len(rim.points))
-    middle = on_grid(shapely.get_coordinates(core.centroid))
-    if not core.contains(shapely.Point(middle[0]).buffer(_BROAD_M, quad_segs=2)):
-        return np.empty((0, 2), np.int64)
-    hub = np.repeat(rim.add_points(middle), len(corners))
-    spokes = straight_lines(rim.points[hub], rim.points[corners])
-    return np.column_stack([hub, corners])[shapely.covers(core.buffer(0.1), spokes)]
+def _lattice(core: shapely.Polygon, rim: Floats) -> tuple[Floats, Floats]:
+    """Walks between evenly spread points well inside a square, and from them to its rim."""
+    spacing_m = max(_LATTICE_M, float(math.ceil(math.sqrt(core.area / _MOST_LATTICE_POINTS))))
+    west, south, east, north = core.bounds
+    reach = int(max(east - west, north - south) / spacing_m) + 1
+    column, row = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    xy = np.column_stack([column + row % 2 / 2, row * _ROW_SHARE]) * spacing_m
+    xy = on_grid(xy + np.array([west + east, south + north]) / 2)
+    inner = xy[shapely.contains_xy(grown(core, -spacing_m / 3), xy[:, 0], xy[:, 1])]
+    if not len(inner):
+        return inner, inner
+    points = shapely.multipoints(np.concatenate([inner, rim]))
+    lines = shapely.get_parts(
+        shapely.normalize(shapely.delaunay_triangles(points, only_edges=True))
+    )
+    a, b, _ = steps_of(lines)
+    ends = np.hstack([a, b]).view(np.complex128)
+    wanted = np.isin(ends, inner.view(np.complex128)).any(axis=1)
+    wanted &= shapely.covers(core.buffer(0.1), lines)
+    return a[wanted], b[wanted]

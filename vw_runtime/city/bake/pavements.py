@@ -41,7 +41,7 @@ _SHORTEST_M = 25.0
 
 def add_pavements(net: Net, site: Site) -> None:
     a, b, level = _outlines(site)
-    middle, streets = (a + b) / 2, site.streets
+    middle, streets = (a + b) / 2, site.steps(_shapes_pavements)
     offset_m = (streets.width_m + PAVEMENT_WIDTH_M) / 2
     near = streets.segments.near(middle, level, offset_m.max(initial=0.0) + 1.0)
     near = near.where(least_per(near.query, near.distance_m - offset_m[near.segment]))
@@ -66,8 +66,14 @@ def add_pavements(net: Net, site: Site) -> None:
     net.add_edges(nodes[pieces.edges[:, 0]], nodes[pieces.edges[:, 1]], pieces.facts)
 
 
+def _shapes_pavements(run: Run) -> bool:
+    """A pavement does not turn aside for a slip road: it carries on over its mouth."""
+    is_slip = run.tags.get("highway") == "motorway_link" and not any(meaning.paved_sides(run.tags))
+    return run.role == Role.STREET and not is_slip
+
+
 def _outlines(site: Site) -> tuple[Floats, Floats, Ints]:
-    streets = [run for run in site.runs if run.role == Role.STREET]
+    streets = [run for run in site.runs if _shapes_pavements(run)]
     starts, ends, levels = [np.empty((0, 2))], [np.empty((0, 2))], [np.empty(0, np.int64)]
     for level in sorted({run.level for run in streets}):
         shapes = _widened([run for run in streets if run.level == level], site)

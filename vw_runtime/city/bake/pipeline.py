@@ -14,7 +14,7 @@ from vw_runtime.city.bake.paths import add_paths, add_squares
 from vw_runtime.city.bake.pavements import add_pavements
 from vw_runtime.city.bake.places import add_places, find_spots, kind_of, spots_by_building
 from vw_runtime.city.bake.room import room_m
-from vw_runtime.city.bake.runs import find_runs, with_layers_settled
+from vw_runtime.city.bake.runs import find_runs, with_layers_settled, with_stacks_parted
 from vw_runtime.city.bake.sea import find_sea
 from vw_runtime.city.bake.site import Site
 from vw_runtime.city.bake.tally import Tally
@@ -93,7 +93,7 @@ def _is_wanted(tags: Tags) -> bool:
 def _survey(data: MapData, outlines: list[Outline], region: shapely.Polygon, tally: Tally) -> Site:
     runs = find_runs(data, region, tally)
     ground = find_ground(outlines, find_sea(data, region), runs, region, tally)
-    runs = with_layers_settled(runs, ground.solids)
+    runs = with_stacks_parted(with_layers_settled(runs, ground.solids))
     return Site(runs, with_passages(ground, runs, tally))
 
 
@@ -109,6 +109,7 @@ def _lay_out(site: Site, tally: Tally) -> Net:
 
 def _connect(net: Net, site: Site, data: MapData, tally: Tally) -> None:
     joins.join_levels(net, site)
+    joins.join_decks(net, site)
     tidy.drop_stubs(net, site)
     joins.join_loose_ends(net, site)
     crossings.mark_crossings(net, site)
@@ -121,6 +122,7 @@ def _connect(net: Net, site: Site, data: MapData, tally: Tally) -> None:
     tidy.shrink_tiny_links(net, site)
     tidy.drop_blocked(net, site)
     tidy.drop_scraps(net, tally)
+    crossings.narrow_crowded_crossings(net)
 
 
 def _is_crossing(tags: Tags) -> bool:
@@ -138,9 +140,11 @@ def _nothing_to_walk_on(data: MapData, site: Site, tally: Tally) -> str:
             "nothing to walk on: the file has ways, but not their nodes; "
             "export it with them (in Overpass, `out geom;` or `(._;>;); out;`)"
         )
+    closed = any(run.surface == Surface.ROAD for run in site.runs)
+    only = ", only motorways or other roads closed to them" if closed else ""
     return (
-        "nothing to walk on: the map has no street or path that is outdoors and open to walkers; "
-        "export an area that includes its highway=* ways"
+        "nothing to walk on: the map has no street or path that is outdoors and open to walkers"
+        f"{only}; export an area that includes its highway=* ways"
     )
 
 

@@ -15,6 +15,7 @@ from vw_runtime.city.mapdata import MapData, Tags, Way
 from vw_runtime.city.model import Surface, on_grid
 
 _UNBUILT = ("proposed", "construction", "planned", "abandoned", "razed", "disused")
+_MOST_STACKED = 4
 
 
 @attrs.frozen(eq=False)
@@ -112,3 +113,32 @@ def with_layers_settled(runs: list[Run], solids: Geometries) -> list[Run]:
         attrs.evolve(run, level=meaning.layer_of(run.tags)) if index in moved else run
         for index, run in enumerate(runs)
     ]
+
+
+def with_stacks_parted(runs: list[Run]) -> list[Run]:
+    """Of two tunnels or bridges that cross on one level but do not meet, moves one a level out."""
+    runs = list(runs)
+    ways = [
+        i for i, run in enumerate(runs) if run.role != Role.OTHER or run.surface == Surface.ROAD
+    ]
+    ways = [i for i in ways if runs[i].level]
+    lines = lines_of(runs)[ways]
+    a, b = meeting(lines, lines)
+    crossing = (a < b) & shapely.crosses(lines[a], lines[b])
+    pairs = [(ways[i], ways[j]) for i, j in zip(a[crossing], b[crossing], strict=True)]
+    pairs = [(i, j) for i, j in pairs if _pass_each_other(runs[i], runs[j])]
+    for _ in range(_MOST_STACKED):
+        for i, j in pairs:
+            if (level := runs[i].level) == runs[j].level:
+                out = 1 if level > 0 else -1
+                first, second = (out * meaning.tagged_layer(runs[each].tags) for each in (i, j))
+                moved = i if first > second else j
+                runs[moved] = attrs.evolve(runs[moved], level=level + out)
+    return runs
+
+
+def _pass_each_other(a: Run, b: Run) -> bool:
+    """Ways given the same layer are one deck, or one hall, that lacks a node."""
+    unlayered = a.level < 0 and "layer" not in a.tags and "layer" not in b.tags
+    differ = meaning.tagged_layer(a.tags) != meaning.tagged_layer(b.tags)
+    return (unlayered or differ) and set(a.line.coords).isdisjoint(b.line.coords)

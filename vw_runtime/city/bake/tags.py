@@ -23,6 +23,7 @@ _STREET_WIDTHS_M = {
     "road": 6.0,
     "busway": 6.0,
 }
+_QUIET_STREETS = ("residential", "unclassified")
 _SHARED_WIDTHS_M = {"service": 4.0, "living_street": 5.0, "track": 3.0}
 _PATH_WIDTHS_M = {
     "pedestrian": 6.0,
@@ -33,6 +34,8 @@ _PATH_WIDTHS_M = {
     "bridleway": 2.0,
     "steps": 2.0,
     "platform": 2.5,
+    "corridor": 2.5,
+    "elevator": 2.0,
 }
 _RAILS = ("rail", "light_rail", "tram", "subway", "narrow_gauge", "funicular")
 _BARRIERS = ("fence", "wall", "hedge", "retaining_wall", "city_wall", "guard_rail", "handrail")
@@ -87,7 +90,7 @@ def surface_of(tags: Tags) -> Surface | None:
         return Surface.PAVEMENT if "sidewalk" in uses else Surface.FOOTWAY
     if tags.get("railway") in _RAILS:
         return Surface.RAIL
-    if tags.get("barrier") in _BARRIERS:
+    if tags.get("barrier") in _BARRIERS or tags.get("natural") == "cliff":
         return Surface.BARRIER
     return Surface.WATER if tags.get("waterway") in _WATERWAY_WIDTHS_M else None
 
@@ -97,7 +100,8 @@ def role_of(tags: Tags, surface: Surface) -> Role:
         return Role.OTHER
     highway = street_class(tags)
     if highway in _STREET_WIDTHS_M:
-        bare = _tagged_sides(tags) == ("no", "no") and not is_one_way(tags)
+        is_slow = highway in _QUIET_STREETS or not is_one_way(tags)
+        bare = is_slow and _tagged_sides(tags) == ("no", "no")
         return Role.WALKED if bare and open_to_walkers(tags) else Role.STREET
     is_ramp = highway == "service" and level_of(tags) < 0 and tags.get("foot") not in _WELCOME
     return Role.WALKED if open_to_walkers(tags) and not is_ramp else Role.OTHER
@@ -120,7 +124,9 @@ def is_roundabout(tags: Tags) -> bool:
 
 
 def is_indoors(tags: Tags) -> bool:
-    return is_set(tags, "indoor") or tags.get("highway") in ("corridor", "elevator")
+    """A tunnel is a public way, even where it is tagged as indoors."""
+    is_inside = is_set(tags, "indoor") or tags.get("highway") == "corridor"
+    return is_inside and tags.get("tunnel") != "yes"
 
 
 def is_passage(tags: Tags) -> bool:
@@ -129,16 +135,19 @@ def is_passage(tags: Tags) -> bool:
 
 def is_area(tags: Tags) -> bool:
     """Whether a closed way stands for the ground that it encloses, and not for a loop."""
-    if "highway" in tags and tags["highway"] != "platform":
+    if "highway" in tags and tags["highway"] not in ("platform", "elevator"):
         return is_set(tags, "area")
     enclosing = tags.get("railway") == "platform" or tags.get("man_made") == "pier"
     return (enclosing or "highway" in tags) and tags.get("area") != "no"
 
 
-def layer_of(tags: Tags) -> int:
+def tagged_layer(tags: Tags) -> int:
     """The layer, or else the storey nearest to the ground."""
-    nearest = min(numbers(tags, "layer") or numbers(tags, "level"), key=abs, default=0.0)
-    return max(-_HIGHEST_LEVEL, min(_HIGHEST_LEVEL, int(nearest)))
+    return int(min(numbers(tags, "layer") or numbers(tags, "level"), key=abs, default=0.0))
+
+
+def layer_of(tags: Tags) -> int:
+    return max(-_HIGHEST_LEVEL, min(_HIGHEST_LEVEL, tagged_layer(tags)))
 
 
 def level_of(tags: Tags) -> int:

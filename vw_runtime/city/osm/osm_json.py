@@ -34,7 +34,7 @@ def read_json(content: bytes) -> Elements:
 
 def _add(elements: Elements, item: dict[str, Any]) -> None:
     number = int(item["id"])
-    tags = {key: str(value) for key, value in item.get("tags", {}).items()}
+    tags = {key: str(value) for key, value in item.get("tags", {}).items() if value is not None}
     if item["type"] == "node" and "lat" in item:
         elements.add_node(number, float(item["lat"]), float(item["lon"]), tags)
     elif item["type"] == "way":

@@ -8,6 +8,7 @@ import pytest
 from tests.vw_runtime.city.osm.samples import overpass_json, pbf, xml
 from vw_runtime.city.bake import bake
 from vw_runtime.city.osm import read_map
+from vw_runtime.city.osm.osm_json import read_json
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.errors import InputError
 
@@ -101,3 +102,8 @@ def test_a_stray_way_does_not_stretch_the_city():
 def test_a_centre_off_the_map_is_refused_with_one_that_is_on_it():
     with pytest.raises(InputError, match=r"km from the nearest street.*own centre is lat 51\.5"):
         read_map(xml(), centre=(-0.1, 51.5))
+
+
+def test_a_json_tag_that_is_null_is_no_tag():
+    way = b'{"type": "way", "id": 1, "nodes": [1, 2], "tags": {"highway": "path", "name": null}}'
+    assert read_json(b'{"elements": [%s]}' % way).ways[1].tags == {"highway": "path"}
