@@ -4,9 +4,10 @@ import attrs
 import numpy as np
 from attrs import validators
 
-from population.crowds.gates import gates_at
+from population.crowds.gates import gates_at, hold_back
 from population.crowds.manager import Crowds
 from vw_runtime import Command, Where, World
+from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import PED, Bodies
 
@@ -22,10 +23,14 @@ class ReleaseCrowd(Command):
     to: tuple[Where, ...] = attrs.field(
         validator=[validators.min_len(1), validators.max_len(_MOST_GOALS)]
     )
+    per_second: float | None = attrs.field(default=None, validator=up_to(1e6))  # Stewards' limit.
 
     def apply(self, world: World, cause: int | None) -> None:
         goals = [gates_at(world, place) for place in self.to]
-        world.get(Crowds).release(world, gates_at(world, self.at), self.count, goals, cause)
+        gates = gates_at(world, self.at)
+        if self.per_second is not None:
+            hold_back(gates, self.per_second)
+        world.get(Crowds).release(world, gates, self.count, goals, cause)
 
 
 @attrs.frozen

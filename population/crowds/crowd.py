@@ -81,10 +81,10 @@ class Crowd:
         return world.journal.story(event, None, reason, cause, **fields)
 
     def advance(self, world: World, seconds: float) -> None:
-        layout, settings = self._laid_out(world), world.get(CrowdSettings)
+        layout = self._laid_out(world)
         for gates in (self.sources, *self.goals):
             for gate in gates:
-                gate.open_for(seconds, settings)
+                gate.open_for(seconds)
         for row, post in layout.flow.steer(world):
             if post == STRANDED:
                 self._give_up(world, row)

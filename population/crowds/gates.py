@@ -1,5 +1,7 @@
 """Gates: where a crowd comes into the street and leaves it, and how fast it can."""
 
+import math
+
 import attrs
 import numpy as np
 
@@ -27,13 +29,13 @@ class Gateway:
     place: str  # As the command gave it.
     door: int | None
     level: int
-    width_m: float
+    per_second: float  # The most people that can pass.
     spots: Floats  # Rows of x and y, across its width.
     allowance: float = 0.0  # How many may pass now.
 
-    def open_for(self, seconds: float, settings: CrowdSettings) -> None:
+    def open_for(self, seconds: float) -> None:
         """Unused time is not saved up, beyond one person's worth."""
-        self.allowance = min(self.allowance, 1.0) + self.width_m * settings.door_flow * seconds
+        self.allowance = min(self.allowance, 1.0) + self.per_second * seconds
 
     def posts(self, world: World) -> Table:
         """Its spots as `POINT`s of the ground as it is now, less any that are built over."""
@@ -54,10 +56,19 @@ def gates_at(world: World, where: Where) -> list[Gateway]:
     else:
         is_station = place is not None and place.kind == "station"
         width_m = settings.platform_width_m if is_station else settings.open_width_m
-        gates = [Gateway(name, None, at.level, width_m, _patch(world, at, width_m))]
+        gates = [
+            Gateway(name, None, at.level, width_m * settings.door_flow, _patch(world, at, width_m))
+        ]
     if usable := [gate for gate in gates if len(gate.posts(world))]:
         return usable
     raise RefusalError("not_walkable", f"nobody can stand at {name}")
+
+
+def hold_back(gates: list[Gateway], per_second: float) -> None:
+    """Slow the gates alike, until no more than so many pass through them all."""
+    share = min(per_second / math.fsum(gate.per_second for gate in gates), 1.0)
+    for gate in gates:
+        gate.per_second *= share
 
 
 def _door(city: City, name: str, index: int, settings: CrowdSettings) -> Gateway:
@@ -70,7 +81,7 @@ def _door(city: City, name: str, index: int, settings: CrowdSettings) -> Gateway
         out = -out
     offsets_m = np.arange(max(int(width_m), 1)) - (max(int(width_m), 1) - 1) / 2.0
     spots = np.array([x, y]) + out * _STEP_OUT_M + offsets_m[:, None] * along
-    return Gateway(name, index, int(door["level"]), width_m, spots)
+    return Gateway(name, index, int(door["level"]), width_m * settings.door_flow, spots)
 
 
 def _widest_way_to(city: City, x: float, y: float) -> float:

@@ -56,6 +56,13 @@ def test_a_gate_lets_people_out_no_faster_than_its_width_allows():
     assert 20 < len(crowd_of(sim)) <= 2 * 1.3 * 20
 
 
+def test_stewards_can_let_people_out_more_slowly():
+    sim = yard(tuning=NO_BRAINS)
+    sim.do("release_crowd", at=[-30, 0], count=500, to=[[30, 0]], per_second=0.5)
+    sim.run(seconds=21)
+    assert len(crowd_of(sim)) == 10
+
+
 def test_a_crowd_queues_at_a_gap_without_crushing_or_entering_a_wall():
     walls = wall_with_gap(3)
     sim = yard(buildings=walls, tuning={"crowd.open_width_m": 10, **NO_BRAINS})

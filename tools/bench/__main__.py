@@ -14,7 +14,7 @@ from pathlib import Path
 
 import attrs
 
-from bench import dispatch, idle, startup, walkers
+from bench import baking, dispatch, idle, match_day, paths, startup, walkers
 from bench.figures import Figure
 from vw_runtime.core.errors import InputError, unknown_name
 
@@ -22,7 +22,10 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "dispatch": dispatch.measure,
     "idle": idle.measure,
     "walkers": walkers.measure,
+    "paths": paths.measure,
+    "match-day": match_day.measure,
     "startup": startup.measure,
+    "baking": baking.measure,
 }
 
 

@@ -15,7 +15,7 @@ from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode
 from vw_runtime.motion.flow_steering import STRANDED, steer_crowd, weigh_crowd
 from vw_runtime.motion.walking import Walking
-from vw_runtime.navigation.flow_field import solve_field
+from vw_runtime.navigation.flow_field import WAY, solve_field
 from vw_runtime.navigation.flow_lattice import build_lattice, slowness_of
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
@@ -39,7 +39,7 @@ class FlowSettings(Settings):
     half_speed_density: float = setting(2.05, "People per m2 that halve the pace.", low=0.1)
     least_pace_share: float = setting(0.15, "The least share of its pace that one keeps.", high=1)
     jam_density: float = setting(2.6, "People per m2 that nobody pushes into.", low=1)
-    reroute_every_s: float = setting(30.0, "How often fields take in the queues.", low=1)
+    reroute_every_s: float = setting(45.0, "How often fields take in the queues.", low=1)
     most_delay: float = setting(5.0, "The most that a queue adds to the cost of a metre.")
     run_scale: float = setting(2.5, "An evacuee's speed, in walking speeds.", low=0.1, high=5)
 
@@ -64,9 +64,6 @@ class Flow:
     """`posts` are `POINT`s that the caller asks about by position. Each of `goals` lists those of
     them that make one goal; the goals are numbered from `first_goal`. Call `solve` before use."""
 
-    costs: Floats  # By goal, then by post.
-    _fields: Table
-
     def __init__(
         self, world: World, region: Region, posts: Table, goals: Sequence[Ints], first_goal: int
     ) -> None:
@@ -77,6 +74,8 @@ class Flow:
         self._goal_points = [first + each for each in goals]
         wall_cost = world.get(FlowSettings).wall_cost
         self._slowness = slowness_of(mesh, lattice, _surface_costs(world), wall_cost)
+        self._fields = np.zeros((len(goals), len(lattice.points)), WAY)
+        self.costs: Floats = self._fields["cost"][:, first : first + len(posts)]  # By goal, post.
         self._density = np.zeros(len(lattice.points))
         self._beside = np.array([self._point_beside(first + post) for post in range(len(posts))])
 
@@ -87,9 +86,8 @@ class Flow:
         ties, starts = self._lattice.ties, self._lattice.first_tie
         tied = first + np.flatnonzero(np.diff(starts[first:]))
         slowness[tied] = np.maximum(slowness[tied], slowness[ties[starts[tied]]])
-        fields = [solve_field(self._lattice, slowness, each) for each in self._goal_points]
-        self._fields = np.stack(fields)
-        self.costs = self._fields["cost"][:, first : first + len(self._beside)]
+        for points, field in zip(self._goal_points, self._fields, strict=True):
+            solve_field(self._lattice, slowness, points, field)
 
     def delays(self, world: World, earlier: Table) -> Table:
         """The `DELAY`s that `steer` has just met, blended with earlier ones so routes settle."""

@@ -28,14 +28,10 @@ WAY = np.dtype(
 )
 
 
-def solve_field(lattice: Lattice, slowness: Floats, goals: Ints) -> Table:
-    """A `WAY` for each point. Its cost is `NO_WAY` where no goal can be reached."""
+def solve_field(lattice: Lattice, slowness: Floats, goals: Ints, field: Table) -> None:
+    """Writes a `WAY` for each point. Its cost is `NO_WAY` where no goal can be reached."""
     room = len(lattice.points)
-    while True:
-        field = np.zeros(len(lattice.points), WAY)
-        field["cost"] = NO_WAY
-        if _march(lattice, slowness, goals, field, np.empty(room), np.empty(room, np.int64)):
-            return field
+    while not _march(lattice, slowness, goals, field, np.empty(room), np.empty(room, np.int64)):
         room *= 2
 
 
@@ -85,7 +81,10 @@ def _march(
     lattice: Lattice, slowness: Floats, goals: Ints, field: Table, keys: Floats, items: Ints
 ) -> bool:
     """False if the heap ran out of room."""
-    size = np.int64(0)
+    for point in range(len(field)):
+        way = field[point]
+        way["cost"], way["x"], way["y"], way["settled"] = NO_WAY, 0.0, 0.0, 0
+    size = 0
     for goal in goals:
         field[goal]["cost"], field[goal]["next"], field[goal]["goal"] = 0.0, goal, goal
         size = push(keys, items, size, 0.0, goal)
