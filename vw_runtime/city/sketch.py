@@ -15,12 +15,17 @@ from vw_runtime.city.model import DOOR, City, PavementGraph, Surface, Table, rea
 from vw_runtime.city.shapes import make_shapes, polygon_shapes
 from vw_runtime.city.sketch_graph import PERSON_RADIUS_M, cover, standing_room
 from vw_runtime.city.tiles.building import with_tiles
+from vw_runtime.city.tiles.format import PERSON
 from vw_runtime.core.errors import InputError
 
 _FARTHEST_M = 50_000.0
 _LARGEST_KM2 = 500.0
 _SURROUNDINGS_M = 100.0
 _DOOR_SNAP_M = 1.0
+_NO_ROOM = (
+    f"walkable: there is nowhere to stand; leave ground more than {2 * PERSON.radius_m} m"
+    " wide outside the buildings (coordinates are metres, not degrees)"
+)
 _EXAMPLE = "POLYGON ((0 0, 10 0, 10 10, 0 10, 0 0))"
 
 
@@ -38,10 +43,7 @@ def sketch_city(
     ground = outline.difference(shapely.union_all(footprints)) if footprints else outline
     room = standing_room(ground)
     if room.is_empty:
-        raise InputError(
-            f"walkable: there is nowhere to stand; leave ground at least {2 * PERSON_RADIUS_M} m"
-            " wide outside the buildings (coordinates are metres, not degrees)"
-        )
+        raise InputError(_NO_ROOM)
     west, south, east, north = shapely.total_bounds([outline, *footprints]).tolist()
     if (east - west) * (north - south) > _LARGEST_KM2 * 1e6:
         raise InputError(
@@ -62,7 +64,10 @@ def sketch_city(
         doors=_doors(doors, footprints, graph),
         places=(),
     )
-    return with_tiles(city)
+    city = with_tiles(city)
+    if city.tiles is None or not len(city.tiles.cells):
+        raise InputError(_NO_ROOM)
+    return city
 
 
 def _doors(

@@ -9,11 +9,9 @@ import numpy as np
 
 from vw_runtime.city.model import City, Tiles, read_only
 from vw_runtime.city.tiles.borders import border_stretches, components
-from vw_runtime.city.tiles.format import Key, outlines, ranges, starts
+from vw_runtime.city.tiles.format import Key, extent, outlines, ranges, starts
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.navigation.mesh import CELL, EDGE, TILE_M, WALL, Mesh
-
-_MARGIN_M = 16.0  # Ways are wider than their middles, and a cleared plot than its building.
 
 
 class Patch(NamedTuple):
@@ -55,8 +53,7 @@ def patch_of(tiles: Tiles) -> Patch:
 
 
 def stitch(city: City, tiles: Tiles) -> Stitched:
-    box = np.array(city.bounds) + np.array([-1, -1, 1, 1]) * _MARGIN_M
-    west, south, east, north = np.floor(box / TILE_M).astype(np.int64).tolist()
+    west, south, east, north = extent(city)
     columns, rows = east - west + 1, north - south + 1
     cells, edges = patch_of(tiles)
     index = (tiles.rows["row"] - south) * columns + tiles.rows["column"] - west

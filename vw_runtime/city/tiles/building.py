@@ -12,7 +12,7 @@ from vw_runtime.city.model import GRID_M, City, Ints, Surface, Tiles
 from vw_runtime.city.tiles.borders import piece_areas_m2
 from vw_runtime.city.tiles.changes import Changes
 from vw_runtime.city.tiles.convex import open_tiles, tiles_of
-from vw_runtime.city.tiles.format import PERSON, TILE_M, UNITS_PER_M, Key, Profile, gather
+from vw_runtime.city.tiles.format import PERSON, TILE_M, UNITS_PER_M, Key, Profile, extent, gather
 from vw_runtime.city.tiles.interiors import with_interior
 from vw_runtime.city.tiles.layers import Landing, Layer
 from vw_runtime.city.tiles.mapped import mapped_layers, plan_of
@@ -22,7 +22,6 @@ from vw_runtime.core.progress import Progress, silently
 
 _WINDOW_TILES = 6
 _MOST_THREADS = 4
-_WIDEST_WAY_M = 16.0  # From its middle, which is all that a city's bounds take in.
 _STAGE = "Building the navmesh"
 
 
@@ -44,9 +43,9 @@ def with_tiles(city: City, progress: Progress = silently) -> City:
 
 def build_tiles(city: City, profile: Profile, progress: Progress = silently) -> Tiles:
     if city.sketched:
-        return _sketched_tiles(sketched_layer(city, profile, Changes()))
+        return _sketched_tiles(sketched_layer(city, profile, Changes()), _every_key(city))
     plan = city.derived(plan_of)
-    keys = _keys_within(city.bounds, _WIDEST_WAY_M)
+    keys = _every_key(city)
 
     def build(window: Ints) -> Tiles:
         layers, landings = mapped_layers(plan, _box(window), profile, Changes())
@@ -76,11 +75,11 @@ def rebuild_tile(city: City, profile: Profile, key: Key, changes: Changes) -> Ti
     return _cut(layers, landings, keys, 1 / UNITS_PER_M if city.sketched else GRID_M)
 
 
-def _sketched_tiles(layer: Layer) -> Tiles:
+def _sketched_tiles(layer: Layer, keys: Ints) -> Tiles:
     if layer.room.is_empty:
         return gather([])
-    keys = _keys_within(layer.room.bounds, 0.0)
     south, west = keys.T * TILE_M
+    shapely.prepare(layer.room)
     inside = shapely.intersects_xy(layer.room, west + TILE_M / 2, south + TILE_M / 2)
     # Between these points a wall cannot get past a tile's corner without being seen near it.
     points = shapely.get_coordinates(shapely.segmentize(layer.room.boundary, 1.0))
@@ -99,9 +98,8 @@ def _cut(layers: list[Layer], landings: list[Landing], keys: Ints, grid_m: float
     return tiles_of(triangulate(layers, landings, keys, grid_m))
 
 
-def _keys_within(bounds: tuple[float, float, float, float], margin_m: float) -> Ints:
-    box = np.array(bounds) + np.array([-1, -1, 1, 1]) * margin_m
-    west, south, east, north = np.floor(box / TILE_M).astype(np.int64).tolist()
+def _every_key(city: City) -> Ints:
+    west, south, east, north = extent(city)
     return np.asarray(np.mgrid[south : north + 1, west : east + 1].reshape(2, -1).T)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import xxhash
 
 from vw_runtime.city.columns import pack_tables, unpack_table
-from vw_runtime.city.model import CORNER, TILE, TILE_CELL, Floats, Ints, Tiles, read_only
+from vw_runtime.city.model import CORNER, TILE, TILE_CELL, City, Floats, Ints, Tiles, read_only
 from vw_runtime.core.packing import pack, unpack
 
 TILE_M = 31.25
 UNITS_PER_M = 1024
 TILE_UNITS = 32_000
 TILE_FORMAT = 1
+_MARGIN_M = 16.0  # A city's bounds take in only the middles of its ways.
 _KIND = "set of tiles"
 
 Key = tuple[int, int]
@@ -46,8 +47,10 @@ def ranges(first: Ints, counts: Ints) -> Ints:
     return np.asarray(offsets + np.arange(len(offsets)))
 
 
-def keys_of(tiles: Tiles) -> list[Key]:
-    return list(zip(tiles.rows["row"].tolist(), tiles.rows["column"].tolist(), strict=True))
+def extent(city: City) -> list[int]:
+    """The westmost column, southmost row, eastmost column and northmost row that can hold tiles."""
+    box = np.array(city.bounds) + np.array([-1, -1, 1, 1]) * _MARGIN_M
+    return [int(each) for each in np.floor(box / TILE_M)]
 
 
 def take(tiles: Tiles, which: Ints) -> Tiles:

@@ -36,7 +36,7 @@ def path_landings(city: City, lines: Geometries) -> list[Landing]:
         own = links[nodes["first_link"][node] :][: nodes["link_count"][node]]
         ahead = _unit(xy[own["end"]] - xy[node])
         radius_m = min(_parting_m(ahead, own["level"], width_m) + _SPARE_M, _LARGEST_RADIUS_M)
-        inner, *others = sorted(set(own["level"].tolist()), key=from_the_ground)
+        inner, *others = sorted(np.unique(own["level"]).tolist(), key=from_the_ground)
         landings += [Landing(centre.buffer(radius_m, quad_segs=2), inner, each) for each in others]
     return landings
 

@@ -64,5 +64,5 @@ def geometries_of(shapes: Shapes, *, closed: bool) -> Geometries:
     if not closed:
         return np.asarray(shapely.linestrings(shapes.points, indices=ring))
     owner = np.repeat(np.arange(len(shapes)), shapes.rows["ring_count"])
-    rings = shapely.linearrings(shapes.points, indices=ring)
+    rings = np.asarray(shapely.linearrings(shapes.points, indices=ring))
     return np.asarray(shapely.polygons(rings, indices=owner))

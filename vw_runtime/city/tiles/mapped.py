@@ -4,6 +4,8 @@ Ground is what the map draws: ways at their widths, and open areas. Narrow gaps 
 closed. Buildings, water, streams and barriers are then taken out, with a body's radius to spare.
 """
 
+from typing import Literal
+
 import attrs
 import numpy as np
 import shapely
@@ -107,9 +109,9 @@ def mapped_layers(
     found = np.sort(plan.tree.query(halo))
     gone = [*changes.demolished, *(plan.first_line + line for line in changes.breached)]
     found = found[~np.isin(found, gone)]
-    levels = set(plan.level[found[np.isin(plan.surface[found], _FLOORS)]].tolist())
+    levels = np.union1d(plan.level[found[np.isin(plan.surface[found], _FLOORS)]], [0]).tolist()
     layers = []
-    for level in sorted(levels | {0}, key=from_the_ground):
+    for level in sorted(levels, key=from_the_ground):
         plots = plan.shapes[list(changes.demolished) if level == 0 else []]
         site = _Site(plan, found[plan.level[found] == level], level, halo)
         layers.append(site.layer(profile, grown(plots, APRON_M)))
@@ -171,7 +173,9 @@ class _Site:
         own = own[np.where(own >= plan.first_line, lines, polygons)]
         shapes, half_m, abuts = plan.shapes[own], plan.half_m[own], plan.abuts[own]
         plain = (half_m > 0) & ~abuts
-        cap = "flat" if surface in (Surface.BARRIER, Surface.WATER) else "round"
+        cap: Literal["flat", "round"] = (
+            "flat" if surface in (Surface.BARRIER, Surface.WATER) else "round"
+        )
         shapes[plain] = shapely.buffer(
             shapes[plain],
             half_m[plain],
@@ -193,7 +197,9 @@ class _Site:
         own = self.plan.link_level[link] == self.level
         for index in np.unique(barrier[own]):
             ways = self.plan.links.geometries[np.sort(link[own & (barrier == index)])]
-            barriers[index] = barriers[index].difference(merged(grown(ways, _WAY_THROUGH_M)))
+            barriers[index] = shapely.difference(
+                barriers[index], merged(grown(ways, _WAY_THROUGH_M))
+            )
         return polygons_in(barriers)
 
     def _flights(self) -> BaseGeometry:
