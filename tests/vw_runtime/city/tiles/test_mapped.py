@@ -118,15 +118,11 @@ def test_a_green_that_no_way_reaches_is_left_out_and_reported():
 
 def test_doors_in_the_town_lead_from_the_street_to_an_interior():
     city = load_town(1)
-    doors = city.doors[:: len(city.doors) // 20]
+    doors, footprints = city.doors[:: len(city.doors) // 20], city.footprints()
     mesh = mesh_of(city, interiors=tuple(np.unique(doors["building"]).tolist()))
     for door in doors:
         assert cell_at(mesh, door["x"], door["y"])["door"] >= 0
-        inside = (
-            shapely.Polygon(city.buildings.rings(door["building"])[0])
-            .buffer(-1)
-            .representative_point()
-        )
+        inside = footprints[door["building"]].buffer(-1).representative_point()
         assert joined(mesh, city.start, (inside.x, inside.y))
 
 
