@@ -86,7 +86,8 @@ def _raster_over(west: float, south: float, east: float, north: float) -> Raster
 
 
 def _ranges(firsts: Ints, counts: Ints) -> Ints:
-    return np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+    return np.asarray(offsets + np.arange(len(offsets)))
 
 
 def _starts(keys: Ints, size: int) -> Ints:
@@ -232,5 +233,5 @@ def _measure_clearance(mesh: Mesh, lattice: Lattice, edges: Ints, owner: Ints) -
 def slowness_of(mesh: Mesh, lattice: Lattice, surface_costs: Floats, wall_cost: float) -> Floats:
     """The cost of a metre at each point. It rises toward walls, so that corners are taken wide."""
     nearness = 1.0 - lattice.points["clear_m"] / (CLEAR_SQUARES * lattice.raster.step_m)
-    costs: Floats = surface_costs[mesh.cells["surface"][lattice.points["cell"]]]
-    return costs * (1.0 + wall_cost * nearness * nearness)
+    costs = surface_costs[mesh.cells["surface"][lattice.points["cell"]]]
+    return np.asarray(costs * (1.0 + wall_cost * nearness * nearness))
