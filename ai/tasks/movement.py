@@ -30,9 +30,11 @@ class _Move(Task):
 @attrs.define
 class MoveTo(_Move):
     goal: Position | Where
+    leaving: bool = False  # Then anywhere near the goal will do.
 
     def start(self, agent: Agent) -> None:
-        agent.walking.go_to(agent.world, agent.row, locate(agent.world, self.goal))
+        goal = locate(agent.world, self.goal)
+        agent.walking.go_to(agent.world, agent.row, goal, leaving=self.leaving)
 
 
 @attrs.define

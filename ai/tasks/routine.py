@@ -64,7 +64,7 @@ class WalkTo(Task):
     leave: bool = False  # Be removed on arriving.
 
     def start(self, agent: Agent) -> None:
-        agent.delegate(Tree.MOVEMENT, MoveTo(self.goal))
+        agent.delegate(Tree.MOVEMENT, MoveTo(self.goal, self.leave))
         agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
 
     def advance(self, agent: Agent) -> Wait | Finish:

@@ -28,7 +28,6 @@ CROWD_EVENTS = (
     StoryEvent("crowd.progress", "Where a crowd's people are now.", _COUNTS),
     StoryEvent("crowd.cleared", "Nobody in a crowd is still inside or on the way.", _COUNTS),
     StoryEvent("crowd.stranded", "Someone in a crowd has no way to its goal.", ("crowd",)),
-    StoryEvent("door.used", "Someone went in or out.", ("place", "door", "x", "y")),
 )
 
 

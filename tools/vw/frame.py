@@ -19,11 +19,12 @@ from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
 from population.manager import Population
 from vw_runtime import Registry
+from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cameras import Cameras
-from vw_runtime.entities.people import Arrivals
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
@@ -38,6 +39,7 @@ _IN_FRAME_ORDER = (
     Perception,
     Crowds,
     Walking,
+    Steering,
     Arrivals,
     Stimuli,
 )

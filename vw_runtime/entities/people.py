@@ -4,11 +4,8 @@ import enum
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-import attrs
-
 from vw_runtime.core.commands import RefusalError
 from vw_runtime.core.draws import key_of
-from vw_runtime.core.entity import System
 from vw_runtime.core.errors import WorldError, unknown_name
 from vw_runtime.core.phases import Answer, Phase
 from vw_runtime.core.records import Named, StoryEvent
@@ -190,13 +187,3 @@ def _tell(world: World, event: str, row: int, reason: str, cause: int | None, **
     kind = Kind(bodies.cells.kind[row]).name.lower()
     x, y = round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
     return world.journal.story(event, bodies.names[row], reason, cause, kind=kind, x=x, y=y, **more)
-
-
-@attrs.define(eq=False)
-class Arrivals(System):
-    """Wakes the brains whose move intent has just ended, so that none needs to poll."""
-
-    def post_physics(self, world: World) -> None:
-        for row in world.get(Walking).finished:
-            if (ped := ped_of(world, row)) is not None:
-                ped.wake_frame = 0

@@ -1,6 +1,7 @@
 """Registers the types and data of everything below the population and the AI."""
 
 from vw_runtime.core.registry import Registry
+from vw_runtime.entities.arrivals import DOOR_USED
 from vw_runtime.entities.cameras import CameraSettings, Rig
 from vw_runtime.entities.commands import COMMANDS
 from vw_runtime.entities.ground_commands import GROUND_COMMANDS
@@ -9,7 +10,9 @@ from vw_runtime.entities.ped import Ped
 from vw_runtime.entities.people import TASK_EVENTS
 from vw_runtime.entities.stimuli import STIMULUS_KINDS, STIMULUS_RAISED, Stimulus
 from vw_runtime.motion.flows import FlowSettings
-from vw_runtime.motion.walking import WalkingSettings
+from vw_runtime.motion.routes import Routes
+from vw_runtime.motion.walkers import SteeringSettings
+from vw_runtime.motion.walking import PATH_FAILED, WalkingSettings
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import GROUND_EVENTS
 from vw_runtime.navigation.navigator import NavigationSettings
@@ -22,3 +25,4 @@ def register(registry: Registry) -> None:
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)
+    registry.add(Routes, SteeringSettings, PATH_FAILED, DOOR_USED)

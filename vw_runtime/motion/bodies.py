@@ -87,13 +87,20 @@ BODY = np.dtype(
         ("status", "i8"),
         ("target_x", "f8"),
         ("target_y", "f8"),
+        ("goal_x", "f8"),
+        ("goal_y", "f8"),
+        ("goal_level", "i8"),
+        ("arrive_within_m", "f8"),
+        ("route_first", "i8"),  # See `Routes`.
+        ("route_at", "i8"),
+        ("route_end", "i8"),
         ("link", "i8"),  # Of the pavement graph, or -1 when off it.
         ("joining", "i8"),  # The target is where it meets `link`, not that link's end.
         ("side", "f8"),  # Where across the pavement it walks: -1 left, 1 right.
         ("choices", "i8"),  # Junctions passed: the index of its next draw.
         ("threat_x", "f8"),
         ("threat_y", "f8"),
-        ("steered", "i8"),  # Avoids others, and so slows among them by itself.
+        ("steered", "i8"),  # On the navmesh, avoiding others; otherwise it walks straight.
         # A flow field's.
         ("goal", "i8"),  # Whose field it follows; 0 for none.
         ("target_cell", "i8"),  # Of the navmesh, or -1 where no wall is near.

@@ -6,11 +6,15 @@ the pavement. So its position is continuous through junctions and changes of int
 
 from vw_runtime.city.model import Surface
 from vw_runtime.core.draws import mix, unit
-from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.bodies import AWAY, FLOW, PATH, STILL
+from vw_runtime.motion.route_steps import aim_at_route_point, drop_route, has_next_point
 
-_ROAD, _CROSSING = int(Surface.ROAD), int(Surface.CROSSING)
+_ROAD, _CROSSING, _BLOCKED = int(Surface.ROAD), int(Surface.CROSSING), int(Surface.BARRIER)
+
+Graph = tuple[Table, Table, Row, int]
+"""Nodes, links, the walking settings, and the stream of draws for junctions."""
 
 
 @helper
@@ -28,6 +32,7 @@ def _aim_along(body: Row, nodes: Table, links: Table, index: int) -> None:
     body["target_x"] = end["x"] + along_y * offset_m
     body["target_y"] = end["y"] - along_x * offset_m
     body["link"], body["level"], body["joining"] = index, link["level"], 0
+    drop_route(body)
 
 
 @helper
@@ -41,6 +46,8 @@ def _gain_from_threat(body: Row, along_x: float, along_y: float) -> float:
 def _appeal(body: Row, nodes: Table, links: Table, index: int, settings: Row) -> float:
     """How much this walker would like to take a link next."""
     link, came_by = links[index], links[body["link"]]
+    if link["surface"] == _BLOCKED and index != came_by["back"]:
+        return 0.0
     along_x, along_y = link_direction(nodes, link)
     if body["mode"] == AWAY:
         liking = (1.0 + _gain_from_threat(body, along_x, along_y)) / 2.0
@@ -59,8 +66,9 @@ def _appeal(body: Row, nodes: Table, links: Table, index: int, settings: Row) ->
 
 
 @helper
-def take_next_link(body: Row, nodes: Table, links: Table, settings: Row, stream: int) -> None:
+def take_next_link(body: Row, graph: Graph) -> None:
     """The walker has reached its target, and needs another."""
+    nodes, links, settings, stream = graph
     if body["joining"]:
         _aim_along(body, nodes, links, body["link"])
         return
@@ -77,7 +85,7 @@ def take_next_link(body: Row, nodes: Table, links: Table, settings: Row, stream:
     _aim_along(body, nodes, links, best)
 
 
-@kernel
+@lean_kernel
 def set_off(rows: Table, row: int, nodes: Table, links: Table) -> None:
     """Aim a body that is on a link, or joining one; a runner takes the end away from the threat."""
     body = rows[row]
@@ -90,15 +98,13 @@ def set_off(rows: Table, row: int, nodes: Table, links: Table) -> None:
         body["facing_x"], body["facing_y"] = link_direction(nodes, links[body["link"]])
 
 
-@kernel
-def walk(
-    rows: Table, nodes: Table, links: Table, settings: Row, stream: int, dt: float, reached: Ints
-) -> int:
-    """Move every body by one frame. Lists in `reached`, and counts, those at a path's waypoint."""
-    count = 0
+@lean_kernel
+def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) -> int:
+    """Move the unsteered by one frame. Lists in `arrived`, and counts, those at their goal."""
+    count, settings = 0, graph[2]
     for row in range(len(rows)):
         body = rows[row]
-        if body["mode"] == STILL:
+        if body["mode"] == STILL or body["steered"]:
             continue
         wanted = 0.0 if body["held"] else body["pace"]
         change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
@@ -114,11 +120,15 @@ def walk(
                 break
             body["x"], body["y"] = body["target_x"], body["target_y"]
             stride_m -= max(gap_m, 1e-3)
-            if body["mode"] == FLOW:
-                break
-            if body["mode"] == PATH:
-                reached[count] = row
+            if has_next_point(body):
+                aim_at_route_point(body, routes, body["route_at"] + 1)
+                body["level"] = int(routes[body["route_at"], 2])
+            elif body["mode"] == PATH:
+                arrived[count] = row
                 count += 1
                 break
-            take_next_link(body, nodes, links, settings, stream)
+            elif body["mode"] == FLOW:
+                break
+            else:
+                take_next_link(body, graph)
     return count

@@ -4,17 +4,27 @@ import attrs
 import numpy as np
 
 from vw_runtime.city.model import City
+from vw_runtime.city.sight import building_at
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Floats
 from vw_runtime.core.maths import length
+from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode, Status
-from vw_runtime.motion.graph_walk import set_off, walk
+from vw_runtime.motion.graph_walk import Graph, set_off, walk
+from vw_runtime.motion.routes import Routes
 from vw_runtime.navigation.answers import NoPathError, Position
-from vw_runtime.navigation.navigator import find_waypoints, spot_near
+from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.mesh_queries import snap
+from vw_runtime.navigation.navigator import find_route, spot_near
 from vw_runtime.navigation.spots import spot_grid
+
+PATH_FAILED = StoryEvent(
+    "path.failed", "Trace: a search found no way.", ("x", "y"), trace_only=True
+)
+_ON_MESH_M = 0.01
 
 
 @attrs.frozen
@@ -26,14 +36,20 @@ class WalkingSettings(Settings):
     crossing_appeal: float = setting(0.6, "A wanderer's taste for crossing a road.", low=0.001)
     dead_end_appeal: float = setting(0.003, "The appeal of a dead end.", low=1e-6)
     run_ahead_m: float = setting(4.0, "How far ahead a runner joins the pavement.")
+    arrive_within_m: float = setting(0.15, "How near a goal counts as there.", low=0.01)
+    leave_within_m: float = setting(0.6, "The same for someone who then leaves.", low=0.01)
+    search_work: int = setting(3000, "Path search nodes that a frame may expand.", low=1)
+    least_search_work: int = setting(60, "What even the shortest search counts as.", low=1)
 
 
 @attrs.define(eq=False)
 class Walking(System):
-    waypoints: dict[int, Floats] = attrs.Factory(dict)  # By row: the target, then the rest.
+    routes: Routes = attrs.Factory(Routes)
+    requests: dict[int, None] = attrs.Factory(dict)  # Rows that wait for a search, oldest first.
+    ground_version: int = 0
     failures: dict[int, str] = attrs.Factory(dict)  # By row: why the intent failed.
 
-    finished: list[int] = derived(list)  # Rows that arrived in this frame.
+    finished: list[int] = derived(list)  # Rows whose intent ended in this frame.
     _bodies: Bodies = derived()
     _stream: int = derived(int)
 
@@ -41,14 +57,30 @@ class Walking(System):
         self._bodies = world.get(Bodies)
         self._stream = world.draws.stream("junction")
 
-    def physics(self, world: World) -> None:
-        graph, rows = world.get(City).graph, self._bodies.rows
-        settings = world.tuning.row(world.get(WalkingSettings))
-        reached = np.empty(len(rows), np.int64)
-        count = walk(rows, graph.nodes, graph.links, settings, self._stream, world.dt, reached)
+    def fingerprint(self) -> object:
+        return self.routes.used, len(self.requests)  # The routes' points show in the bodies.
+
+    def pre_physics(self, world: World) -> None:
         self.finished = []
-        for row in reached[:count].tolist():
-            self._follow(row, self.waypoints[row][1:])
+        if self.ground_version != world.get(Ground).version:
+            self.ground_version = world.get(Ground).version
+            self.requests |= dict.fromkeys(np.flatnonzero(self._bodies.rows["route_end"]).tolist())
+        settings, work = world.get(WalkingSettings), 0
+        while self.requests and work < settings.search_work:
+            row = next(iter(self.requests))
+            del self.requests[row]
+            work += max(self._search(world, row), settings.least_search_work)
+
+    def physics(self, world: World) -> None:
+        rows = self._bodies.rows
+        arrived = np.empty(len(rows), np.int64)
+        count = walk(rows, self.routes.points, self.graph(world), world.dt, arrived)
+        for row in arrived[:count].tolist():
+            self.arrive(row)
+
+    def graph(self, world: World) -> Graph:
+        settings = world.tuning.row(world.get(WalkingSettings))
+        return world.get(City).graph.nodes, world.get(Ground).links, settings, self._stream
 
     def status(self, row: int) -> Status:
         return Status(self._bodies.cells.status[row])
@@ -79,15 +111,23 @@ class Walking(System):
         self._bodies.cells.threat_x[row], self._bodies.cells.threat_y[row] = x, y
         self._take_to_graph(world, row)
 
-    def go_to(self, world: World, row: int, goal: Position) -> None:
-        try:
-            waypoints = find_waypoints(world, self._bodies.position(row), goal)
-        except NoPathError as error:
-            self._fail(row, error.reason)
-            return
-        self._begin(row, Mode.PATH)
-        self._bodies.cells.link[row] = -1
-        self._follow(row, waypoints[1:])
+    def go_to(self, world: World, row: int, goal: Position, *, leaving: bool = False) -> None:
+        """The body stands until its turn to have a path searched."""
+        self.stop(row, Status.MOVING)
+        cells, settings = self._bodies.cells, world.get(WalkingSettings)
+        cells.goal_x[row], cells.goal_y[row], cells.goal_level[row] = goal.x, goal.y, goal.level
+        cells.arrive_within_m[row] = (
+            settings.leave_within_m if leaving else settings.arrive_within_m
+        )
+        cells.link[row] = -1
+        self.replan(row)
+
+    def replan(self, row: int) -> None:
+        self.requests[row] = None
+
+    def arrive(self, row: int) -> None:
+        self.stop(row, Status.ARRIVED)
+        self.finished.append(row)
 
     def flow(self, row: int) -> None:
         """Hand the choice of target to a flow field."""
@@ -103,32 +143,65 @@ class Walking(System):
         """Put a body somewhere else. It carries on with its intent from there."""
         cells = self._bodies.cells
         cells.x[row], cells.y[row], cells.level[row], cells.link[row] = to.x, to.y, to.level, -1
+        cells.steered[row] = 0
+        self.routes.drop(self._bodies, row)
         if cells.mode[row] == Mode.PATH:
-            x, y, level = self.waypoints[row][-1].tolist()
-            self.go_to(world, row, Position(x, y, int(level)))
+            self.stop(row, Status.MOVING)
+            self.replan(row)
         elif cells.mode[row] == Mode.FLOW:
             self.flow(row)
         elif cells.mode[row] != Mode.STILL:
             self._take_to_graph(world, row)
 
     def _begin(self, row: int, mode: Mode, status: Status = Status.MOVING) -> None:
-        self.waypoints.pop(row, None)
+        self.routes.drop(self._bodies, row)
+        self.requests.pop(row, None)
         self.failures.pop(row, None)
         self._bodies.cells.mode[row], self._bodies.cells.status[row] = mode, status
 
     def _fail(self, row: int, reason: str) -> None:
         self.stop(row, Status.FAILED)
         self.failures[row] = reason
+        self.finished.append(row)
 
-    def _follow(self, row: int, waypoints: Floats) -> None:
-        if not len(waypoints):
-            self.stop(row, Status.ARRIVED)
-            self.finished.append(row)
-            return
-        self.waypoints[row] = waypoints
+    def _search(self, world: World, row: int) -> int:
+        """Find the way to a goal, or round what hides the next junction. Returns the work done."""
         cells = self._bodies.cells
-        cells.target_x[row], cells.target_y[row], level = waypoints[0].tolist()
-        cells.level[row] = int(level)
+        on_graph = cells.link[row] >= 0
+        if on_graph:
+            level = int(world.get(Ground).links["level"][cells.link[row]])
+            goal = Position(*self._graph_target(row), level)
+        else:
+            goal = Position(cells.goal_x[row], cells.goal_y[row], cells.goal_level[row])
+            for end in (self._bodies.position(row), goal):
+                if end.level == 0 and building_at(world.get(Ground).sight, end.x, end.y) >= 0:
+                    world.get(Ground).open_interior(world, end.x, end.y)
+        try:
+            route = find_route(world, self._bodies.position(row), goal)
+        except NoPathError as error:
+            name = self._bodies.names[row]
+            world.journal.trace("path.failed", name, error.reason, x=goal.x, y=goal.y)
+            if on_graph:
+                self._turn_back(world, row)
+            else:
+                self._fail(row, error.reason)
+            return 0
+        self.routes.give(self._bodies, row, _standable(world, route.points))
+        if not on_graph:
+            cells.mode[row] = Mode.PATH
+        return route.work
+
+    def _graph_target(self, row: int) -> tuple[float, float]:
+        cells = self._bodies.cells
+        if not cells.route_end[row]:
+            return cells.target_x[row], cells.target_y[row]
+        x, y, _ = self.routes.points[cells.route_end[row] - 1].tolist()
+        return x, y
+
+    def _turn_back(self, world: World, row: int) -> None:
+        cells, links = self._bodies.cells, world.get(Ground).links
+        cells.link[row], cells.joining[row] = links["back"][cells.link[row]], 0
+        set_off(self._bodies.rows, row, world.get(City).graph.nodes, links)
 
     def _take_to_graph(self, world: World, row: int) -> None:
         city, cells = world.get(City), self._bodies.cells
@@ -141,7 +214,7 @@ class Walking(System):
             spot = city.derived(spot_grid).spots[index]
             cells.target_x[row], cells.target_y[row] = spot["x"], spot["y"]
             cells.link[row], cells.joining[row] = spot["link"], 1
-        set_off(self._bodies.rows, row, city.graph.nodes, city.graph.links)
+        set_off(self._bodies.rows, row, city.graph.nodes, world.get(Ground).links)
 
     def _where_to_join(self, world: World, row: int, at: Position) -> tuple[float, float]:
         cells = self._bodies.cells
@@ -150,3 +223,10 @@ class Walking(System):
         away_x, away_y = at.x - cells.threat_x[row], at.y - cells.threat_y[row]
         scale = world.get(WalkingSettings).run_ahead_m / max(length(away_x, away_y), 1e-9)
         return at.x + away_x * scale, at.y + away_y * scale
+
+
+def _standable(world: World, points: Floats) -> Floats:
+    """A walk to a goal that is just off the mesh ends at the nearest place to stand."""
+    x, y, level = points[-1].tolist()
+    on_mesh = snap(world.get(Ground).mesh, x, y, int(level), _ON_MESH_M)[0] >= 0
+    return points if on_mesh else points[:-1]

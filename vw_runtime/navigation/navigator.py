@@ -199,32 +199,3 @@ def spot_near(world: World, at: Position, aim_x: float, aim_y: float) -> int:
     city, farthest_m = world.get(City), world.get(NavigationSettings).join_within_m
     grid, sight = city.derived(spot_grid), city.derived(sight_grid)
     return nearest_spot(grid, sight, at.x, at.y, at.level, aim_x, aim_y, farthest_m)
-
-
-def find_waypoints(world: World, start: Position, goal: Position) -> Floats:
-    """Rows of x, y and level from `start` to `goal`, both included."""
-    city = world.get(City)
-    nodes, links = city.graph.nodes, city.graph.links
-    first, last = _joining_spot(world, start, "start"), _joining_spot(world, goal, "goal")
-    first_link, last_link = links[first["link"]], links[last["link"]]
-    if nodes["component"][first_link["start"]] != nodes["component"][last_link["start"]]:
-        raise NoPathError("unreachable", "no walkable ground joins the start to the goal")
-    walk, _ = graph_route(world, int(first_link["start"]), int(last_link["start"]))
-    passed = [first_link["start"], *links["end"][walk]]
-    if len(walk) and walk[0] == first["link"]:
-        passed.pop(0)
-    if first["link"] == last["link"] or (len(walk) and walk[-1] == last_link["back"]):
-        passed.pop()
-    points = [first, *nodes[passed], last]
-    middle = [(point["x"], point["y"], point["level"]) for point in points]
-    return np.array([attrs.astuple(start), *middle, attrs.astuple(goal)], np.float64)
-
-
-def _joining_spot(world: World, at: Position, role: str) -> np.void:
-    city = world.get(City)
-    inside = at.level == 0 and building_at(city.derived(sight_grid), at.x, at.y) >= 0
-    spot = -1 if inside else spot_near(world, at, at.x, at.y)
-    if spot < 0:
-        raise NoPathError(f"{role}_not_walkable", f"nobody can stand at ({at.x:g}, {at.y:g})")
-    found: np.void = city.derived(spot_grid).spots[spot]
-    return found

@@ -1,0 +1,189 @@
+"""The steering kernel. Everyone chooses from where the others were, and then everyone moves."""
+
+import math
+from typing import NamedTuple
+
+from vw_runtime.city.model import Surface
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
+from vw_runtime.core.maths import clamp, length
+from vw_runtime.motion.avoidance import choose_velocity, crowd_speed_share, note_progress, take_step
+from vw_runtime.motion.bodies import FAR, FLOW, FREE, NEAR, PATH, STILL, Status
+from vw_runtime.motion.graph_walk import Graph
+from vw_runtime.motion.look_round import SQUARE_M, bucket_of, notice_people, notice_walls, square_of
+from vw_runtime.motion.route_steps import has_next_point
+from vw_runtime.motion.walkers import ABSENT, ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, PASSIVE
+from vw_runtime.motion.wayfinding import (
+    choose_berth,
+    gap_to_target,
+    move_target_on,
+    set_wish,
+    way_is_clear,
+)
+from vw_runtime.navigation.mesh import Mesh
+from vw_runtime.navigation.mesh_queries import nearest_point
+
+_HAS_ARRIVED = int(Status.ARRIVED)
+_INDOORS = int(Surface.INTERIOR)
+_ON_MESH_M = 0.02
+_CLOSE_M = 0.6  # Nearer than this to its target, a walker checks its way in every frame.
+
+
+class Scratch(NamedTuple):
+    heads: Ints  # The neighbour grid's buckets; a power of two of them.
+    active: Ints
+    news: Ints  # (n, 2): a row, and what happened to it.
+    kept: Ints
+    queue: Ints
+    scores: Floats
+    planes: Floats
+
+
+@helper
+def _update_membership(
+    body: Row, me: Row, mesh: Mesh, links: Table, settings: Row, looks: bool
+) -> None:
+    """Bodies join steering only where they already stand on the mesh, so nobody jumps."""
+    wanted = body["pace"] <= settings["fastest"] and (
+        body["tier"] == NEAR or (body["mode"] == PATH and not body["tier_forced"])
+    )
+    if body["steered"] and not wanted and (me["blind_looks"] == 0 or body["mode"] == STILL):
+        body["steered"] = 0
+        if body["link"] >= 0 and not body["route_end"]:
+            body["level"] = links[body["link"]]["level"]
+    elif wanted and not body["steered"] and (looks or me["id"] != body["id"]):
+        me["id"] = body["id"]
+        cell, x, y = nearest_point(mesh, body["x"], body["y"], body["level"], _ON_MESH_M)
+        if cell >= 0:
+            body["steered"], body["x"], body["y"] = 1, x, y
+            me["cell"], me["stride"], me["neighbour_count"] = cell, body["speed"], -1
+            me["vx"], me["vy"] = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
+            me["stalled_s"] = me["blocked_s"] = me["waited_s"] = me["gained_m"] = 0.0
+            me["blind_looks"], me["berth_m"], me["density"] = 0, 0.0, 0.0
+
+
+@helper
+def _publish(body: Row, me: Row, row: int, heads: Ints) -> None:
+    """Put a body where its neighbours will find it."""
+    me["x"], me["y"] = body["x"], body["y"]
+    if me["part"] == PASSIVE:
+        moving = 1.0 if body["speed"] > 0.0 else 0.0
+        me["wish_x"], me["wish_y"] = body["facing_x"] * moving, body["facing_y"] * moving
+        me["onward_x"], me["onward_y"] = me["wish_x"], me["wish_y"]
+        me["vx"], me["vy"] = me["wish_x"] * body["speed"], me["wish_y"] * body["speed"]
+        me["stride"], me["blocked_s"], me["neighbour_count"] = body["speed"], 0.0, -1
+    column, line = math.floor(body["x"] / SQUARE_M), math.floor(body["y"] / SQUARE_M)
+    me["square"] = square_of(column, line, body["level"])
+    bucket = bucket_of(me["square"], len(heads))
+    me["next_in_bucket"], heads[bucket] = heads[bucket], row
+
+
+@helper
+def _joins_those_who_arrived(rows: Table, body: Row, me: Row, settings: Row) -> bool:
+    """Many cannot stand on one goal: to be stopped by someone who is there is to be there."""
+    for index in range(me["neighbour_count"]):
+        other = rows[me["neighbours"][index]]
+        same_goal = length(other["goal_x"] - body["goal_x"], other["goal_y"] - body["goal_y"])
+        apart_m = length(other["x"] - body["x"], other["y"] - body["y"])
+        settled = (
+            other["status"] == _HAS_ARRIVED and other["arrive_within_m"] == body["arrive_within_m"]
+        )
+        if settled and max(same_goal, apart_m) < 1.5 * settings["apart_m"]:
+            return True
+    return gap_to_target(body) < 1.5 * settings["apart_m"]
+
+
+@lean_kernel
+def steer(
+    rows: Table,
+    walkers: Table,
+    mesh: Mesh,
+    routes: Floats,
+    graph: Graph,
+    settings: Row,
+    scratch: Scratch,
+    frame: int,
+    dt: float,
+) -> int:
+    """Move the steered bodies by one frame. Returns how many rows of `scratch.news` it wrote."""
+    heads, active, news = scratch.heads, scratch.active, scratch.news
+    look_every = max(int(settings["look_every_s"] / dt + 0.5), 1)
+    walking = graph[2]
+    for bucket in range(len(heads)):
+        heads[bucket] = -1
+    count = told = 0
+    for row in range(len(rows)):
+        body, me = rows[row], walkers[row]
+        distant = body["tier"] == FAR and body["mode"] != PATH and body["mode"] != STILL
+        if body["kind"] == FREE or (distant and not body["steered"]):
+            me["part"] = ABSENT
+            continue
+        looks = (frame + (body["key"] >> 8)) % look_every == 0
+        _update_membership(body, me, mesh, graph[1], settings, looks)
+        resting = body["speed"] == 0.0 and (body["held"] or body["pace"] == 0.0)
+        me["part"] = (
+            ACTIVE if body["steered"] and body["mode"] != STILL and not resting else PASSIVE
+        )
+        _publish(body, me, row, heads)
+        if me["part"] == PASSIVE:
+            continue
+        active[count] = row
+        count += 1
+        if looks or gap_to_target(body) < _CLOSE_M:
+            move_target_on(body, me, mesh, routes, graph, settings)
+        if looks and body["mode"] != FLOW:
+            clear = way_is_clear(body, me, mesh, routes, settings)
+            me["blind_looks"] = 0 if clear else me["blind_looks"] + 1
+            if not clear and me["blind_looks"] % settings["lost_after_looks"] == 0:
+                news[told, 0], news[told, 1] = row, LOST
+                told += 1
+        if looks:
+            choose_berth(body, me, mesh, routes, settings)
+            me["neighbour_count"] = -1
+        set_wish(body, me, routes, settings)
+
+    for index in range(count):
+        row = active[index]
+        body, me = rows[row], walkers[row]
+        if me["neighbour_count"] < 0:
+            reach_m = max(body["pace"], 1.0) * (settings["wall_horizon_s"] + look_every * dt)
+            notice_people(
+                walkers, row, body["level"], heads, settings, scratch.kept, scratch.scores
+            )
+            notice_walls(me, mesh, reach_m, scratch.queue, scratch.kept, scratch.scores)
+        wanted = 0.0 if body["held"] else body["pace"] * crowd_speed_share(me["density"], settings)
+        change = max(body["pace"], me["stride"], 1.0) * dt / walking["reach_pace_s"]
+        me["stride"] += clamp(wanted - me["stride"], -change, change)
+        speed = min(me["stride"], gap_to_target(body) / dt)
+        confronted = choose_velocity(walkers, row, speed, mesh, settings, scratch.planes)
+        if wanted > 0.0:
+            note_progress(me, confronted, settings, dt)
+        elif speed == 0.0:
+            me["next_vx"] = me["next_vy"] = 0.0
+
+    for index in range(count):
+        row = active[index]
+        body, me = rows[row], walkers[row]
+        before = mesh.cells[me["cell"]]
+        take_step(me, mesh, dt)
+        cell = mesh.cells[me["cell"]]
+        body["x"], body["y"], body["level"] = me["x"], me["y"], cell["level"]
+        body["speed"] = length(me["vx"], me["vy"])
+        # Someone shuffling in a crowd keeps facing the way that they want to go.
+        facing_x, facing_y = me["vx"] + 0.3 * me["wish_x"], me["vy"] + 0.3 * me["wish_y"]
+        size = length(facing_x, facing_y)
+        if size > 0.0:
+            body["facing_x"], body["facing_y"] = facing_x / size, facing_y / size
+        if cell["door"] >= 0 and cell["door"] != before["door"]:
+            news[told, 0], news[told, 1] = (
+                row,
+                GOING_OUT if before["surface"] == _INDOORS else GOING_IN,
+            )
+            told += 1
+        if body["mode"] == PATH and not has_next_point(body):
+            stopped = me["stalled_s"] > settings["look_every_s"]
+            if gap_to_target(body) <= body["arrive_within_m"] or (
+                stopped and _joins_those_who_arrived(rows, body, me, settings)
+            ):
+                news[told, 0], news[told, 1] = row, ARRIVED
+                told += 1
+    return told
