@@ -7,6 +7,7 @@ from attrs import validators
 
 from population.crowd_source import identity_of
 from population.lod.manager import LodManager
+from population.lod.settings import LodSettings
 from population.manager import Gate, Population
 from vw_runtime import Command, RefusalError, Where, World
 from vw_runtime.city.model import City
@@ -36,7 +37,9 @@ def _add_scripted(
     row, spawned = people.create_person(world, who, kind, at, "script", cause)
     turn_body(world, row, facing)
     people.start_routine(world, row, people.Activity.STAND, "spawned", spawned)
-    people.take_over(world, row).traits.update(traits)
+    ped = people.take_over(world, row)
+    ped.traits.update(traits)
+    ped.think_every = world.clock.frames_in(1.0 / world.get(LodSettings).distant_think_hz)
     return row
 
 

@@ -124,6 +124,8 @@ def choose_velocity(
     most = max(length(speed, sideways), _SHUFFLE_MPS)
     forward, sideways = permitted_velocity(planes, count, most, forward, sideways)
     sideways /= turn_cost
+    scale = min(max(speed, _SHUFFLE_MPS) / max(length(forward, sideways), 1e-9), 1.0)
+    forward, sideways = forward * scale, sideways * scale
     me["next_vx"] = forward * wish_x - sideways * wish_y
     me["next_vy"] = forward * wish_y + sideways * wish_x
     return confronted

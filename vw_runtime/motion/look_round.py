@@ -56,7 +56,9 @@ def notice_people(
     far_m = max(settings["anticipate_m"], long_m)
     reach_m = (far_m + _BEHIND_M) / 2.0
     centre_x, centre_y = x + wish_x * (far_m - reach_m), y + wish_y * (far_m - reach_m)
-    count, crowding, oncoming, lean, passing = 0, 0.0, 0.0, 0.0, 0.0
+    count = 0
+    crowding = lopsided = oncoming = lean = passing = 0.0
+
     first_column = math.floor((centre_x - reach_m) / SQUARE_M)
     last_column = math.floor((centre_x + reach_m) / SQUARE_M)
     first_line = math.floor((centre_y - reach_m) / SQUARE_M)
@@ -86,6 +88,7 @@ def notice_people(
                         oncoming += weight
                     else:
                         crowding += weight
+                        lopsided += weight * left / wide_m
                 if alike < _ONCOMING and ahead < far_m:
                     away = -1.0 if left > -settings["keep_right_m"] else 1.0
                     lean += away * across * (1.0 - ahead / far_m)
@@ -99,6 +102,11 @@ def notice_people(
     me["density"] = crowding + min(oncoming, settings["most_oncoming_density"])
     room = max(1.0 - me["density"] / settings["half_speed_density"], 0.0)
     me["sidestep"] = settings["sidestep"] * clamp(2.0 * (lean + passing * room), -1.0, 1.0)
+    # A crowd spills into free ground beside it, and so fills a street and takes corners abreast.
+    packed = clamp(2.0 * crowding / settings["half_speed_density"] - 1.0, 0.0, 1.0)
+    me["sidestep"] -= (
+        settings["spill"] * packed * clamp(3.0 * lopsided / max(crowding, 1e-9), -1.0, 1.0)
+    )
     # Streams that have locked part only if everyone in them turns the same way.
     jammed = min(me["stalled_s"], 1.0) * min(oncoming, 1.0)
     jammed *= me["blocked_s"] < settings["last_resort_s"]

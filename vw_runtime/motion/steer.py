@@ -78,18 +78,21 @@ def _publish(body: Row, me: Row, row: int, heads: Ints) -> None:
 
 
 @helper
-def _joins_those_who_arrived(rows: Table, body: Row, me: Row, settings: Row) -> bool:
-    """Many cannot stand on one goal: to be stopped by someone who is there is to be there."""
-    for index in range(me["neighbour_count"]):
+def _has_arrived(rows: Table, body: Row, me: Row, settings: Row) -> bool:
+    """Many cannot stand on one goal: to come up behind someone who is there is to be there."""
+    gap_m, touching_m = gap_to_target(body), 1.5 * settings["apart_m"]
+    if gap_m <= body["arrive_within_m"] or (gap_m < touching_m and me["stalled_s"] > 1.0):
+        return True
+    for index in range(me["neighbour_count"] if gap_m < settings["sight_m"] else 0):
         other = rows[me["neighbours"][index]]
-        same_goal = length(other["goal_x"] - body["goal_x"], other["goal_y"] - body["goal_y"])
-        apart_m = length(other["x"] - body["x"], other["y"] - body["y"])
-        settled = (
-            other["status"] == _HAS_ARRIVED and other["arrive_within_m"] == body["arrive_within_m"]
-        )
-        if settled and max(same_goal, apart_m) < 1.5 * settings["apart_m"]:
+        if other["status"] != _HAS_ARRIVED or other["arrive_within_m"] > body["arrive_within_m"]:
+            continue
+        between_goals_m = length(other["goal_x"] - body["goal_x"], other["goal_y"] - body["goal_y"])
+        beside = length(other["x"] - body["x"], other["y"] - body["y"]) < touching_m
+        nearer = length(other["x"] - body["target_x"], other["y"] - body["target_y"]) < gap_m
+        if beside and nearer and between_goals_m < settings["apart_m"]:
             return True
-    return gap_to_target(body) < 1.5 * settings["apart_m"]
+    return False
 
 
 @lean_kernel
@@ -179,11 +182,8 @@ def steer(
                 GOING_OUT if before["surface"] == _INDOORS else GOING_IN,
             )
             told += 1
-        if body["mode"] == PATH and not has_next_point(body):
-            stopped = me["stalled_s"] > settings["look_every_s"]
-            if gap_to_target(body) <= body["arrive_within_m"] or (
-                stopped and _joins_those_who_arrived(rows, body, me, settings)
-            ):
-                news[told, 0], news[told, 1] = row, ARRIVED
-                told += 1
+        on_last_leg = body["mode"] == PATH and not has_next_point(body)
+        if on_last_leg and _has_arrived(rows, body, me, settings):
+            news[told, 0], news[told, 1] = row, ARRIVED
+            told += 1
     return told

@@ -77,6 +77,7 @@ class SteeringSettings(Settings):
     keep_right_m: float = setting(0.2, "The bias to pass on the right; negative for left.", low=-1)
     overtake_above: float = setting(0.12, "How much slower, in m/s, someone must be to be passed.")
     passing_m: float = setting(0.5, "The room left when passing them.")
+    spill: float = setting(0.5, "How hard people veer from the denser side of a crowd.", high=5)
     patience_s: float = setting(5.0, "How long until someone blocked brushes past.", low=0.1)
     squeeze_apart_m: float = setting(0.24, "The distance kept while brushing past.")
     last_resort_s: float = setting(

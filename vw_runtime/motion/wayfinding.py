@@ -45,7 +45,8 @@ def _after_corner(body: Row, routes: Floats) -> tuple[int, float, float]:
 @helper
 def _outer_side(body: Row, routes: Floats) -> float:
     """1 if the outside of the next corner is on the right, -1 if on the left."""
-    to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
+    before = max(body["route_at"] - 1, body["route_first"])
+    to_x, to_y = body["target_x"] - routes[before, 0], body["target_y"] - routes[before, 1]
     onward_x = routes[body["route_at"] + 1, 0] - body["target_x"]
     onward_y = routes[body["route_at"] + 1, 1] - body["target_y"]
     return -1.0 if to_x * onward_y - to_y * onward_x < 0.0 else 1.0
@@ -61,9 +62,7 @@ def choose_berth(body: Row, me: Row, mesh: Mesh, routes: Floats, settings: Row) 
         return
     _, onward_x, onward_y = _after_corner(body, routes)
     x, y, corner_x, corner_y = body["x"], body["y"], body["target_x"], body["target_y"]
-    side = -1.0 if (corner_x - x) * onward_y - (corner_y - y) * onward_x < 0.0 else 1.0
-    if side != _outer_side(body, routes):
-        return
+    side = _outer_side(body, routes)
     out_x, out_y = side * (corner_y - y) / gap_m, side * (x - corner_x) / gap_m
     berth_m = gap_m * raycast(mesh, me["cell"], x, y, x - out_x * gap_m, y - out_y * gap_m)[0]
     for _ in range(_BERTHS_TRIED):
@@ -82,8 +81,9 @@ def _gives_berth(body: Row, me: Row, routes: Floats, index: int) -> bool:
     """Whether heading for a later point now would pass the corner widely enough."""
     next_x, next_y = routes[index, 0] - body["x"], routes[index, 1] - body["y"]
     to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-    passing = abs(next_x * to_y - next_y * to_x) >= 0.5 * me["berth_m"] * length(next_x, next_y)
-    return bool(passing or next_x * to_x + next_y * to_y < 0.0)
+    outside = _outer_side(body, routes) * (next_x * to_y - next_y * to_x)
+    passing = outside >= 0.5 * me["berth_m"] * length(next_x, next_y)
+    return bool(not me["berth_m"] or passing or next_x * to_x + next_y * to_y < 0.0)
 
 
 @helper

@@ -29,6 +29,7 @@ from vw_runtime.city.tiles.layers import (
     solid,
 )
 
+_BROAD_M = 8.0  # A footway this wide joins another level across its width, as a road does.
 _HALO_M = 6.0
 _WIDEST_GAP_M = 2.0
 _QUAY_M = 1.5
@@ -72,7 +73,9 @@ def plan_of(city: City) -> Plan:
     rows = np.concatenate([city.buildings.rows, city.areas.rows, city.lines.rows])
     first_line, surface, half_m = len(shapes) - len(lines), rows["surface"], rows["width_m"] / 2
     surface[first_line:][[_is_out_of_bounds(tags) for tags in city.lines.tags]] = Surface.RAIL
-    landings, abuts = road_landings(city, np.flatnonzero(surface[first_line:] == Surface.ROAD))
+    ways = city.lines.rows
+    broad = (ways["surface"] == Surface.FOOTWAY) & (ways["width_m"] >= _BROAD_M)
+    landings, abuts = road_landings(city, np.flatnonzero((ways["surface"] == Surface.ROAD) | broad))
     landings += path_landings(city, lines)
     boxes = shapely.bounds(shapes) + half_m[:, None] * [-1, -1, 1, 1]
     tree = shapely.STRtree(shapely.box(*boxes.T))
