@@ -7,7 +7,8 @@ from vw_runtime import System
 
 @attrs.define(eq=False)
 class Census(System):
-    """Read it with `world.get(Census)`. Players are in none of the counts."""
+    """Read it with `world.get(Census)`. Players are in none of the counts, and the tiers'
+    are as of their last ranking."""
 
     people: int = 0
     near: int = 0

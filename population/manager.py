@@ -1,6 +1,7 @@
 """The one owner of ambient lifetime.
 
-Its frame: gate, control points, ranges, cull, spawn, upkeep.
+Its frame: gate, control points, ranges, cull, spawn, upkeep. All but the first and last make
+up a cycle, which runs several times a second, and at once when a camera fades or a script asks.
 """
 
 import enum
@@ -21,6 +22,7 @@ from population.survey import CORE, OUTER, survey
 from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Ints, Table
+from vw_runtime.entities.cameras import Cameras
 from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies, Owner, Tier
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
@@ -47,36 +49,40 @@ class Population(System):
     direction: Direction = attrs.Factory(Direction)
     spawner: Spawner = attrs.Factory(Spawner)
 
-    points: list[ControlPoint] = derived(list)  # This frame's, for the systems that follow.
+    # This frame's, for the systems that follow. Between cycles there are no points.
+    points: list[ControlPoint] = derived(list)
     keyholes: Table = derived()
-    counts: Ints = derived()  # Pedestrians by owner and tier, while there are `points`.
+    counts: Ints = derived()  # Pedestrians by owner and tier, before this cycle's changes.
 
     def fingerprint(self) -> object:
         return list(self.spawner.found.values())
 
     def control(self, world: World) -> None:
-        settings = world.get(PopulationSettings)
-        self.points = control_points(world, self.direction.conversion_centre, settings.opening_s)
-        gate = self._pass_gate(world, settings)
-        if self.points:
-            ranges = [ranges_for(point, self.direction, settings) for point in self.points]
-            pairs = zip(self.points, ranges, strict=True)
-            self.keyholes = as_table([keyhole_for(*pair, settings, world.dt) for pair in pairs])
-            # Even behind a closed gate, the LOD manager needs everyone's distance.
-            heads, doubtful = self._survey(world, settings)
-            if gate is Gate.OPEN:
-                targets = [self._targets(world, settings, index) for index in range(len(ranges))]
-                census = world.get(Census)
-                changes = census.spawned + census.culled
-                self._cull(world, settings, ranges, doubtful, targets)
-                self._spawn(world, settings, ranges, heads, targets)
-                if census.spawned + census.culled > changes:
-                    self._survey(world, settings)  # For the counts, and newcomers' distances.
-        self._upkeep(world)
+        settings, row_of = world.get(PopulationSettings), world.get(Bodies).row_of
+        rigs = [rig for rig in world.get(Cameras).rigs if rig.name in row_of]
+        faded = [rig.is_faded(world.frame) for rig in rigs]
+        gate = self._pass_gate(world, settings, has_focus=bool(rigs))
+        due = world.frame % world.clock.frames_in(settings.cycle_s) == 0
+        self.points = []
+        if rigs and (due or any(faded) or self.direction is not self.direction.lasting()):
+            self._cycle(world, settings, gate)
+        self._upkeep(world, faded)
 
-    def _pass_gate(self, world: World, settings: PopulationSettings) -> Gate:
+    def _cycle(self, world: World, settings: PopulationSettings, gate: Gate) -> None:
+        self.points = control_points(world, self.direction.conversion_centre, settings.opening_s)
+        ranges = [ranges_for(point, self.direction, settings) for point in self.points]
+        pairs = zip(self.points, ranges, strict=True)
+        self.keyholes = as_table([keyhole_for(*pair, settings, world.dt) for pair in pairs])
+        # Even behind a closed gate, the LOD manager needs everyone's distance.
+        heads, doubtful = self._survey(world, settings)
+        if gate is Gate.OPEN:
+            targets = [self._targets(world, settings, index) for index in range(len(ranges))]
+            self._cull(world, settings, ranges, doubtful, targets)
+            self._spawn(world, settings, ranges, heads, targets)
+
+    def _pass_gate(self, world: World, settings: PopulationSettings, *, has_focus: bool) -> Gate:
         gate = self.requested_gate if settings.ambient else Gate.DISABLED
-        gate = gate if self.points else Gate.NO_FOCUS
+        gate = gate if has_focus else Gate.NO_FOCUS
         if gate is not self.gate:
             world.journal.story("population.gated", reason=gate.value)
             self.gate = gate
@@ -85,10 +91,8 @@ class Population(System):
     def _survey(self, world: World, settings: PopulationSettings) -> tuple[Ints, Ints]:
         rows = world.get(Bodies).rows
         heads, doubtful = np.zeros((len(self.points), 2), np.int64), np.empty(len(rows), np.int64)
-        self.counts, tuning = (
-            np.zeros((len(Owner), len(Tier)), np.int64),
-            world.tuning.row(settings),
-        )
+        self.counts = np.zeros((len(Owner), len(Tier)), np.int64)
+        tuning = world.tuning.row(settings)
         count = survey(rows, self.keyholes, tuning, heads, self.counts, doubtful)
         return heads, doubtful[:count]
 
@@ -111,7 +115,7 @@ class Population(System):
         doubtful: Ints,
         targets: list[tuple[int, int]],
     ) -> None:
-        allowance = int(settings.culls_per_frame * max(each.cull_rate_scale for each in ranges))
+        allowance = int(settings.culls_per_cycle * max(each.cull_rate_scale for each in ranges))
         if any(point.faded for point in self.points):
             allowance += settings.fill_places
         cull = Cull(world, self.keyholes, allowance)
@@ -120,10 +124,10 @@ class Population(System):
         most = settings.surplus_people
         for core, outer in targets:
             most += core + outer
-        ambient = int(self.counts[AMBIENT].sum()) - (allowance - cull.allowance)
+        ambient = self._owned_by(AMBIENT) - (allowance - cull.allowance)
         world.get(Census).over_cap = ambient > most
         if ambient > most and cull.allowance > 0:
-            cull.the_surplus(ambient, most - settings.culls_per_frame)
+            cull.the_surplus(ambient, most - settings.culls_per_cycle)
 
     def _spawn(
         self,
@@ -133,11 +137,11 @@ class Population(System):
         heads: Ints,
         targets: list[tuple[int, int]],
     ) -> None:
-        budgeted = _people_count(world) - int(self.counts[EVENT].sum())
+        budgeted = len(world.get(Bodies).row_of) - len(self.points) - self._owned_by(EVENT)
         room = world.get(LodSettings).all_tiers * len(self.points) - budgeted
         for index, point in enumerate(self.points):
-            allowance = int(settings.spawns_per_frame * ranges[index].spawn_rate_scale)
-            attempts = int(settings.places_per_frame * ranges[index].spawn_rate_scale)
+            allowance = int(settings.spawns_per_cycle * ranges[index].spawn_rate_scale)
+            attempts = int(settings.places_per_cycle * ranges[index].spawn_rate_scale)
             for ring in self._rings(settings, index, heads[index].tolist(), targets[index]):
                 if point.faded and ring.inner_m == 0.0:
                     # Nobody can see, so the whole core is filled before the camera fades in.
@@ -162,17 +166,12 @@ class Population(System):
         ]
         return [ring for ring in rings if ring.shortfall > 0]
 
-    def _upkeep(self, world: World) -> None:
+    def _owned_by(self, owner: int) -> int:
+        return int(self.counts[owner].sum())  # portable: integers
+
+    def _upkeep(self, world: World, faded: list[bool]) -> None:
         census = world.get(Census)
-        census.people = _people_count(world)
-        faded = bool(self.points) and all(point.faded for point in self.points)
-        census.faded_frames = census.faded_frames + 1 if faded else 0
+        census.people = len(world.get(Bodies).row_of) - len(faded)
+        census.faded_frames = census.faded_frames + 1 if faded and all(faded) else 0
         self.spawner.run_timers(world)
-        direction = self.direction
-        self.direction = Direction(
-            direction.scene_scale, direction.cutscene_cap_m, direction.conversion_centre
-        )
-
-
-def _people_count(world: World) -> int:
-    return len(world.get(Bodies).row_of) - len(world.get(Population).points)
+        self.direction = self.direction.lasting()

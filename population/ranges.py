@@ -19,6 +19,12 @@ class Direction:
     cull_range_scale: float = 1.0
     cull_rate_scale: float = 1.0
 
+    def lasting(self) -> "Direction":
+        """Without what lasts one frame."""
+        if self.spawn_range_scale == self.cull_range_scale == self.cull_rate_scale == 1.0:
+            return self
+        return Direction(self.scene_scale, self.cutscene_cap_m, self.conversion_centre)
+
 
 @attrs.frozen
 class Ranges:

@@ -37,9 +37,10 @@ class PopulationSettings(Settings):
     shallow_interior_scale: float = setting(0.8, "Scales ranges just indoors.", low=0.1)
     deep_interior_scale: float = setting(0.5, "Scales ranges deep indoors.", low=0.1)
 
-    spawns_per_frame: int = setting(4, "The most people spawned for each player in a frame.")
-    culls_per_frame: int = setting(6, "The most people culled in a frame.")
-    places_per_frame: int = setting(16, "Places examined for each player in a frame.")
+    cycle_s: float = setting(0.13, "How often it culls and spawns.", low=0.001, high=1)
+    spawns_per_cycle: int = setting(16, "The most people spawned for each player in a cycle.")
+    culls_per_cycle: int = setting(24, "The most people culled in a cycle.")
+    places_per_cycle: int = setting(64, "Places examined for each player in a cycle.")
     opening_s: float = setting(2.0, "How long opening mode lasts after a start or a teleport.")
     opening_rate_scale: float = setting(10.0, "How much faster it spawns and culls.", low=1)
     opening_out_of_view_m: float = setting(3.0, "How near it spawns, unseen.")

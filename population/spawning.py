@@ -10,6 +10,7 @@ from population.spawn_places import PLACE, SpawnVerdict, draw_places, judge_plac
 from vw_runtime import StoryEvent, World
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Table
+from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity, create_person, start_routine
 from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.motion.walking import Walking
@@ -48,7 +49,7 @@ class BlockedPlace:
 
 @attrs.define(eq=False)
 class Spawner:
-    """Places are found in one frame and used in the next, so each is judged afresh when used."""
+    """Places are found in one cycle and used in the next, so each is judged afresh when used."""
 
     found: dict[str, Table] = attrs.Factory(dict)  # By ring.
     blocked: list[BlockedPlace] = attrs.Factory(list)
@@ -79,7 +80,7 @@ class Spawner:
         ).tolist()
         for index, verdict in enumerate(verdicts):
             if verdict == SpawnVerdict.ALLOWED:
-                _spawn(world, places[index], reason)
+                _spawn(world, places[index], keyholes, reason)
                 continue
             if verdict == SpawnVerdict.IN_ANOTHER_VIEW:
                 self._block(world, ring, places[index : index + 1])
@@ -101,15 +102,19 @@ class Spawner:
 
     def _block(self, world: World, ring: Ring, place: Table) -> None:
         settings = world.get(PopulationSettings)
-        if len(self.blocked) < settings.places_per_frame:
+        if len(self.blocked) < settings.places_per_cycle:
             retry_frame = world.frame + world.clock.frames_in(settings.blocked_retry_s)
             self.blocked.append(BlockedPlace(ring.name, place.copy(), retry_frame))
 
 
-def _spawn(world: World, place: np.void, reason: str) -> None:
+def _spawn(world: World, place: np.void, keyholes: Table, reason: str) -> None:
     x, y, level, link, side = place.item()
     who = world.get(CrowdSource).next_identity(world)
     row, spawned = create_person(world, who, Kind.PED, Position(x, y, level), reason, None)
+    cells = world.get(Bodies).cells
+    distances_m = [length(x - each[0], y - each[1]) for each in keyholes.tolist()]
+    cells.distance_m[row] = min(distances_m)
+    cells.control_point[row] = distances_m.index(min(distances_m))
     world.get(Walking).place_on_link(row, link, side)
     start_routine(world, row, Activity.WANDER, "spawned", spawned)
     world.get(Census).spawned += 1

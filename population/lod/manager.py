@@ -24,20 +24,19 @@ LOD_CHANGED = StoryEvent(
 
 @attrs.define(eq=False)
 class LodManager(System):
+    next_frame: int = 0
     demoted: list[Handle] = attrs.Factory(list)
 
     def control(self, world: World) -> None:
         settings, points = world.get(LodSettings), world.get(Population).points
-        rows, census = world.get(Bodies).rows, world.get(Census)
-        due = world.frame % world.clock.frames_in(settings.rank_every_s) == 0
-        ranking = bool(points) and (due or any(point.faded for point in points))
-        if ranking:
-            self._retier(world, rows, wanted_tiers(rows, len(points), settings))
-        if points and not ranking:
-            counts = world.get(Population).counts.sum(axis=0)
-        else:
-            counts = np.bincount(rows["tier"][rows["kind"] == PED], minlength=len(Tier))
-        census.near, census.mid, census.far = counts.tolist()
+        # Distances are fresh only in a frame in which the population has had a cycle.
+        if points and (world.frame >= self.next_frame or any(point.faded for point in points)):
+            self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
+            rows, census = world.get(Bodies).rows, world.get(Census)
+            wanted = wanted_tiers(rows, len(points), settings)
+            self._retier(world, rows, wanted)
+            counts = np.bincount(wanted[rows["kind"] == PED], minlength=len(Tier))
+            census.near, census.mid, census.far = counts.tolist()
 
     def post_pre_render(self, world: World) -> None:
         # Last in the frame, because a name cannot be used again until the safe point.
@@ -69,17 +68,22 @@ def wanted_tiers(rows: Table, control_points: int, settings: LodSettings) -> Int
     tiers, distances_m = rows["tier"].copy(), rows["distance_m"].copy()
     ranked = (rows["kind"] == PED) & (rows["tier_forced"] == 0)
     wanted = np.where(ranked, Tier.FAR, tiers)
+    reach_m = max(settings.near_radius_m, settings.mid_radius_m) + settings.hysteresis_m
+    candidates = np.flatnonzero(ranked & (distances_m <= reach_m))
     for index in range(control_points):
-        unplaced = ranked & (rows["control_point"] == index)
+        unplaced = candidates[rows["control_point"][candidates] == index]
         for tier, radius_m, budget in (
             (Tier.NEAR, settings.near_radius_m, settings.near_budget),
             (Tier.MID, settings.mid_radius_m, settings.mid_budget),
         ):
-            effective_m = distances_m - settings.hysteresis_m * (tiers <= tier)
-            inside = np.flatnonzero(unplaced & (effective_m <= radius_m))
-            rank = effective_m[inside] - 2.0 * radius_m * (rows["owner"][inside] == SCRIPT)
-            chosen = inside[np.argsort(rank, kind="stable")[:budget]]
-            wanted[chosen], unplaced[chosen] = tier, False
+            effective_m = distances_m[unplaced] - settings.hysteresis_m * (tiers[unplaced] <= tier)
+            inside = np.flatnonzero(effective_m <= radius_m)
+            scripted = rows["owner"][unplaced[inside]] == SCRIPT
+            chosen = inside[
+                np.argsort(effective_m[inside] - 2.0 * radius_m * scripted, kind="stable")
+            ]
+            wanted[unplaced[chosen[:budget]]] = tier
+            unplaced = np.delete(unplaced, chosen[:budget])
     return wanted
 
 

@@ -19,6 +19,8 @@ def street():
 
 
 def point(sim):
+    while not sim.world.get(Population).points:
+        sim.step()
     return sim.world.get(Population).points[0]
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import attrs
 
-from bench import avoidance, baking, dispatch, idle, match_day, paths, startup, walkers
+from bench import avoidance, baking, budget, dispatch, idle, match_day, paths, startup, walkers
 from bench.figures import Figure
 from vw_runtime.core.errors import InputError, unknown_name
 
@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "paths": paths.measure,
     "match-day": match_day.measure,
     "avoidance": avoidance.measure,
+    "budget": budget.measure,
     "startup": startup.measure,
     "baking": baking.measure,
 }

@@ -16,7 +16,8 @@ from vw_runtime import InputError
 
 STEP_S = 0.1
 _SHORTEST_WALK_M = 300.0  # So that nobody arrives while the clock runs.
-_TRIES_PER_WALKER = 20
+_SHORTEST_DRIVE_M = 800.0
+_TRIES_EACH = 20
 _CONVERSION = {
     "geometry.remove": "true",
     "junctions.join": "true",
@@ -48,7 +49,7 @@ def _add_walkers(network: Path, count: int) -> None:
     edges = [e for e in sumolib.net.readNet(str(network)).getEdges() if e.allows("pedestrian")]
     lengths_m = [edge.getLength() for edge in edges]
     chance, added = random.Random(0), 0
-    for _ in range(count * _TRIES_PER_WALKER):
+    for _ in range(count * _TRIES_EACH):
         start, goal = chance.choices(edges, lengths_m, k=2)
         offset_m = chance.random() * start.getLength()
         walk = libsumo.simulation.findIntermodalRoute(
@@ -63,8 +64,23 @@ def _add_walkers(network: Path, count: int) -> None:
     raise InputError(f"this map has too few walks of {_SHORTEST_WALK_M:g} m; use a larger one")
 
 
+def _add_cars(network: Path, count: int) -> None:
+    edges = [e for e in sumolib.net.readNet(str(network)).getEdges() if e.allows("passenger")]
+    chance, added = random.Random(0), 0
+    for _ in range(count * _TRIES_EACH):
+        start, goal = chance.choices(edges, [edge.getLength() for edge in edges], k=2)
+        drive = libsumo.simulation.findRoute(start.getID(), goal.getID())
+        if drive.length >= _SHORTEST_DRIVE_M:
+            libsumo.route.add(f"drive-{added}", drive.edges)
+            libsumo.vehicle.add(f"car-{added}", f"drive-{added}", departPos="random_free")
+            added += 1
+        if added == count:
+            return
+    raise InputError(f"this map has too few drives of {_SHORTEST_DRIVE_M:g} m; use a larger one")
+
+
 @contextlib.contextmanager
-def walking(map_path: Path, walkers: int) -> Iterator[None]:
+def walking(map_path: Path, walkers: int, cars: int = 0) -> Iterator[None]:
     """A running simulation, which `step` advances."""
     with tempfile.TemporaryDirectory() as folder:
         network = _convert(map_path, Path(folder))
@@ -73,6 +89,8 @@ def walking(map_path: Path, walkers: int) -> Iterator[None]:
         libsumo.start(["sumo", *_flags(options)])
         try:
             _add_walkers(network, walkers)
+            if cars:
+                _add_cars(network, cars)
             yield
         finally:
             libsumo.close()
@@ -85,3 +103,7 @@ def step(count: int) -> None:
 
 def walker_count() -> int:
     return int(libsumo.person.getIDCount())
+
+
+def car_count() -> int:
+    return int(libsumo.vehicle.getIDCount())

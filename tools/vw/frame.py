@@ -1,9 +1,10 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-control        commands; cameras turn; cull and spawn; tiers; reflexes; perception; brains
-pre-physics    crowds
-physics        walking
+control        commands; obstacles expire; cameras turn; cull and spawn; tiers; reflexes; perception; brains
+pre-physics    crowds; path searches
+physics        walking on the graph; steering on the navmesh
 post-physics   cameras follow; arrivals; old stimuli go
+post-pre-render the far give up their entities
 safe point     removals, additions, flag changes
 """
 

@@ -62,6 +62,12 @@ def helper(function: Function) -> Function:
     return registered
 
 
+def inlined(function: Function) -> Function:
+    """A helper on a hot path, where handing over its arrays would cost more than its work."""
+    registered: Function = register_jitable(forceinline=True)(function)
+    return registered
+
+
 @functools.cache
 def _cache_for(module: str) -> Path | None:
     digest = xxhash.xxh3_64(f"{numba.__version__}/{_CONFIG.BOUNDSCHECK}".encode())

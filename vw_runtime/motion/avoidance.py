@@ -1,9 +1,9 @@
 """One walker's choice of velocity, and the step that keeps it on the mesh."""
 
-from vw_runtime.core.jit import Floats, Row, Table, helper
+from vw_runtime.core.jit import Floats, Row, Table, inlined
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.orca import escape, permitted_velocity
-from vw_runtime.motion.walkers import ABSENT, ACTIVE
+from vw_runtime.motion.walkers import ACTIVE
 from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.mesh_queries import raycast
 
@@ -13,14 +13,14 @@ _SHUFFLE_MPS = 0.5  # Even someone who is waiting can step aside this fast.
 _MOST_SLIDES = 3
 
 
-@helper
+@inlined
 def crowd_speed_share(density: float, settings: Row) -> float:
     """The share of their free speed at which people walk, at a density in people per m2."""
     ratio = density / settings["half_speed_density"]
     return float(max(1.0 / (1.0 + ratio * ratio * ratio * ratio), settings["least_speed_share"]))
 
 
-@helper
+@inlined
 def _add_plane(
     planes: Floats, count: int, me: Row, x: float, y: float, offset: float, turn_cost: float
 ) -> int:
@@ -37,7 +37,7 @@ def _add_plane(
     return count + 1
 
 
-@helper
+@inlined
 def _add_walls(planes: Floats, me: Row, mesh: Mesh, settings: Row) -> int:
     count = 0
     for index in range(me["wall_count"]):
@@ -53,7 +53,7 @@ def _add_walls(planes: Floats, me: Row, mesh: Mesh, settings: Row) -> int:
     return count
 
 
-@helper
+@inlined
 def _goes_alongside(me: Row, other: Row) -> bool:
     """Now, or after the corner that they are converging on."""
     now = other["wish_x"] * me["wish_x"] + other["wish_y"] * me["wish_y"]
@@ -61,7 +61,7 @@ def _goes_alongside(me: Row, other: Row) -> bool:
     return bool(max(now, later) > _ALONGSIDE)
 
 
-@helper
+@inlined
 def _apart_from_opponent_m(blocked_s: float, settings: Row) -> float:
     """People turn their shoulders to get by; and where even that fails, nobody waits for ever."""
     turned = min(blocked_s / settings["patience_s"], 1.0)
@@ -69,7 +69,7 @@ def _apart_from_opponent_m(blocked_s: float, settings: Row) -> float:
     return float(apart_m * clamp(2.0 - blocked_s / settings["last_resort_s"], 0.0, 1.0))
 
 
-@helper
+@inlined
 def _courtesy(waited_s: float, settings: Row) -> float:
     """The share of the usual distance that someone still keeps, after waiting in one spot."""
     waits = waited_s / settings["longest_wait_s"]
@@ -77,7 +77,7 @@ def _courtesy(waited_s: float, settings: Row) -> float:
     return float(clamp(2.0 - waits, least, 1.0))
 
 
-@helper
+@inlined
 def choose_velocity(
     walkers: Table, row: int, speed: float, mesh: Mesh, settings: Row, planes: Floats
 ) -> bool:
@@ -89,7 +89,7 @@ def choose_velocity(
     courtesy = _courtesy(me["waited_s"], settings)
     for index in range(me["neighbour_count"] if courtesy > 0.0 else 0):
         other = walkers[me["neighbours"][index]]
-        if other["part"] == ABSENT:
+        if other["frame"] != me["frame"]:
             continue
         to_x, to_y = other["x"] - me["x"], other["y"] - me["y"]
         if to_x == 0.0 and to_y == 0.0:
@@ -111,8 +111,9 @@ def choose_velocity(
             # A leader only keeps from bumping into a follower, so a queue's head is always free.
             least_m = min(settings["squeeze_apart_m"], apart_m)
             offset = min(least_m - distance_m, 0.0) / settings["parting_s"]
-            x, y = -to_x / distance_m, -to_y / distance_m
-            count = _add_plane(planes, count, me, x, y, offset, turn_cost)
+            if -offset < max(speed, _SHUFFLE_MPS):
+                x, y = -to_x / distance_m, -to_y / distance_m
+                count = _add_plane(planes, count, me, x, y, offset, turn_cost)
             continue
         horizon_s = settings["horizon_s"] if distance_m > apart_m else settings["parting_s"]
         closing_x, closing_y = me["vx"] - other["vx"], me["vy"] - other["vy"]
@@ -131,7 +132,7 @@ def choose_velocity(
     return confronted
 
 
-@helper
+@inlined
 def take_step(me: Row, mesh: Mesh, dt: float) -> None:
     """Move by the chosen velocity, sliding along any wall that is met: nobody leaves the mesh."""
     x, y, cell = me["x"], me["y"], me["cell"]
@@ -150,7 +151,7 @@ def take_step(me: Row, mesh: Mesh, dt: float) -> None:
     me["x"], me["y"], me["cell"] = x, y, cell
 
 
-@helper
+@inlined
 def note_progress(me: Row, confronted: bool, settings: Row, dt: float) -> None:
     """Being stuck wears down the distance that a walker keeps, which is what bounds its waits."""
     progress = me["vx"] * me["wish_x"] + me["vy"] * me["wish_y"]

@@ -67,26 +67,32 @@ STILL, ROAM, AWAY, PATH, FLOW = (int(mode) for mode in Mode)
 
 BODY = np.dtype(
     [
+        # What every frame reads of everyone, side by side for the cache's sake.
+        ("kind", "i8"),
+        ("tier", "i8"),  # The LOD manager's.
+        ("mode", "i8"),
+        ("steered", "i8"),  # On the navmesh, avoiding others; otherwise it walks straight.
+        ("x", "f8"),
+        ("y", "f8"),
+        ("speed", "f8"),
+        ("pace", "f8"),  # The speed wanted.
+        ("target_x", "f8"),
+        ("target_y", "f8"),
+        ("facing_x", "f8"),
+        ("facing_y", "f8"),
+        ("held", "i8"),  # Stands still, but keeps the intent.
+        ("owner", "i8"),  # This and the next two are the population's.
+        ("distance_m", "f8"),  # To the nearest control point.
+        ("control_point", "i8"),
         # Who, written once.
         ("id", "i8"),
         ("key", "i8"),  # Of the name: the subject of this person's draws.
-        ("kind", "i8"),
         ("archetype", "i8"),  # The keys of their names.
         ("personality", "i8"),
         ("walk_speed", "f8"),
         # Motion's.
-        ("x", "f8"),
-        ("y", "f8"),
         ("level", "i8"),
-        ("facing_x", "f8"),
-        ("facing_y", "f8"),
-        ("speed", "f8"),
-        ("pace", "f8"),  # The speed wanted.
-        ("held", "i8"),  # Stands still, but keeps the intent.
-        ("mode", "i8"),
         ("status", "i8"),
-        ("target_x", "f8"),
-        ("target_y", "f8"),
         ("goal_x", "f8"),
         ("goal_y", "f8"),
         ("goal_level", "i8"),
@@ -100,19 +106,14 @@ BODY = np.dtype(
         ("choices", "i8"),  # Junctions passed: the index of its next draw.
         ("threat_x", "f8"),
         ("threat_y", "f8"),
-        ("steered", "i8"),  # On the navmesh, avoiding others; otherwise it walks straight.
         # A flow field's.
         ("goal", "i8"),  # Whose field it follows; 0 for none.
         ("target_cell", "i8"),  # Of the navmesh, or -1 where no wall is near.
         ("free_pace", "f8"),  # The pace that its task asked for,
         ("flow_pace", "f8"),  # and what the crowd last left of it.
         # The population's.
-        ("owner", "i8"),
         ("routine", "i8"),  # The activity that it goes back to.
-        ("distance_m", "f8"),  # To the nearest control point.
-        ("control_point", "i8"),
         # The LOD manager's.
-        ("tier", "i8"),
         ("tier_forced", "i8"),
         # The AI's.
         ("activity", "i8"),

@@ -7,7 +7,7 @@ oncoming or slower.
 
 import math
 
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.walkers import MOST_NEIGHBOURS, MOST_WALLS
 from vw_runtime.navigation.mesh import WALL, Mesh
@@ -20,18 +20,18 @@ _ONCOMING = -0.3  # The cosine between two wishes below which they are opposed.
 _WINDOW_FILL = 4.0 / 3.0 * 2.0 / 3.0  # The integral of the window's weight, over its box's half.
 
 
-@helper
+@inlined
 def square_of(column: int, row: int, level: int) -> int:
     return ((level & 0xF) << 48) | ((row & 0xFFFFFF) << 24) | (column & 0xFFFFFF)
 
 
-@helper
+@inlined
 def bucket_of(square: int, buckets: int) -> int:
     """`buckets` is a power of two."""
     return (square + (square >> 24) * 1861 + (square >> 48) * 7919) & (buckets - 1)
 
 
-@helper
+@inlined
 def _keep_nearest(
     kept: Ints, scores: Floats, count: int, most: int, item: int, score: float
 ) -> int:

@@ -7,13 +7,13 @@ the velocities v with n . v >= c are permitted.
 
 import math
 
-from vw_runtime.core.jit import Floats, helper
+from vw_runtime.core.jit import Floats, inlined
 from vw_runtime.core.maths import clamp
 
 _TINY = 1e-9
 
 
-@helper
+@inlined
 def escape(
     to_x: float, to_y: float, closing_x: float, closing_y: float, apart_m: float, horizon_s: float
 ) -> tuple[float, float, float]:
@@ -41,7 +41,7 @@ def escape(
     return normal_x, normal_y, -(closing_x * normal_x + closing_y * normal_y)
 
 
-@helper
+@inlined
 def _nearest_permitted(
     planes: Floats, count: int, most: float, wanted_x: float, wanted_y: float
 ) -> tuple[bool, float, float]:
@@ -73,7 +73,7 @@ def _nearest_permitted(
     return True, x, y
 
 
-@helper
+@inlined
 def permitted_velocity(
     planes: Floats, count: int, most: float, wanted_x: float, wanted_y: float
 ) -> tuple[float, float]:

@@ -4,14 +4,14 @@ import math
 from typing import NamedTuple
 
 from vw_runtime.city.model import Surface
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import choose_velocity, crowd_speed_share, note_progress, take_step
 from vw_runtime.motion.bodies import FAR, FLOW, FREE, NEAR, PATH, STILL, Status
 from vw_runtime.motion.graph_walk import Graph
 from vw_runtime.motion.look_round import SQUARE_M, bucket_of, notice_people, notice_walls, square_of
 from vw_runtime.motion.route_steps import has_next_point
-from vw_runtime.motion.walkers import ABSENT, ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, PASSIVE
+from vw_runtime.motion.walkers import ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, PASSIVE
 from vw_runtime.motion.wayfinding import (
     choose_berth,
     gap_to_target,
@@ -38,7 +38,7 @@ class Scratch(NamedTuple):
     planes: Floats
 
 
-@helper
+@inlined
 def _update_membership(
     body: Row, me: Row, mesh: Mesh, links: Table, settings: Row, looks: bool
 ) -> None:
@@ -61,7 +61,7 @@ def _update_membership(
             me["blind_looks"], me["berth_m"], me["density"] = 0, 0.0, 0.0
 
 
-@helper
+@inlined
 def _publish(body: Row, me: Row, row: int, heads: Ints) -> None:
     """Put a body where its neighbours will find it."""
     me["x"], me["y"] = body["x"], body["y"]
@@ -118,7 +118,6 @@ def steer(
         body, me = rows[row], walkers[row]
         distant = body["tier"] == FAR and body["mode"] != PATH and body["mode"] != STILL
         if body["kind"] == FREE or (distant and not body["steered"]):
-            me["part"] = ABSENT
             continue
         looks = (frame + (body["key"] >> 8)) % look_every == 0
         _update_membership(body, me, mesh, graph[1], settings, looks)
@@ -126,6 +125,7 @@ def steer(
         me["part"] = (
             ACTIVE if body["steered"] and body["mode"] != STILL and not resting else PASSIVE
         )
+        me["frame"] = frame
         _publish(body, me, row, heads)
         if me["part"] == PASSIVE:
             continue

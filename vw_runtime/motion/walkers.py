@@ -9,7 +9,7 @@ MOST_NEIGHBOURS = 6
 MOST_WALLS = 3
 
 # A body's part in avoidance.
-ABSENT, PASSIVE, ACTIVE = 0, 1, 2
+PASSIVE, ACTIVE = 0, 1
 
 # What a kernel has to tell Python about a row.
 ARRIVED, LOST, GOING_IN, GOING_OUT = 0, 1, 2, 3
@@ -24,6 +24,7 @@ WALKER = np.dtype(
         ("wish_x", "f8"),  # The way it wants to go: a unit vector, or zero.
         ("wish_y", "f8"),
         ("part", "i8"),
+        ("frame", "i8"),  # In which it last took part.
         ("blocked_s", "f8"),  # How long someone who will not follow it has been in its way.
         ("onward_x", "f8"),  # The way it will go after its next corner.
         ("onward_y", "f8"),

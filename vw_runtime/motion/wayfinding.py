@@ -1,7 +1,7 @@
 """Which point a steered walker heads for, when the crowd keeps pushing it off its line."""
 
 from vw_runtime.city.model import Surface
-from vw_runtime.core.jit import Floats, Row, helper
+from vw_runtime.core.jit import Floats, Row, helper, inlined
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import FLOW, PATH
 from vw_runtime.motion.graph_walk import Graph, take_next_link
@@ -17,7 +17,7 @@ _BERTHS_TRIED = 3
 _OFF_MESH_SLACK_M = 0.6  # The pavement graph's points may lie this close behind a wall.
 
 
-@helper
+@inlined
 def gap_to_target(body: Row) -> float:
     return length(body["target_x"] - body["x"], body["target_y"] - body["y"])
 
@@ -126,7 +126,7 @@ def way_is_clear(body: Row, me: Row, mesh: Mesh, routes: Floats, settings: Row) 
     return False
 
 
-@helper
+@inlined
 def set_wish(body: Row, me: Row, routes: Floats, settings: Row) -> None:
     """Toward the target; or, if the route turns there, wide of it."""
     to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
