@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 import numpy.typing as npt
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 import vw
 from vw.slices.document import from_document
@@ -29,7 +30,7 @@ _FAR_FROM_THE_SCENE = [-5000.0, -5000.0]
 class Tracks:
     """`xy[sample, person]`, with NaN once someone has left."""
 
-    ground: shapely.Geometry
+    ground: BaseGeometry
     xy: Floats
 
     @property
@@ -44,7 +45,8 @@ class Tracks:
         """When each person who did so first crossed a line, either way, in order."""
         side = np.sign(self.xy[:, :, axis] - at)
         crossed = side * side[0] < 0
-        return np.sort(crossed.argmax(axis=0)[crossed.any(axis=0)]) * SAMPLE_S
+        times: Floats = np.sort(crossed.argmax(axis=0)[crossed.any(axis=0)]) * SAMPLE_S
+        return times
 
     def middle_half(self, axis: int, at: float) -> tuple[float, float, float]:
         """When a quarter and three quarters had crossed, and the people a second between."""
@@ -95,7 +97,7 @@ def _in_box(xy: Floats, box: Box) -> npt.NDArray[np.bool_]:
     return (box[0] <= x) & (x < box[2]) & (box[1] <= y) & (y < box[3])
 
 
-def boxes(*parts: Box) -> shapely.Geometry:
+def boxes(*parts: Box) -> BaseGeometry:
     return shapely.union_all([shapely.box(*part) for part in parts]).simplify(0)
 
 
@@ -113,7 +115,7 @@ def spread(box: Box, count: int, seed: int) -> list[Point]:
 
 
 def staged(
-    ground: shapely.Geometry, trips: Iterable[Trip], seed: int = 1, **overrides: Any
+    ground: BaseGeometry, trips: Iterable[Trip], seed: int = 1, **overrides: Any
 ) -> vw.Simulation:
     """One actor for each trip, who leaves on arriving. `speed` and `tuning` can be given."""
     speed = {"speed": overrides.pop("speed")} if "speed" in overrides else {}
@@ -133,7 +135,7 @@ def staged(
 
 
 def walk(
-    ground: shapely.Geometry, trips: Sequence[Trip], most_s: float, seed: int = 1, **overrides: Any
+    ground: BaseGeometry, trips: Sequence[Trip], most_s: float, seed: int = 1, **overrides: Any
 ) -> Tracks:
     """Run until everyone has left, or the time is up."""
     with staged(ground, trips, seed, **overrides) as sim:
@@ -241,7 +243,7 @@ def corner_or_straight(way: str, people: int = 500, width_m: float = 20, **more:
 
 
 def against_each_other(
-    ground: shapely.Geometry, one: Box, other: Box, each_way: int, **more: Any
+    ground: BaseGeometry, one: Box, other: Box, each_way: int, **more: Any
 ) -> Tracks:
     """Two groups swap places."""
     seed = more.get("seed", 1)

@@ -62,7 +62,8 @@ def main(measured: Path, picture: Path) -> None:
 
     speed = _panel("Speed, m/s", 1.5, real, ours)
     flow = _panel("Flow, people/(m s)", 2.0, flows(real), {w: flows(c) for w, c in ours.items()})
-    Image.fromarray(np.hstack([speed, flow])).reduce(_OVERSAMPLE).save(picture, optimize=True)
+    both = np.hstack([np.asarray(speed), np.asarray(flow)])
+    Image.fromarray(both).reduce(_OVERSAMPLE).save(picture, optimize=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-control        commands; obstacles expire; cameras turn; cull and spawn; tiers; reflexes; perception; brains
-pre-physics    crowds; path searches
-physics        walking on the graph; steering on the navmesh
-post-physics   cameras follow; arrivals; old stimuli go
-post-pre-render the far give up their entities
-safe point     removals, additions, flag changes
+- control: commands; obstacles expire; cameras turn; cull and spawn; tiers; reflexes; perception;
+  then the brains that are due
+- pre-physics: crowds; path searches
+- physics: walking on the graph; steering on the navmesh
+- post-physics: cameras follow; arrivals and doors; old stimuli go
+- post-pre-render: the far give up their entities
+- safe point: removals, additions, flag changes
 """
 
 import ai.registration
