@@ -6,7 +6,7 @@ their edges leaves a path that stays on the mesh. A last step, with no cell, hol
 
 import numpy as np
 
-from vw_runtime.core.jit import Ints, Row, Table, helper
+from vw_runtime.core.jit import Ints, Row, Table, helper, inlined
 
 NO_CELL = -1
 NO_EDGE = -1
@@ -44,7 +44,7 @@ def point_on(edge: Row, share: float) -> tuple[float, float]:
     )
 
 
-@helper
+@inlined
 def append(steps: Table, step_of: Ints, count: int, new: Row) -> int:
     """Add a step, or cut out the loop if its cell is there already. Returns the new count.
 

@@ -4,7 +4,7 @@ Where the cost of the ground changes the path is pinned, and the pin slides alon
 cheapest place. So pulling never drags a path off a crossing and along the road.
 """
 
-from vw_runtime.core.jit import Floats, Row, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.corridor import IN_LINE, point_on, turn
 
@@ -64,7 +64,7 @@ def _pull_between_pins(edges: Table, steps: Table, count: int) -> bool:
     return pins > 0
 
 
-@helper
+@inlined
 def _next_corner(edges: Table, steps: Table, apex: int, pin: int) -> int:
     """The funnel: look on from the apex until the view closes. Puts that step on its vertex."""
     x, y = steps[apex]["x"], steps[apex]["y"]
@@ -88,7 +88,7 @@ def _next_corner(edges: Table, steps: Table, apex: int, pin: int) -> int:
     return pin
 
 
-@helper
+@inlined
 def _put_in_line(edge: Row, step: Row, before: Row, after: Row) -> None:
     x, y = before["x"], before["y"]
     right = turn(x, y, after["x"], after["y"], edge["x0"], edge["y0"])
@@ -127,7 +127,7 @@ def _slide_pins(edges: Table, steps: Table, count: int) -> None:
             before = index
 
 
-@helper
+@inlined
 def _receding(edge: Row, share: float, other: Row) -> float:
     """How fast a point that moves along the edge gets farther from another."""
     along_x, along_y = edge["x1"] - edge["x0"], edge["y1"] - edge["y0"]

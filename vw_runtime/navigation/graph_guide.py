@@ -1,14 +1,16 @@
 """Turns a walk on the pavement graph into stops on the mesh, so that each search there is short."""
 
-from vw_runtime.core.jit import Floats, Ints, Table, lean_kernel
+import numpy as np
+
+from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
-from vw_runtime.navigation.mesh import Mesh
-from vw_runtime.navigation.mesh_queries import snap
+from vw_runtime.navigation.mesh import TILE_M, Mesh
+from vw_runtime.navigation.mesh_queries import contains
 from vw_runtime.navigation.mesh_search import Footing
+from vw_runtime.navigation.portal_search import STOP
 from vw_runtime.navigation.spots import SpotGrid, rows_near, spots_in_row
 
-_LEG_M = 70.0
-_NODE_OFF_MESH_M = 0.5
+_LEG_M = 40.0
 _OTHER_LEVEL_M = 20.0  # How much farther a pavement on another level is taken to be.
 
 
@@ -31,13 +33,46 @@ def nearest_link(grid: SpotGrid, x: float, y: float, level: int, farthest_m: flo
 
 
 def stops_along(
-    mesh: Mesh, piece: int, nodes: Table, passed: Ints, walked_m: Floats
-) -> list[Footing]:
-    """Evenly spaced nodes from those passed, except any that are not on that piece of the mesh."""
-    whole_m = float(walked_m[-1])
-    legs = int(whole_m / _LEG_M)
-    chosen = passed[walked_m.searchsorted([whole_m * leg / legs for leg in range(1, legs)])]
-    places = zip(*(nodes[column][chosen].tolist() for column in ("x", "y", "level")), strict=True)
-    stops = [snap(mesh, x, y, level, _NODE_OFF_MESH_M) for x, y, level in places]
-    pieces = mesh.cells["piece"]
-    return [stop for stop in stops if stop[0] >= 0 and pieces[stop[0]] == piece]
+    mesh: Mesh, nodes: Table, links: Table, walk: Ints, first: Footing, last: Footing
+) -> tuple[Table, float]:
+    """Both ends with evenly spaced nodes of the walk between them, and the walk's length."""
+    stops = np.empty(len(walk) + 2, STOP)
+    stops[0] = first
+    count, walk_m = _add_stops(mesh, nodes, links, walk, stops)
+    stops[count] = last
+    return stops[: count + 1], walk_m
+
+
+@lean_kernel
+def _add_stops(
+    mesh: Mesh, nodes: Table, links: Table, walk: Ints, stops: Table
+) -> tuple[int, float]:
+    """A node that is off the first stop's piece of the mesh gives its turn to the next one."""
+    walk_m = 0.0
+    for link in walk:
+        walk_m += links[link]["length_m"]
+    leg_m = walk_m / max(int(walk_m / _LEG_M), 1)
+    count, walked_m, due_m = 1, 0.0, leg_m
+    for link in walk:
+        walked_m += links[link]["length_m"]
+        if walked_m < due_m or due_m > walk_m - leg_m / 2.0:
+            continue
+        node = nodes[links[link]["end"]]
+        cell = _cell_under(mesh, node)
+        if cell >= 0 and mesh.cells[cell]["piece"] == mesh.cells[stops[0]["cell"]]["piece"]:
+            stop = stops[count]
+            stop["cell"], stop["x"], stop["y"] = cell, node["x"], node["y"]
+            count, due_m = count + 1, (int(walked_m / leg_m) + 1) * leg_m
+    return count, walk_m
+
+
+@inlined
+def _cell_under(mesh: Mesh, node: Row) -> int:
+    column, row = int((node["x"] - mesh.west) // TILE_M), int((node["y"] - mesh.south) // TILE_M)
+    if 0 <= column < mesh.columns and 0 <= row < mesh.rows:
+        tile = row * mesh.columns + column
+        for cell in range(mesh.tile_cells[tile, 0], mesh.tile_cells[tile, 1]):
+            is_level = mesh.cells[cell]["level"] == node["level"]
+            if is_level and contains(mesh, cell, node["x"], node["y"]):
+                return cell
+    return -1

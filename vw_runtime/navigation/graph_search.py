@@ -27,8 +27,13 @@ class GraphSearch:
         self._keys, self._items = np.empty(room), np.empty(room, np.int64)
         self._stamp = 0
 
-    def walk(self, links: Table, rates: Floats, start: int, goal: int) -> tuple[Ints | None, int]:
-        """The links of the cheapest walk, if there is one, and the nodes expanded."""
+    def walk(
+        self, links: Table, rates: Floats, start: int, goal: int, haste: float = 1.0
+    ) -> tuple[Ints | None, int]:
+        """The links of the cheapest walk, if there is one, and the nodes expanded.
+
+        With a `haste` above 1 it is found sooner, and may cost up to that many times the cheapest.
+        """
         self._stamp += 2
         count, work = search_graph(
             self._nodes,
@@ -41,6 +46,7 @@ class GraphSearch:
             self._stamp,
             start,
             goal,
+            haste,
         )
         return (None if count < 0 else self._items[:count][::-1].copy()), work
 
@@ -74,6 +80,7 @@ def search_graph(
     stamp: int,
     start: int,
     goal: int,
+    haste: float,
 ) -> tuple[int, int]:
     """Write the walk's links to `items`, last first. Returns how many (or -1), and the work.
 
@@ -104,7 +111,7 @@ def search_graph(
                     rest = length(here["x"] - there["x"], here["y"] - there["y"])
                     for mark in range(_LANDMARKS):
                         rest = max(rest, abs(landmarks[end, mark] - landmarks[goal, mark]))
-                visit["stamp"], visit["rest"] = stamp, rest
+                visit["stamp"], visit["rest"] = stamp, rest * haste
             elif cost >= visit["cost"]:
                 continue
             visit["cost"], visit["arrived_by"] = cost, index

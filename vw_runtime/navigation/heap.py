@@ -1,9 +1,9 @@
 """A binary min-heap in two arrays, for searches inside kernels. The caller keeps the size."""
 
-from vw_runtime.core.jit import Floats, Ints, helper
+from vw_runtime.core.jit import Floats, Ints, inlined
 
 
-@helper
+@inlined
 def push(keys: Floats, items: Ints, size: int, key: float, item: int) -> int:
     """Returns the new size."""
     at = size
@@ -15,7 +15,7 @@ def push(keys: Floats, items: Ints, size: int, key: float, item: int) -> int:
     return size + 1
 
 
-@helper
+@inlined
 def drop_first(keys: Floats, items: Ints, size: int) -> int:
     """Remove `items[0]`, the one with the least key. Returns the new size."""
     size -= 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vw_runtime.core.jit import Floats
+from vw_runtime.core.jit import Floats, Table
 from vw_runtime.navigation.corridor import STEP
 from vw_runtime.navigation.funnel import list_corners, pull_taut
 from vw_runtime.navigation.mesh import Mesh
@@ -34,35 +34,29 @@ class MeshSearch:
         return len(mesh.cells) < len(self._steps) and len(mesh.edges) < len(self._arrivals)
 
     def path(
-        self, mesh: Mesh, rates: Floats, stops: list[Footing], most_work: int = UNLIMITED
+        self, mesh: Mesh, rates: Floats, stops: Table, most_work: int = UNLIMITED
     ) -> tuple[Floats | None, int]:
         """The corners of a path from the first stop to the last, and the portals expanded.
 
         The stops between only guide it. There is no path if a leg takes more than `most_work`.
         """
-        count = work = 0
-        haste = _HASTE_BETWEEN_STOPS if len(stops) > 2 else 1.0
-        for index in range(1, len(stops)):
-            count, leg_work = search_portals(
-                mesh.cells,
-                mesh.edges,
-                rates,
-                self._arrivals,
-                self._arrival_of,
-                self._first_in,
-                self._keys,
-                self._items,
-                self._steps,
-                self._step_of,
-                count,
-                stops[index - 1],
-                stops[index],
-                haste,
-                most_work,
-            )
-            work += leg_work
-            if not count:
-                return None, work
+        count, work = search_portals(
+            mesh.cells,
+            mesh.edges,
+            rates,
+            self._arrivals,
+            self._arrival_of,
+            self._first_in,
+            self._keys,
+            self._items,
+            self._steps,
+            self._step_of,
+            stops,
+            _HASTE_BETWEEN_STOPS if len(stops) > 2 else 1.0,
+            most_work,
+        )
+        if not count:
+            return None, work
         count = self._straighten(mesh, rates, count)
         found = list_corners(mesh.cells, self._steps, count, self._corners)
         return self._corners[:found].copy(), work

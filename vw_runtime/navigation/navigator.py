@@ -12,7 +12,7 @@ from vw_runtime.city.tiles.format import COW, PERSON
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
 from vw_runtime.core.errors import InputError, unknown_name
-from vw_runtime.core.jit import Floats, Ints
+from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import length
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
@@ -24,11 +24,13 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.mesh_search import Footing, MeshSearch
 from vw_runtime.navigation.overlay import Mesher
+from vw_runtime.navigation.portal_search import STOP
 from vw_runtime.navigation.spots import nearest_spot, spot_grid
 
 _PROFILES = {profile.name: profile for profile in (PERSON, COW)}
 _SAME_PLACE_M = 1e-6
 _MOST_WORK_UNGUIDED = 3000  # Beyond this the way is roundabout, and the graph finds it sooner.
+_HASTE_OF_A_GUIDE = 1.1  # Of walks that cost nearly the same, any will do: the mesh refines it.
 _ROUNDABOUT = 2.0  # A walk on the graph so many times the straight line may miss a way over.
 
 
@@ -146,7 +148,7 @@ def _footing(world: World, mesh: Mesh, at: Position, role: str) -> Footing:
 def _search(world: World, mesh: Mesh, first: Footing, last: Footing) -> tuple[Floats | None, int]:
     """Near goals by the mesh alone, far ones guided by the graph; each falls back on the other."""
     finder = world.get(Pathfinder)
-    search, ends = finder.on_mesh(mesh), [first, last]
+    search, ends = finder.on_mesh(mesh), np.array([first, last], STOP)
     if world.get(City).sketched:  # Its graph is a lattice, which knows no more than the mesh.
         return search.path(mesh, finder.rates, ends)
     straight_m = length(last[1] - first[1], last[2] - first[2])
@@ -163,35 +165,37 @@ def _search(world: World, mesh: Mesh, first: Footing, last: Footing) -> tuple[Fl
         work += tried
     if points is not None:
         return points, work
-    points, mesh_work = search.path(mesh, finder.rates, [first, *stops, last])
+    points, mesh_work = search.path(mesh, finder.rates, ends if stops is None else stops)
     return points, work + mesh_work
 
 
 def _guide(
     world: World, mesh: Mesh, first: Footing, last: Footing
-) -> tuple[list[Footing], float, int]:
+) -> tuple[Table | None, float, int]:
     """Stops along the graph's walk (none if it has none), that walk's length, and the work."""
     city, links = world.get(City), world.get(Ground).links
     grid, within_m = city.derived(spot_grid), world.get(NavigationSettings).join_within_m
     levels = mesh.cells["level"]
     joined = [nearest_link(grid, x, y, int(levels[cell]), within_m) for cell, x, y in (first, last)]
     if min(joined) < 0:
-        return [], 0.0, 0
-    walk, work = _walk_on_graph(world, *links["start"][joined].tolist())
+        return None, 0.0, 0
+    start_node, goal_node = links["start"][joined].tolist()
+    walk, work = _walk_on_graph(world, start_node, goal_node, _HASTE_OF_A_GUIDE)
     if walk is None or not len(walk):
-        return [], 0.0, work
-    walked_m = links["length_m"][walk].cumsum()
-    piece = mesh.cells["piece"][first[0]]
-    stops = stops_along(mesh, piece, city.graph.nodes, links["end"][walk], walked_m)
-    return stops, float(walked_m[-1]), work
+        return None, 0.0, work
+    stops, walk_m = stops_along(mesh, city.graph.nodes, links, walk, first, last)
+    return stops, walk_m, work
 
 
-def _walk_on_graph(world: World, start_node: int, goal_node: int) -> tuple[Ints | None, int]:
+def _walk_on_graph(
+    world: World, start_node: int, goal_node: int, haste: float = 1.0
+) -> tuple[Ints | None, int]:
     city, finder = world.get(City), world.get(Pathfinder)
     components = city.graph.nodes["component"]
     if components[start_node] != components[goal_node]:
         return None, 0
-    return finder.on_graph(city).walk(world.get(Ground).links, finder.rates, start_node, goal_node)
+    links = world.get(Ground).links
+    return finder.on_graph(city).walk(links, finder.rates, start_node, goal_node, haste)
 
 
 def spot_near(world: World, at: Position, aim_x: float, aim_y: float) -> int:

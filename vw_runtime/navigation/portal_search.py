@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.corridor import IN_LINE, NO_CELL, NO_EDGE, append, finish, point_on, turn
 from vw_runtime.navigation.heap import drop_first, push
@@ -22,6 +22,8 @@ ARRIVAL = np.dtype(
         *((name, "f8") for name in ("left_x", "left_y", "right_x", "right_y")),
     ]
 )
+
+STOP = np.dtype([("cell", "i8"), ("x", "f8"), ("y", "f8")])
 
 _FIRST = 2  # As `settled`: it was the first in its cell to be.
 
@@ -41,21 +43,44 @@ def search_portals(
     items: Ints,
     steps: Table,
     step_of: Ints,
-    count: int,
-    start: tuple[int, float, float],
-    goal: tuple[int, float, float],
+    stops: Table,
     haste: float,
     most_work: int,
 ) -> tuple[int, int]:
-    """Extend a corridor of `count` steps from start to goal, each a cell and a point in it.
+    """Write the `steps` of a corridor that leads from each of the `stops` to the next.
 
-    Returns its new count (0 on giving up) and the portals expanded. A `haste` above 1 trades cost
+    Returns their count (0 on giving up) and the portals expanded. A `haste` above 1 trades cost
     for work. `arrival_of`, by edge, and `first_in`, by cell, are believed only where `arrivals`
     agrees, so they never need clearing.
     """
-    first, aim = arrivals[0], (goal[1], goal[2])
-    first["cell"], first["edge"], first["parent"], first["settled"] = start[0], NO_EDGE, -1, 0
-    first["rate"], here = rates[cells[start[0]]["surface"]], (start[1], start[2])
+    count, work, space = int(np.int64(0)), 0, (arrivals, arrival_of, first_in, keys, items)
+    for leg in range(1, len(stops)):
+        start, goal = stops[leg - 1], stops[leg]
+        last, leg_work = _search_leg(cells, edges, rates, space, start, goal, haste, most_work)
+        work += leg_work
+        if last < 0:
+            return 0, work
+        count = _retrace(arrivals, last, steps, step_of, count)
+        finish(steps, count, goal["x"], goal["y"])
+    return count, work
+
+
+@inlined
+def _search_leg(
+    cells: Table,
+    edges: Table,
+    rates: Floats,
+    space: tuple[Table, Ints, Ints, Floats, Ints],
+    start: Row,
+    goal: Row,
+    haste: float,
+    most_work: int,
+) -> tuple[int, int]:
+    """The arrival in the goal's cell (or -1), and the portals expanded."""
+    arrivals, arrival_of, first_in, keys, items = space
+    first, aim, wanted = arrivals[0], (goal["x"], goal["y"]), goal["cell"]
+    first["cell"], first["edge"], first["parent"], first["settled"] = start["cell"], NO_EDGE, -1, 0
+    first["rate"], here = rates[cells[start["cell"]]["surface"]], (start["x"], start["y"])
     _store(first, here, 0.0, (here, 0.0, here, here))
     keys[0], items[0] = 0.0, 0
     size, used, work = int(np.int64(1)), 1, 0
@@ -69,10 +94,8 @@ def search_portals(
         if _is_outdone(arrivals, first_in, used, index):
             continue
         work += 1
-        if arrival["cell"] == goal[0]:
-            count = _retrace(arrivals, index, steps, step_of, count)
-            finish(steps, count, goal[1], goal[2])
-            return count, work
+        if arrival["cell"] == wanted:
+            return index, work
         behind = arrivals[arrival["parent"]]["cell"] if index else NO_CELL
         cell, entry = cells[arrival["cell"]], edges[max(arrival["edge"], 0)]
         for edge in range(cell["first_edge"], cell["first_edge"] + cell["edge_count"]):
@@ -86,7 +109,7 @@ def search_portals(
             funnel = _narrowed(arrival, entry, edges[edge])
             point, cost = _best_crossing(funnel, edges[edge], arrival["rate"], aim)
             rate = rates[cells[beyond]["surface"]]
-            estimate = cost + _gap(point, aim) * (max(rate, haste) if beyond == goal[0] else haste)
+            estimate = cost + _gap(point, aim) * (max(rate, haste) if beyond == wanted else haste)
             if not known:
                 slot = arrival_of[edge] = used
                 used += 1
@@ -100,7 +123,7 @@ def search_portals(
             _store(reached, point, cost, funnel)
             if not known or size < len(edges):  # The heap has room for twice the edges.
                 size = push(keys, items, size, estimate, slot)
-    return 0, work
+    return -1, work
 
 
 @helper
@@ -113,7 +136,7 @@ def _side(root: Point, aim: Point, other: Point) -> float:
     return turn(root[0], root[1], aim[0], aim[1], other[0], other[1])
 
 
-@helper
+@inlined
 def _is_outdone(arrivals: Table, first_in: Ints, used: int, index: int) -> bool:
     """Whether the first arrival in this one's cell could walk over to it for less."""
     arrival = arrivals[index]
@@ -126,7 +149,7 @@ def _is_outdone(arrivals: Table, first_in: Ints, used: int, index: int) -> bool:
     return bool(first["cost"] + across_m * arrival["rate"] < arrival["cost"] - IN_LINE)
 
 
-@helper
+@inlined
 def _store(arrival: Row, point: Point, cost: float, funnel: Funnel) -> None:
     arrival["x"], arrival["y"] = point
     arrival["cost"] = cost
@@ -136,7 +159,7 @@ def _store(arrival: Row, point: Point, cost: float, funnel: Funnel) -> None:
     arrival["right_x"], arrival["right_y"] = funnel[3]
 
 
-@helper
+@inlined
 def _narrowed(arrival: Row, entry: Row, portal: Row) -> Funnel:
     """The funnel at the next portal. One that is out of view moves the root round the corner."""
     root, cost = (arrival["root_x"], arrival["root_y"]), arrival["root_cost"]
@@ -158,7 +181,7 @@ def _narrowed(arrival: Row, entry: Row, portal: Row) -> Funnel:
     return root, cost, left, right
 
 
-@helper
+@inlined
 def _best_crossing(funnel: Funnel, portal: Row, rate: float, aim: Point) -> tuple[Point, float]:
     """Where to cross a portal on the way to the aim, and the cost of getting there."""
     root, cost, left, right = funnel
@@ -171,7 +194,7 @@ def _best_crossing(funnel: Funnel, portal: Row, rate: float, aim: Point) -> tupl
     return point, cost + _gap(root, point) * rate
 
 
-@helper
+@inlined
 def _refracted(root: Point, portal: Row, rate: float, aim: Point) -> Point:
     """The cheapest point of a portal, if a metre costs `rate` before it and 1 after."""
     x, y = portal["x0"], portal["y0"]

@@ -6,7 +6,7 @@ corners of tiles, and at the joints of a path that was searched in legs. This re
 
 import numpy as np
 
-from vw_runtime.core.jit import Floats, Ints, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.corridor import IN_LINE, append, finish, point_on, turn
 from vw_runtime.navigation.mesh import WALL
@@ -54,14 +54,14 @@ def take_shortcuts(
     return written
 
 
-@helper
+@inlined
 def _middle(steps: Table, index: int) -> tuple[float, float, float]:
     """The point halfway through a cell, and the cost to there."""
     a, b = steps[index], steps[index + 1]
     return (a["x"] + b["x"]) / 2.0, (a["y"] + b["y"]) / 2.0, (a["cost"] + b["cost"]) / 2.0
 
 
-@helper
+@inlined
 def _cheaper_ray(
     cells: Table, edges: Table, rates: Floats, steps: Table, first: int, last: int, ray: Table
 ) -> int:
@@ -89,7 +89,7 @@ def _cheaper_ray(
     return 0
 
 
-@helper
+@inlined
 def _way_out(
     cells: Table, edges: Table, cell: int, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[int, float]:
