@@ -17,9 +17,10 @@ from vw_runtime.city.bake.room import room_m
 from vw_runtime.city.bake.runs import find_runs, with_layers_settled, with_stacks_parted
 from vw_runtime.city.bake.sea import find_sea
 from vw_runtime.city.bake.site import Site
+from vw_runtime.city.bake.tags import tidied
 from vw_runtime.city.bake.tally import Tally
 from vw_runtime.city.graph import distances, make_graph
-from vw_runtime.city.mapdata import MapData, Tags
+from vw_runtime.city.mapdata import MapData, Relation, Tags, Way
 from vw_runtime.city.model import (
     City,
     PavementGraph,
@@ -64,12 +65,16 @@ def bake(data: MapData, progress: Progress = silently) -> City:
 
 def _canonical(data: MapData) -> MapData:
     xs, ys = on_grid(list(data.points.values())).reshape(-1, 2).T.tolist()
+    ways = sorted(data.ways, key=lambda way: way.id)
+    relations = sorted(data.relations, key=lambda relation: relation.id)
     return attrs.evolve(
         data,
         points=dict(zip(data.points, zip(xs, ys, strict=True), strict=True)),
-        node_tags={n: data.node_tags[n] for n in sorted(data.node_tags) if n in data.points},
-        ways=sorted(data.ways, key=lambda way: way.id),
-        relations=sorted(data.relations, key=lambda relation: relation.id),
+        node_tags={
+            n: tidied(tags) for n, tags in sorted(data.node_tags.items()) if n in data.points
+        },
+        ways=[Way(way.id, way.nodes, tidied(way.tags)) for way in ways],
+        relations=[Relation(each.id, each.members, tidied(each.tags)) for each in relations],
     )
 
 

@@ -47,6 +47,13 @@ _KEPT = re.compile(
     r"|surface|crossing|incline|railway|barrier|fence_type|waterway|water|natural|landuse|leisure"
     r"|place|amenity|shop|man_made|material|height|building(:levels|:material)?"
 )
+# Keys whose values are keywords. Names, references and measures stay as they were written.
+_KEYWORDED = re.compile(
+    r"highway|footway|cycleway|path|service|sidewalk(:(both|left|right))?|crossing|junction|oneway"
+    r"|access|foot|motorroad|bridge|tunnel|covered|indoor|location|area|type|building|entrance"
+    r"|railway|barrier|waterway|water|natural|landuse|leisure|man_made|place|amenity|shop|office"
+    r"|tourism|historic"
+)
 
 
 class Role(enum.Enum):
@@ -57,6 +64,14 @@ class Role(enum.Enum):
 
 def is_set(tags: Tags, key: str) -> bool:
     return tags.get(key, "no") != "no"
+
+
+def tidied(tags: Tags) -> Tags:
+    """With stray capitals and spaces taken out of keywords: `Living Street` is `living_street`."""
+    return {
+        key: "_".join(value.lower().split()) if _KEYWORDED.fullmatch(key) else value
+        for key, value in tags.items()
+    }
 
 
 def kept(tags: Tags) -> Tags:

@@ -36,8 +36,11 @@ def _add(elements: Elements, item: object) -> None:
     elif isinstance(item, osmium.osm.Way):
         elements.add_way(Way(item.id, tuple(node.ref for node in item.nodes), _tags(item.tags)))
     elif isinstance(item, osmium.osm.Relation):
-        members = tuple(Member(_MEMBER_TYPES[m.type], m.ref, m.role) for m in item.members)
-        elements.add_relation(Relation(item.id, members, _tags(item.tags)))
+        tags = _tags(item.tags)
+        # Routes have most of a city's members, and a bake has no use for them.
+        listed = () if tags.get("type") == "route" else item.members
+        members = tuple(Member(_MEMBER_TYPES[m.type], m.ref, m.role) for m in listed)
+        elements.add_relation(Relation(item.id, members, tags))
 
 
 def _tags(tags: osmium.osm.TagList) -> Tags:

@@ -133,7 +133,8 @@ class _Site:
 
     def layer(self, profile: Profile, plots: Geometries) -> Layer:
         floors = {surface: merged(self._shapes(surface)) for surface in _FLOORS}
-        floors[Surface.FOOTWAY] = merged([floors[Surface.FOOTWAY], *plots])
+        if len(plots):
+            floors[Surface.FOOTWAY] = merged([floors[Surface.FOOTWAY], *plots])
         if not floors[Surface.GRASS].is_empty:
             tracks = grown(self._shapes(Surface.RAIL), _WIDEST_GAP_M / 2)
             floors[Surface.GRASS] = floors[Surface.GRASS].difference(merged(tracks))
@@ -168,7 +169,7 @@ class _Site:
         links = shapely.intersection(links, grown(self.halo, -_HALO_M / 2))
         shapely.prepare(room)
         astray = links[~shapely.covers(room, links) & ~shapely.is_empty(links)]
-        return merged([room, *grown(astray, _CHANNEL_M / 2)])
+        return merged([room, *grown(astray, _CHANNEL_M / 2)]) if len(astray) else room
 
     def _shapes(self, surface: Surface, *, lines: bool = True, polygons: bool = True) -> Geometries:
         plan = self.plan

@@ -53,8 +53,10 @@ def _faces(layers: list[Layer], landings: list[Landing], keys: Ints, grid_m: flo
     for layer, bare in zip(layers, rooms, strict=True):
         lines.append(bare.boundary)
         for paint in layer.paints:
-            if not paint.region.is_empty and not bare.is_empty:
-                lines.append(paint.region.boundary.intersection(bare))
+            if paint.region.is_empty or bare.is_empty:
+                continue
+            lines.append(paint.region.boundary.intersection(bare))
+            if paint is not layer.paints[-1]:
                 bare = bare.difference(paint.region)
     for pair in sorted({(each.inner, each.outer) for each in landings}):
         lines.append(merged([e.region for e in landings if (e.inner, e.outer) == pair]).boundary)

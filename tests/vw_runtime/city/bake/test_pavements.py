@@ -134,3 +134,10 @@ def test_a_road_is_a_line_with_its_width_and_the_tags_that_traffic_needs(tags, w
     assert lines.rows["width_m"][0] == width_m
     assert lines.tags[0]["maxspeed"] == "30"
     assert "source" not in lines.tags[0]
+
+
+def test_stray_capitals_and_spaces_are_ignored_in_keywords_and_kept_in_names():
+    untidy = street(highway="Residential ", sidewalk=" LEFT", name="High Street").bake()
+    assert surfaces_across(untidy, *NORTH_SIDE) == [Surface.PAVEMENT]
+    assert surfaces_across(untidy, *SOUTH_SIDE) == []
+    assert {"highway": "residential", "name": "High Street"} in untidy.lines.tags
