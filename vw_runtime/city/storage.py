@@ -31,7 +31,7 @@ from vw_runtime.core.codec import Buffer
 from vw_runtime.core.errors import InputError
 from vw_runtime.core.packing import pack, unpack
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 _KIND = "baked city"
 MAGIC = f"vw-runtime {_KIND} ".encode()
 _SHAPES = ("buildings", "areas", "lines")

@@ -1,7 +1,7 @@
 """The layout of a recording. Any change to it needs a new `FORMAT_VERSION`."""
 
 APPLICATION_ID = int.from_bytes(b"VWRC")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 DIGEST_TYPE = "<i8"
 
 CREATE = f"""
