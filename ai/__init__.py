@@ -6,6 +6,7 @@ from ai.responses import Response
 from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
 from vw_runtime.entities.identity import Archetype, Personality
+from vw_runtime.entities.people import Worth
 from vw_runtime.entities.places import locate
 from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
 from vw_runtime.navigation.answers import Position
@@ -24,6 +25,7 @@ __all__ = [
     "Task",
     "Tree",
     "Wait",
+    "Worth",
     "locate",
     "raise_stimulus",
 ]

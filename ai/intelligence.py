@@ -14,7 +14,7 @@ from ai.task import Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
 from vw_runtime.entities.ped import Brain, Ped
-from vw_runtime.entities.people import ROUTINE_PRIORITY, remove_person
+from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, remove_person
 from vw_runtime.motion.bodies import Bodies
 
 
@@ -61,10 +61,10 @@ class Mind(Brain):
         for event in self.events + self.inbox:
             reflexes.react(world, ped.row, event)
 
-    def take_up_routine(self, world: World, ped: Ped, cause: int | None) -> None:
+    def take_up_routine(self, world: World, ped: Ped, reason: str, cause: int | None) -> None:
         ped.wake_frame = 0
         agent = Agent(world, ped, self)
-        self.replace_routine(agent, routine_task(world, ped.row), Source("crowd", tag=cause))
+        self.replace_routine(agent, routine_task(world, ped.row), Source(reason, tag=cause))
 
     def replace_routine(self, agent: Agent, task: Task, source: Source) -> None:
         """Any errand that a command gave is dropped too."""
@@ -158,6 +158,8 @@ class Mind(Brain):
     def update_post_task_state(self, agent: Agent) -> None:
         if (primary := self.trees.active(Tree.PRIMARY)) is not None:
             agent.world.get(Bodies).cells.activity[agent.row] = primary.task.activity
+        advice = [_worth_of(slot.task) for slot in self.trees.slots if slot.task.worth]
+        agent.world.get(Bodies).cells.worth[agent.row] = max(advice, default=Worth.ORDINARY)
 
     def wrap_up(self, agent: Agent, *, full: bool) -> None:
         self.last_frame = agent.world.frame
@@ -165,3 +167,9 @@ class Mind(Brain):
             self.unthought_s = 0.0
         if agent.leaving is not None:
             remove_person(agent.world, agent.row, *agent.leaving)
+
+
+def _worth_of(task: Task) -> Worth:
+    """A row can finish a reflex alone; any other task that is worth keeping needs the brain."""
+    needs_brain = task.worth is Worth.KEEP and not isinstance(task, Reflex)
+    return Worth.ENGAGED if needs_brain else task.worth

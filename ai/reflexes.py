@@ -8,7 +8,7 @@ from ai.events import Event, ignore
 from ai.slots import Slot, SlotState, Source
 from ai.task import Reflex, Task, Tree
 from vw_runtime import System, World
-from vw_runtime.entities.people import ROUTINE_PRIORITY, routine_of, routine_pace, start_routine
+from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, routine_of, routine_pace, start_routine
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 
@@ -70,6 +70,7 @@ class Reflexes(System):
         self.ending.setdefault(slot.wake_frame, []).append(bodies.names[row])
         if slot.tree is Tree.PRIMARY:
             bodies.cells.activity[row] = slot.task.activity
+        bodies.cells.worth[row] = slot.task.worth
         slot.task.act_alone(world, row)
 
     def give_up(self, name: str) -> Slot | None:
@@ -95,6 +96,7 @@ class Reflexes(System):
         if slot.tree is Tree.PRIMARY:
             self.back_to_routine(world, row, ended)
         else:
+            bodies.cells.worth[row] = Worth.ORDINARY
             world.get(Walking).set_pace(row, routine_pace(world, row))
 
 

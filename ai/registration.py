@@ -15,7 +15,7 @@ from ai.tasks.routine import (
     ROUTINE_EVENTS,
     Evacuate,
     FollowCrowd,
-    Phone,
+    Phone, Rest,
     Sit,
     Stand,
     WalkTo,
@@ -27,7 +27,7 @@ from vw_runtime import Registry
 
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
-    registry.add(Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
+    registry.add(Rest, Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
     registry.add(FollowCrowd, Evacuate)
     registry.add(FollowField, MoveTo, Roam, MoveAway, Pace, *RESPONSES)
     registry.add(BrainSettings, DecisionSettings, PanicSettings, ReactionSettings)

@@ -7,7 +7,7 @@ import attrs
 
 from ai.events import Event
 from vw_runtime import World
-from vw_runtime.entities.people import Activity
+from vw_runtime.entities.people import Activity, Worth
 
 if TYPE_CHECKING:
     from ai.agent import Agent
@@ -44,6 +44,7 @@ class Task:
 
     category: ClassVar[str] = "task"
     activity: ClassVar[Activity] = Activity.OTHER
+    worth: ClassVar[Worth] = Worth.ORDINARY  # Advice on culling.
     resumes: ClassVar[bool] = False  # After being pre-empted; otherwise it is aborted.
 
     @classmethod
@@ -80,6 +81,8 @@ class TimedTask(Task):
 @attrs.define
 class Reflex(TimedTask):
     """A task simple enough for someone with no brain: it sets their row going, for a while."""
+
+    worth: ClassVar[Worth] = Worth.KEEP
 
     def act_alone(self, world: World, row: int) -> None:
         raise NotImplementedError

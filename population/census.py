@@ -16,5 +16,8 @@ class Census(System):
     far: int = 0
     spawned: int = 0  # Ambient people, since the start.
     culled: int = 0
+    bodyguards: int = 0
+    target: int = 0  # Wanted within the core radius of the first player.
+    worst_step_s: float = 0.0  # The longest that a brain goes without a full update.
     over_cap: bool = False
     faded_frames: int = 0  # How many frames in a row every camera has been faded out.

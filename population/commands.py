@@ -7,7 +7,7 @@ from attrs import validators
 
 from population.crowd_source import identity_of
 from population.lod.manager import LodManager
-from population.lod.settings import LodSettings
+from population.lod.ranking import Role
 from population.manager import Gate, Population
 from vw_runtime import Command, RefusalError, Where, World
 from vw_runtime.city.model import City
@@ -17,7 +17,7 @@ from vw_runtime.entities.cameras import Cameras, Rig
 from vw_runtime.entities.commands import FIELD_OF_VIEW, SPEED, turn_body, up_to
 from vw_runtime.entities.identity import Archetype, Identity
 from vw_runtime.entities.places import is_known, locate
-from vw_runtime.motion.bodies import Kind, Tier
+from vw_runtime.motion.bodies import Bodies, Kind, Tier
 from vw_runtime.navigation.answers import Position
 
 _SCALE = up_to(10.0)
@@ -37,9 +37,8 @@ def _add_scripted(
     row, spawned = people.create_person(world, who, kind, at, "script", cause)
     turn_body(world, row, facing)
     people.start_routine(world, row, people.Activity.STAND, "spawned", spawned)
-    ped = people.take_over(world, row)
-    ped.traits.update(traits)
-    ped.think_every = world.clock.frames_in(1.0 / world.get(LodSettings).distant_think_hz)
+    people.take_over(world, row).traits.update(traits)
+    world.get(LodManager).fit(world, row)
     return row
 
 
@@ -75,6 +74,7 @@ class AddActor(Command):
     archetype: Annotated[str, Named("archetype")] = "civilian"
     personality: Annotated[str, Named("personality")] = "ordinary"
     tier: Literal["near", "mid", "far"] | None = None
+    role: Literal["ambient", "generic", "named", "critical"] = "ambient"
     speed: float | None = attrs.field(default=None, validator=SPEED)
     traits: dict[str, str] = attrs.Factory(dict)
 
@@ -83,6 +83,7 @@ class AddActor(Command):
         who = Identity(self.name, self.archetype, self.personality, speed)
         at = locate(world, self.at)
         row = _add_scripted(world, who, Kind.PED, at, self.facing, self.traits, cause)
+        world.get(Bodies).cells.role[row] = Role[self.role.upper()]
         if self.tier is not None:
             world.get(LodManager).force(world, row, Tier[self.tier.upper()], cause)
 

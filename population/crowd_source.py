@@ -15,12 +15,13 @@ class CrowdSource(System):
 
     visitors: int = 0
 
-    def next_identity(self, world: World) -> Identity:
+    def next_identity(self, world: World, archetype: str | None, police_share: float) -> Identity:
         while True:
             self.visitors += 1
             name = f"{VISITOR.name}-{self.visitors}"
             if not is_known(world, name) and world.named(name) is None:
-                return identity_of(world, name, "civilian")
+                police = world.draws.unit("archetype", name) < police_share
+                return identity_of(world, name, archetype or ("police" if police else "civilian"))
 
 
 def identity_of(world: World, name: str, archetype: str) -> Identity:

@@ -1,59 +1,128 @@
-"""Returns ambient people to dormancy: those too far from everyone, then any surplus."""
+"""One cycle's culling, layer by layer. Only this deletes ambient people; tasks merely advise."""
 
 import attrs
 import numpy as np
 
+from population.budget import Budget
 from population.census import Census
+from population.cull_verdicts import CullVerdict, in_cull_order, judge_culls
 from population.settings import PopulationSettings
-from population.survey import CullVerdict, farthest_first, judge_culls
-from vw_runtime import World
+from population.survey import CORE, LET_GO, POLICE, Survey
+from population.zones import Zones
+from vw_runtime import StoryEvent, World
 from vw_runtime.core.jit import Ints, Table
-from vw_runtime.entities.people import remove_person
-from vw_runtime.motion.bodies import AMBIENT, PED, Bodies
+from vw_runtime.entities.people import Activity, Worth, remove_person
+from vw_runtime.motion.bodies import AMBIENT, FAR, PED, Bodies
 from vw_runtime.navigation.ground import Ground
 
+CULL_REFUSED = StoryEvent(
+    "cull.refused",
+    "Someone was considered for culling, and kept.",
+    reasons=tuple(verdict.name.lower() for verdict in CullVerdict if verdict < CullVerdict.IN_RANGE),
+    trace_only=True,
+)
 _LIMIT_KEYS = {
     CullVerdict.TOO_FAR_OUT_OF_VIEW: "cull_out_of_view_m",
     CullVerdict.TOO_FAR_IN_VIEW: "cull_in_view_m",
 }
+_CONSIDERED_FOR_EACH = 8  # A surplus is chosen from this many times its size, farthest first.
 
 
 @attrs.define
 class Cull:
-    """One frame's culling, within one allowance."""
-
     world: World
     keyholes: Table
     allowance: int
+    culled: int = 0
 
-    def the_distant(self, doubtful: Ints) -> None:
+    def run(self, survey: Survey, budgets: list[Budget], far_budget: int) -> None:
+        settings = self.world.get(PopulationSettings)
+        # The distant go first, so that pressure overrides nothing that distance would relieve.
+        if len(survey.doubtful):
+            self._the_distant_and_deletable(survey.doubtful)
+        if survey.far > far_budget:
+            self._relieve_pressure(far_budget)
+        if settings.cull_surplus_police and survey.police > settings.most_police:
+            police = self._visitors() & (self._rows["archetype"] == POLICE)
+            count = int(np.count_nonzero(police))
+            self._thin(police, count, settings.most_police, "surplus_police", "most_police")
+        total = settings.surplus_people
+        for index, budget in enumerate(budgets):
+            total += budget.total
+            most = int(budget.core * (1.0 + settings.core_surplus_share)) + 1
+            if (heads := survey.heads[index][CORE]) > most:
+                rows = self._rows
+                core = (rows["control_point"] == index) & (rows["distance_m"] <= settings.core_radius_m)
+                self._thin(self._visitors() & core, heads, most, "surplus", "core_surplus_share")
+        ambient = survey.ambient - self.culled
+        self.world.get(Census).over_cap = ambient > total
+        if ambient > total:
+            self._thin(self._visitors(), ambient, total, "surplus", "surplus_people")
+
+    @property
+    def _rows(self) -> Table:
+        return self.world.get(Bodies).rows
+
+    def _visitors(self) -> Table:
+        """Those with nowhere to be. Anyone on an errand would only be woken again."""
+        rows = self._rows
+        idle = (rows["routine"] == Activity.WANDER) | (rows["routine"] == Activity.REST)
+        found: Table = (rows["kind"] == PED) & (rows["owner"] == AMBIENT) & idle
+        return found
+
+    def _the_distant_and_deletable(self, doubtful: Ints) -> None:
         settings, cells = self.world.get(PopulationSettings), self.world.get(Bodies).cells
-        for row, verdict in self._condemned(doubtful, self.allowance, surplus=False):
-            key = _LIMIT_KEYS[verdict]
-            scale = float(self.keyholes["cull_range_scale"][cells.control_point[row]])
-            limit_m = getattr(settings, key) * scale
-            self._cull(row, verdict, round(cells.distance_m[row], 1), round(limit_m, 1), key)
+        judged = self._judge(doubtful)
+        for row, verdict, _, distance_m in judged[judged["verdict"] > CullVerdict.KEPT].tolist():
+            if self.culled >= self.allowance:
+                return
+            if key := _LIMIT_KEYS.get(verdict):
+                scale = float(self.keyholes["cull_range_scale"][cells.control_point[row]])
+                limit_m, reason = getattr(settings, key) * scale, CullVerdict(verdict).name.lower()
+                numbers = {"value": round(distance_m, 1), "limit": round(limit_m, 1)}
+                self._cull(row, reason, **numbers, key=f"population.{key}")
+            elif cells.worth[row] == Worth.DELETABLE or cells.kept_until[row] == LET_GO:
+                self._cull(row, "deletable")
 
-    def the_surplus(self, ambient: int, most: int) -> None:
-        rows = self.world.get(Bodies).rows
-        candidates = np.flatnonzero((rows["kind"] == PED) & (rows["owner"] == AMBIENT))
-        candidates = farthest_first(rows["distance_m"], candidates)
-        wanted = min(ambient - most, self.allowance)
-        for row, verdict in self._condemned(candidates, wanted, surplus=True):
-            self._cull(row, verdict, ambient, most, "surplus_people")
+    def _relieve_pressure(self, far_budget: int) -> None:
+        """It knows no allowance, and overrides tasks and holds."""
+        far = np.flatnonzero((self._rows["tier"] == FAR) & (self._rows["kind"] == PED))
+        count = int(np.count_nonzero(self._rows["owner"][far] == AMBIENT))
+        judged = in_cull_order(self._judge(far))
+        excess = judged[judged["verdict"] >= CullVerdict.KEPT][: max(count - far_budget, 0)]
+        for row, verdict, _, _ in excess.tolist():
+            reason = "pool_pressure_over_task" if verdict == CullVerdict.KEPT else "pool_pressure"
+            self._cull(row, reason, value=count, limit=far_budget, key="lod.far_budget")
 
-    def _condemned(self, rows: Ints, most: int, *, surplus: bool) -> list[tuple[int, CullVerdict]]:
+    def _thin(self, among: Table, count: int, most: int, reason: str, key: str) -> None:
+        wanted = min(count - most, self.allowance - self.culled)
+        if wanted <= 0:
+            return
+        candidates = np.flatnonzero(among)
+        farthest = np.argsort(-self._rows["distance_m"][candidates], kind="stable")
+        considered = max(wanted, self.world.get(PopulationSettings).culls_per_cycle)
+        judged = in_cull_order(self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]]))
+        for row in judged["row"][judged["verdict"] > CullVerdict.KEPT][:wanted].tolist():
+            self._cull(row, reason, value=count, limit=most, key=f"population.{key}")
+
+    def _judge(self, candidates: Ints) -> Table:
         world = self.world
-        sight = world.get(Ground).sight
-        settings = world.tuning.row(world.get(PopulationSettings))
-        verdicts = judge_culls(
-            world.get(Bodies).rows, rows, self.keyholes, sight, settings, surplus
+        judged = judge_culls(
+            self._rows,
+            candidates,
+            self.keyholes,
+            world.get(Ground).sight,
+            world.get(Zones).no_delete_circles(),
+            world.tuning.row(world.get(PopulationSettings)),
+            world.frame,
         )
-        chosen = verdicts.nonzero()[0][:most].tolist()
-        return [(int(rows[index]), CullVerdict(verdicts[index])) for index in chosen]
+        if world.journal.tracing:
+            for row, verdict, _, _ in judged[judged["verdict"] <= CullVerdict.KEPT].tolist():
+                name, reason = world.get(Bodies).names[row], CullVerdict(verdict).name.lower()
+                world.journal.trace("cull.refused", name, reason)
+        return judged
 
-    def _cull(self, row: int, verdict: CullVerdict, value: float, limit: float, key: str) -> None:
-        numbers = {"value": value, "limit": limit, "key": f"population.{key}"}
-        remove_person(self.world, row, verdict.name.lower(), None, **numbers)
+    def _cull(self, row: int, reason: str, **numbers: object) -> None:
+        remove_person(self.world, row, reason, None, **numbers)
         self.world.get(Census).culled += 1
-        self.allowance -= 1
+        self.culled += 1

@@ -7,23 +7,30 @@ up a cycle, which runs several times a second, and at once when a camera fades o
 import enum
 
 import attrs
-import numpy as np
 
+from population.budget import Budget, Demand, budget_for
 from population.census import Census
 from population.control_point import ControlPoint, control_points
 from population.culling import Cull
+from population.density import DensityProfile, hour_of
 from population.keyhole import as_table, keyhole_for
 from population.lod.settings import LodSettings
 from population.ranges import Direction, Ranges, ranges_for
+from population.requests import SpawnRequests
+from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
 from population.spawn_places import count_spots
-from population.spawning import Ring, Spawner
-from population.survey import CORE, OUTER, survey
+from population.spawning import PlaceStock, Spawn
+from population.survey import CORE, OUTER, Survey, take_survey
+from population.zones import Zones
 from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
-from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.clock import Calendar
+from vw_runtime.core.jit import Table
+from vw_runtime.core.maths import length
 from vw_runtime.entities.cameras import Cameras
-from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies, Owner, Tier
+from vw_runtime.entities.ped import PedPool
+from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
 
@@ -47,15 +54,19 @@ class Population(System):
     requested_gate: Gate = Gate.OPEN
     gate: Gate = Gate.OPEN
     direction: Direction = attrs.Factory(Direction)
-    spawner: Spawner = attrs.Factory(Spawner)
+    memory_scale: float = 1.0
+    stock: PlaceStock = attrs.Factory(PlaceStock)
+    overdrawn: int = 0  # Creations beyond the last cycle's allowance, to be taken from the next.
 
     # This frame's, for the systems that follow. Between cycles there are no points.
     points: list[ControlPoint] = derived(list)
     keyholes: Table = derived()
-    counts: Ints = derived()  # Pedestrians by owner and tier, before this cycle's changes.
+
+    def attach(self, world: World) -> None:
+        world.registry.find(DensityProfile.category, world.get(PopulationSettings).profile)
 
     def fingerprint(self) -> object:
-        return list(self.spawner.found.values())
+        return [self.overdrawn, *self.stock.found.values()]
 
     def control(self, world: World) -> None:
         settings, row_of = world.get(PopulationSettings), world.get(Bodies).row_of
@@ -68,18 +79,6 @@ class Population(System):
             self._cycle(world, settings, gate)
         self._upkeep(world, faded)
 
-    def _cycle(self, world: World, settings: PopulationSettings, gate: Gate) -> None:
-        self.points = control_points(world, self.direction.conversion_centre, settings.opening_s)
-        ranges = [ranges_for(point, self.direction, settings) for point in self.points]
-        pairs = zip(self.points, ranges, strict=True)
-        self.keyholes = as_table([keyhole_for(*pair, settings, world.dt) for pair in pairs])
-        # Even behind a closed gate, the LOD manager needs everyone's distance.
-        heads, doubtful = self._survey(world, settings)
-        if gate is Gate.OPEN:
-            targets = [self._targets(world, settings, index) for index in range(len(ranges))]
-            self._cull(world, settings, ranges, doubtful, targets)
-            self._spawn(world, settings, ranges, heads, targets)
-
     def _pass_gate(self, world: World, settings: PopulationSettings, *, has_focus: bool) -> Gate:
         gate = self.requested_gate if settings.ambient else Gate.DISABLED
         gate = gate if has_focus else Gate.NO_FOCUS
@@ -88,90 +87,93 @@ class Population(System):
             self.gate = gate
         return gate
 
-    def _survey(self, world: World, settings: PopulationSettings) -> tuple[Ints, Ints]:
-        rows = world.get(Bodies).rows
-        heads, doubtful = np.zeros((len(self.points), 2), np.int64), np.empty(len(rows), np.int64)
-        self.counts = np.zeros((len(Owner), len(Tier)), np.int64)
-        tuning = world.tuning.row(settings)
-        count = survey(rows, self.keyholes, tuning, heads, self.counts, doubtful)
-        return heads, doubtful[:count]
+    def _cycle(self, world: World, settings: PopulationSettings, gate: Gate) -> None:
+        self.points = control_points(world, self.direction.conversion_centre, settings.opening_s)
+        ranges = [ranges_for(point, self.direction, settings) for point in self.points]
+        pairs = zip(self.points, ranges, strict=True)
+        self.keyholes = as_table([keyhole_for(*pair, settings, world.dt) for pair in pairs])
+        # Even behind a closed gate, the LOD manager needs everyone's distance.
+        survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
+        world.get(ScenarioPoints).get_people_up(world)
+        if gate is Gate.PLAYBACK:
+            world.get(PedPool).destroy_queued(settings.deletions_per_cycle)
+        if gate is not Gate.OPEN:
+            return
+        far_budget = world.get(LodSettings).far_budget * len(ranges)
+        budgets = [self._budget(world, survey, *each) for each in enumerate(ranges)]
+        world.get(Census).target = budgets[0].core
+        filling = settings.fill_places * any(point.faded for point in self.points)
+        cull = Cull(world, self.keyholes, max(budget.culls for budget in budgets) + filling)
+        cull.run(survey, budgets, far_budget)
+        if not cull.culled:
+            world.get(PedPool).destroy_queued(settings.deletions_per_cycle)
+        if cull.culled and filling:
+            survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
+        self._spawn(world, survey, budgets, far_budget - survey.far)
 
-    def _targets(self, world: World, settings: PopulationSettings, index: int) -> tuple[int, int]:
-        """The head counts wanted in the core and beyond it, as far as the pavement allows."""
-        grid, (x, y) = world.get(City).derived(spot_grid), self.points[index].centre
-        far_m = float(self.keyholes["out_of_view_outer_m"][index])
-        core_m = count_spots(grid, x, y, min(settings.core_radius_m, far_m)) * SPACING_M
-        outer_m = count_spots(grid, x, y, far_m) * SPACING_M - core_m
-        return (
-            min(settings.core_people, int(core_m * settings.core_most_per_m)),
-            min(settings.outer_people, int(outer_m * settings.outer_most_per_m)),
+    def _budget(self, world: World, survey: Survey, index: int, ranges: Ranges) -> Budget:
+        settings, point = world.get(PopulationSettings), self.points[index]
+        grid, (x, y) = world.get(City).derived(spot_grid), point.centre
+        core_m = count_spots(grid, x, y, min(settings.core_radius_m, ranges.spawn_far_m)) * SPACING_M
+        profile, zone_scale = settings.profile, 1.0
+        for zone in world.get(Zones).at(x, y):
+            profile, zone_scale = zone.profile or profile, zone_scale * zone.density_scale
+        nearer = (survey.budgeted - survey.far) // len(self.points)
+        demand = Demand(
+            profile=world.tuning.all(DensityProfile)[profile],
+            hour=hour_of(world.get(Calendar).start, world.time),
+            zone_scale=zone_scale,
+            memory_scale=self.memory_scale,
+            speed=length(*point.velocity),
+            core_pavement_m=core_m,
+            outer_pavement_m=count_spots(grid, x, y, ranges.spawn_far_m) * SPACING_M - core_m,
+            capacity=world.get(LodSettings).far_budget + nearer,
         )
+        return budget_for(demand, ranges, settings)
 
-    def _cull(
-        self,
-        world: World,
-        settings: PopulationSettings,
-        ranges: list[Ranges],
-        doubtful: Ints,
-        targets: list[tuple[int, int]],
-    ) -> None:
-        allowance = int(settings.culls_per_cycle * max(each.cull_rate_scale for each in ranges))
-        if any(point.faded for point in self.points):
-            allowance += settings.fill_places
-        cull = Cull(world, self.keyholes, allowance)
-        if len(doubtful):
-            cull.the_distant(doubtful)
-        most = settings.surplus_people
-        for core, outer in targets:
-            most += core + outer
-        ambient = self._owned_by(AMBIENT) - (allowance - cull.allowance)
-        world.get(Census).over_cap = ambient > most
-        if ambient > most and cull.allowance > 0:
-            cull.the_surplus(ambient, most - settings.culls_per_cycle)
+    def _spawn(self, world: World, survey: Survey, budgets: list[Budget], room: int) -> None:
+        """Scenario points and walkers for each player, then one pass over the queued requests."""
+        spawns, owed = [], self.overdrawn
+        for index, budget in enumerate(budgets):
+            repaid = min(owed, budget.spawns)
+            spawn = Spawn(world, self.keyholes, index, budget, self.stock, room, budget.spawns - repaid)
+            self._spawn_ambient(spawn, self.points[index], survey.heads[index])
+            room, owed = spawn.room, owed - repaid
+            spawns.append(spawn)
+        for queue, ticket in world.get(SpawnRequests).next_of_each(world):
+            gaps_m = [length(ticket.x - each.centre[0], ticket.y - each.centre[1]) for each in self.points]
+            spawn = spawns[gaps_m.index(min(gaps_m))]
+            left, spawn.room = spawn.allowance, room
+            spawn.for_ticket(queue, ticket)
+            room, owed = spawn.room, owed + max(left - spawn.allowance - max(left, 0), 0)
+        self.overdrawn = owed
 
-    def _spawn(
-        self,
-        world: World,
-        settings: PopulationSettings,
-        ranges: list[Ranges],
-        heads: Ints,
-        targets: list[tuple[int, int]],
-    ) -> None:
-        budgeted = len(world.get(Bodies).row_of) - len(self.points) - self._owned_by(EVENT)
-        room = world.get(LodSettings).all_tiers * len(self.points) - budgeted
-        for index, point in enumerate(self.points):
-            allowance = int(settings.spawns_per_cycle * ranges[index].spawn_rate_scale)
-            attempts = int(settings.places_per_cycle * ranges[index].spawn_rate_scale)
-            for ring in self._rings(settings, index, heads[index].tolist(), targets[index]):
-                if point.faded and ring.inner_m == 0.0:
-                    # Nobody can see, so the whole core is filled before the camera fades in.
-                    self.spawner.find_places(world, self.keyholes, ring, settings.fill_places)
-                    most, reason = min(ring.shortfall, room), "instant_fill"
-                else:
-                    most, reason = min(ring.shortfall, room, allowance), "ambient"
-                spawned = self.spawner.use_places(world, self.keyholes, ring, most, reason)
-                room, allowance = room - spawned, allowance - spawned
-                if spawned < ring.shortfall:
-                    self.spawner.find_places(world, self.keyholes, ring, attempts)
-
-    def _rings(
-        self, settings: PopulationSettings, index: int, heads: list[int], targets: tuple[int, int]
-    ) -> list[Ring]:
-        player, core_m = self.points[index].player, settings.core_radius_m
-        far_m = float(self.keyholes["in_view_outer_m"][index])
-        wanted = targets[CORE] + targets[OUTER]  # A crowded core counts against the outer ring.
-        rings = [
-            Ring(f"{player}/core", index, 0.0, core_m, targets[CORE] - heads[CORE]),
-            Ring(f"{player}/outer", index, core_m, far_m, wanted - heads[CORE] - heads[OUTER]),
-        ]
-        return [ring for ring in rings if ring.shortfall > 0]
-
-    def _owned_by(self, owner: int) -> int:
-        return int(self.counts[owner].sum())  # portable: integers
+    def _spawn_ambient(self, spawn: Spawn, point: ControlPoint, heads: list[int]) -> None:
+        world, budget = spawn.world, spawn.budget
+        settings, core, outer = world.get(PopulationSettings), f"{point.player}/core", f"{point.player}/outer"
+        short_in_core = budget.core - heads[CORE]
+        short_in_all = budget.total - heads[CORE] - heads[OUTER]
+        # Nobody can see a faded frame, so the whole core is filled before the camera fades in.
+        most, reason = (short_in_core, "instant_fill") if point.faded else (spawn.allowance, "ambient")
+        most = min(most, short_in_core)
+        seats = min(most, budget.resting * len(self.points) - len(world.get(ScenarioPoints).resting))
+        spawned = spawn.at_scenario_points(seats, "scenario_point") if seats > 0 else 0
+        if point.faded:
+            spawn.find_places(core, 0.0, settings.core_radius_m, settings.fill_places)
+        spawned += spawn.walkers(core, most - spawned, reason)
+        attempts = settings.places_per_cycle * budget.spawns // max(settings.spawns_per_cycle, 1)
+        if spawned < short_in_core:
+            spawn.find_places(core, 0.0, settings.core_radius_m, attempts)
+        short_in_all -= max(spawned, short_in_core)
+        if spawn.walkers(outer, min(short_in_all, spawn.allowance), "ambient") < short_in_all:
+            far_m = float(self.keyholes["in_view_outer_m"][spawn.own])
+            spawn.find_places(outer, settings.core_radius_m, far_m, attempts)
 
     def _upkeep(self, world: World, faded: list[bool]) -> None:
-        census = world.get(Census)
-        census.people = len(world.get(Bodies).row_of) - len(faded)
+        census, row_of = world.get(Census), world.get(Bodies).row_of
+        requests = world.get(SpawnRequests)
+        requests.bodyguards = [name for name in requests.bodyguards if name in row_of]
+        census.people, census.bodyguards = len(row_of) - len(faded), len(requests.bodyguards)
         census.faded_frames = census.faded_frames + 1 if faded and all(faded) else 0
-        self.spawner.run_timers(world)
+        self.stock.run_timers(world)
         self.direction = self.direction.lasting()

@@ -11,12 +11,18 @@ from population.lod.settings import LodSettings
 from population.manager import GATE_CHANGED, Gate
 from population.ranges import Direction
 from population.settings import PopulationSettings
-from population.spawning import SPAWN_REFUSED, BlockedPlace, Spawner
+from population.spawning import SPAWN_REFUSED, BlockedPlace, PlaceStock
+from population.zones import Zone
+from population.culling import CULL_REFUSED
+from population.density import PROFILES
+from population.economy_commands import ECONOMY_COMMANDS
+from population.requests import SPAWN_ANSWERED, Ticket
 from vw_runtime import Registry
 
 
 def register(registry: Registry) -> None:
-    registry.add(BlockedPlace, Direction, Gate, Spawner, *COMMANDS)
+    registry.add(BlockedPlace, Direction, Gate, PlaceStock, Ticket, Zone, *PROFILES)
+    registry.add(*COMMANDS, *ECONOMY_COMMANDS, CULL_REFUSED, SPAWN_ANSWERED)
     registry.add(Crowd, Gateway, CrowdSettings, *CROWD_COMMANDS, *CROWD_EVENTS)
     registry.add(PopulationSettings, LodSettings)
     registry.add(GATE_CHANGED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)

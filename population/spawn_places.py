@@ -5,6 +5,7 @@ import enum
 import numpy as np
 
 from population.keyhole import TOO_FAR, TOO_NEAR, would_show, zone_of
+from vw_runtime.city.model import Surface
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.draws import mix, unit
 from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
@@ -27,6 +28,9 @@ _ALLOWED, _TOO_NEAR, _TOO_FAR, _IN_VIEW, _IN_ANOTHER_VIEW, _OCCUPIED = (
     int(verdict) for verdict in SpawnVerdict
 )
 
+_BLOCKED = int(Surface.BARRIER)
+
+# At a scenario point, `link` is -1.
 PLACE = np.dtype([("x", "f8"), ("y", "f8"), ("level", "i8"), ("link", "i8"), ("side", "f8")])
 
 
@@ -58,15 +62,14 @@ def draw_places(
     nodes: Table,
     links: Table,
     keyhole: Row,
-    inner_m: float,
-    outer_m: float,
+    ring: tuple[float, float, float, float],
     keep_to_side: float,
     stream: int,
     attempts: int,
 ) -> Table:
     """Standing places in a ring, even along the pavement, that the keyhole does not rule out."""
     places, found = np.empty(attempts, PLACE), 0
-    x, y = keyhole["x"], keyhole["y"]
+    x, y, inner_m, outer_m = ring
     total = count_spots(grid, x, y, outer_m)
     for attempt in range(attempts if total else 0):
         key = mix(stream, attempt)
@@ -78,7 +81,8 @@ def draw_places(
         at_x, at_y = spot["x"] + along_y * side * room_m, spot["y"] - along_x * side * room_m
         zone = zone_of(keyhole, at_x, at_y)
         in_ring = inner_m < length(at_x - x, at_y - y) <= outer_m
-        if spot["resting"] and in_ring and zone != TOO_NEAR and zone != TOO_FAR:
+        is_open = spot["resting"] and links[link]["surface"] != _BLOCKED
+        if is_open and in_ring and zone != TOO_NEAR and zone != TOO_FAR:
             place = places[found]
             place["x"], place["y"], place["level"] = at_x, at_y, spot["level"]
             place["link"], place["side"] = link, side

@@ -3,15 +3,18 @@
 import attrs
 import numpy as np
 
+from population.budget import Budget
 from population.census import Census
 from population.crowd_source import CrowdSource
+from population.requests import SpawnRequests, Ticket
+from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
 from population.spawn_places import PLACE, SpawnVerdict, draw_places, judge_places
 from vw_runtime import StoryEvent, World
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
-from vw_runtime.entities.people import Activity, create_person, start_routine
+from vw_runtime.entities.people import Activity, create_person, start_routine, take_over
 from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
@@ -27,17 +30,6 @@ SPAWN_REFUSED = StoryEvent(
 )
 
 
-@attrs.frozen
-class Ring:
-    """A band around one control point, and how many more people it needs."""
-
-    name: str
-    control_point: int
-    inner_m: float
-    outer_m: float
-    shortfall: int
-
-
 @attrs.define(eq=False)
 class BlockedPlace:
     """A place that only another player's view ruled out, waiting for its retry."""
@@ -48,73 +40,130 @@ class BlockedPlace:
 
 
 @attrs.define(eq=False)
-class Spawner:
+class PlaceStock:
     """Places are found in one cycle and used in the next, so each is judged afresh when used."""
 
     found: dict[str, Table] = attrs.Factory(dict)  # By ring.
     blocked: list[BlockedPlace] = attrs.Factory(list)
-
-    def find_places(self, world: World, keyholes: Table, ring: Ring, attempts: int) -> None:
-        city = world.get(City)
-        self.found[ring.name] = draw_places(
-            city.derived(spot_grid),
-            city.graph.nodes,
-            city.graph.links,
-            keyholes[ring.control_point],
-            ring.inner_m,
-            ring.outer_m,
-            world.get(PopulationSettings).keep_to_side,
-            world.draws.stream(f"spawn places/{ring.name}/{world.frame}"),
-            attempts,
-        )
-
-    def use_places(self, world: World, keyholes: Table, ring: Ring, most: int, reason: str) -> int:
-        """Returns how many people it spawned."""
-        places = self.found.pop(ring.name, None)
-        if places is None:
-            return 0
-        settings = world.get(PopulationSettings)
-        sight, rows = world.get(Ground).sight, world.get(Bodies).rows
-        verdicts = judge_places(
-            places, keyholes, ring.control_point, sight, rows, settings.personal_space_m, most
-        ).tolist()
-        for index, verdict in enumerate(verdicts):
-            if verdict == SpawnVerdict.ALLOWED:
-                _spawn(world, places[index], keyholes, reason)
-                continue
-            if verdict == SpawnVerdict.IN_ANOTHER_VIEW:
-                self._block(world, ring, places[index : index + 1])
-            if world.journal.tracing:
-                x, y = (round(float(places[index][axis]), 2) for axis in "xy")
-                world.journal.trace(
-                    "spawn.refused", None, SpawnVerdict(verdict).name.lower(), x=x, y=y
-                )
-        return int(verdicts.count(SpawnVerdict.ALLOWED))
 
     def run_timers(self, world: World) -> None:
         """Blocked places whose wait is over go first in line, if their ring still wants anyone."""
         while self.blocked and self.blocked[0].retry_frame <= world.frame:
             due = self.blocked.pop(0)
             if due.ring in self.found:
-                self.found[due.ring] = np.concatenate(
-                    [due.place, self.found[due.ring]], dtype=PLACE
-                )
+                places = [due.place, self.found[due.ring]]
+                self.found[due.ring] = np.concatenate(places, dtype=PLACE)
 
-    def _block(self, world: World, ring: Ring, place: Table) -> None:
+    def block(self, world: World, ring: str, place: Table) -> None:
         settings = world.get(PopulationSettings)
         if len(self.blocked) < settings.places_per_cycle:
             retry_frame = world.frame + world.clock.frames_in(settings.blocked_retry_s)
-            self.blocked.append(BlockedPlace(ring.name, place.copy(), retry_frame))
+            self.blocked.append(BlockedPlace(ring, place.copy(), retry_frame))
 
 
-def _spawn(world: World, place: np.void, keyholes: Table, reason: str) -> None:
-    x, y, level, link, side = place.item()
-    who = world.get(CrowdSource).next_identity(world)
-    row, spawned = create_person(world, who, Kind.PED, Position(x, y, level), reason, None)
+@attrs.define
+class Spawn:
+    """One cycle's spawning for one control point. `room` is hard; `allowance` can be overdrawn."""
+
+    world: World
+    keyholes: Table
+    own: int
+    budget: Budget
+    stock: PlaceStock
+    room: int
+    allowance: int
+
+    def at_scenario_points(self, most: int, reason: str) -> int:
+        """Like the others, it returns how many people it spawned."""
+        keyhole, points = self.keyholes[self.own], self.world.get(ScenarioPoints)
+        radius_m = self.world.get(PopulationSettings).core_radius_m
+        benches = points.free_near(self.world, keyhole["x"], keyhole["y"], radius_m)
+        return len([self._create(place, reason) for place in self._usable(benches, most)])
+
+    def find_places(self, ring: str, inner_m: float, outer_m: float, attempts: int) -> None:
+        centre = self.keyholes[self.own]["x"], self.keyholes[self.own]["y"]
+        self.stock.found[ring] = self._draw(ring, centre, inner_m, outer_m, attempts)
+
+    def walkers(self, ring: str, most: int, reason: str) -> int:
+        places = self.stock.found.pop(ring, None)
+        if places is None:
+            return 0
+        return len([self._create(place, reason) for place in self._usable(places, most, ring)])
+
+    def for_ticket(self, queue: str, ticket: Ticket) -> None:
+        """A group arrives together, whatever is left of the allowance."""
+        world, requests = self.world, self.world.get(SpawnRequests)
+        settings, wanted = world.get(PopulationSettings), ticket.count - ticket.spawned
+        if ticket.bodyguards and len(requests.bodyguards) + wanted > settings.most_bodyguards:
+            requests.close(world, queue, ticket, "over_own_budget")
+            return
+        if queue == "scenario":
+            places = world.get(ScenarioPoints).free_near(world, ticket.x, ticket.y, ticket.radius_m)
+        else:
+            attempts = settings.places_per_cycle + 2 * wanted
+            places = self._draw("request", (ticket.x, ticket.y), 0.0, ticket.radius_m, attempts)
+        for place in self._usable(places, wanted):
+            row = self._create(place, "requested", ticket.archetype, ticket.cause)
+            ticket.spawned += 1
+            if ticket.bodyguards:
+                requests.bodyguards.append(take_over(world, row).name)
+        if ticket.spawned == ticket.count:
+            requests.close(world, queue, ticket, "met")
+
+    def _draw(
+        self, ring: str, centre: tuple[float, float], inner_m: float, outer_m: float, attempts: int
+    ) -> Table:
+        world, city = self.world, self.world.get(City)
+        return draw_places(
+            city.derived(spot_grid),
+            city.graph.nodes,
+            world.get(Ground).links,
+            self.keyholes[self.own],
+            (float(centre[0]), float(centre[1]), inner_m, outer_m),
+            world.get(PopulationSettings).keep_to_side,
+            world.draws.stream(f"spawn places/{ring}/{world.frame}"),
+            attempts,
+        )
+
+    def _usable(self, places: Table, most: int, ring: str | None = None) -> list[np.void]:
+        world, most = self.world, min(most, self.room)
+        if most <= 0 or not len(places):
+            return []
+        settings = world.get(PopulationSettings)
+        space_m = min(self.budget.spacing_m * settings.spacing_share, settings.most_space_m)
+        sight, rows = world.get(Ground).sight, world.get(Bodies).rows
+        verdicts = judge_places(places, self.keyholes, self.own, sight, rows, space_m, most).tolist()
+        for index, verdict in enumerate(verdicts):
+            if verdict == SpawnVerdict.IN_ANOTHER_VIEW and ring is not None:
+                self.stock.block(world, ring, places[index : index + 1])
+            if verdict != SpawnVerdict.ALLOWED and world.journal.tracing:
+                x, y = (round(float(places[index][axis]), 2) for axis in "xy")
+                reason = SpawnVerdict(verdict).name.lower()
+                world.journal.trace("spawn.refused", None, reason, x=x, y=y)
+        return [places[n] for n, verdict in enumerate(verdicts) if verdict == SpawnVerdict.ALLOWED]
+
+    def _create(
+        self, place: np.void, reason: str, archetype: str | None = None, cause: int | None = None
+    ) -> int:
+        world, (x, y, level, link, side) = self.world, place.item()
+        who = world.get(CrowdSource).next_identity(world, archetype, self.budget.police_share)
+        row, spawned = create_person(world, who, Kind.PED, Position(x, y, level), reason, cause)
+        note_distance(world, row, self.keyholes)
+        if link < 0:
+            start_routine(world, row, Activity.REST, "spawned", spawned)
+            world.get(ScenarioPoints).seat(world, row, spawned)
+        else:
+            world.get(Walking).place_on_link(row, link, side)
+            start_routine(world, row, Activity.WANDER, "spawned", spawned)
+        world.get(Census).spawned += 1
+        self.room, self.allowance = self.room - 1, self.allowance - 1
+        return row
+
+
+def note_distance(world: World, row: int, keyholes: Table) -> None:
+    """A newcomer has missed this cycle's survey, and the LOD manager ranks by its results."""
     cells = world.get(Bodies).cells
+    x, y = cells.x[row], cells.y[row]
     distances_m = [length(x - each[0], y - each[1]) for each in keyholes.tolist()]
     cells.distance_m[row] = min(distances_m)
     cells.control_point[row] = distances_m.index(min(distances_m))
-    world.get(Walking).place_on_link(row, link, side)
-    start_routine(world, row, Activity.WANDER, "spawned", spawned)
-    world.get(Census).spawned += 1

@@ -1,44 +1,48 @@
-"""One pass over everyone: how far each is from a player, and who may be culled."""
+"""One pass over everyone: how far each is from a player, and how many there are of each sort."""
 
-import enum
-
+import attrs
 import numpy as np
 
-from population.keyhole import in_cone, would_show
-from vw_runtime.city.sight import SightGrid
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, kernel
+from vw_runtime.core.draws import key_of
+from vw_runtime.core.jit import Ints, Row, Table, lean_kernel
 from vw_runtime.core.maths import length
-from vw_runtime.motion.bodies import AMBIENT, FREE, PED
+from vw_runtime.entities.people import Worth
+from vw_runtime.motion.bodies import AMBIENT, EVENT, FAR, FREE, PED
 
 CORE, OUTER = 0, 1
+LET_GO = -1  # In `kept_until`: a script has said that it may be deleted.
+POLICE = key_of("police")
+_DELETABLE = int(Worth.DELETABLE)
 
 
-class CullVerdict(enum.IntEnum):
-    KEEP = 0
-    TOO_FAR_OUT_OF_VIEW = 1
-    TOO_FAR_IN_VIEW = 2
-    SURPLUS = 3
+@attrs.frozen
+class Survey:
+    heads: list[list[int]]  # Ambient people by control point, in its CORE and OUTER rings.
+    ambient: int
+    budgeted: int  # Those that the tiers' budgets cover,
+    far: int  # and the far among them.
+    police: int
+    doubtful: Ints  # Ambient rows that may be beyond a cull range, or are deletable.
 
 
-_KEEP, _TOO_FAR_OUT_OF_VIEW, _TOO_FAR_IN_VIEW, _SURPLUS = (int(v) for v in CullVerdict)
+def take_survey(rows: Table, keyholes: Table, settings: Row) -> Survey:
+    """Also writes each row's distance and control point."""
+    heads, doubtful = np.zeros((len(keyholes), 2), np.int64), np.empty(len(rows), np.int64)
+    *counts, doubted = _survey(rows, keyholes, settings, heads, doubtful)
+    ambient, budgeted, far, police = (int(count) for count in counts)
+    return Survey(heads.tolist(), ambient, budgeted, far, police, doubtful[:doubted])
 
 
-@kernel
-def survey(
-    rows: Table, keyholes: Table, settings: Row, heads: Ints, counts: Ints, doubtful: Ints
-) -> int:
-    """Writes each row's distance and control point, and `heads[control point, CORE or OUTER]`.
-
-    Adds each pedestrian to `counts[owner, tier]`.
-    Lists in `doubtful`, and counts, the ambient people who may be beyond a cull range.
-    """
-    count = 0
+@lean_kernel
+def _survey(
+    rows: Table, keyholes: Table, settings: Row, heads: Ints, doubtful: Ints
+) -> tuple[int, int, int, int, int]:
+    ambients = budgeted = far = police = doubted = 0
     nearest_cull_m = min(settings["cull_out_of_view_m"], settings["cull_in_view_m"])
     for row in range(len(rows)):
         body = rows[row]
         if body["kind"] == FREE:
             continue
-        counts[body["owner"], body["tier"]] += body["kind"] == PED
         ambient = body["kind"] == PED and body["owner"] == AMBIENT
         nearest, nearest_m, wanted = 0, np.inf, False
         for index in range(len(keyholes)):
@@ -50,42 +54,13 @@ def survey(
                 heads[index, CORE if distance_m <= settings["core_radius_m"] else OUTER] += 1
             wanted = wanted or distance_m <= nearest_cull_m * keyhole["cull_range_scale"]
         body["control_point"], body["distance_m"] = nearest, nearest_m
-        if ambient and not wanted:
-            doubtful[count] = row
-            count += 1
-    return count
-
-
-@helper
-def _judge(body: Row, keyholes: Table, sight: SightGrid, settings: Row, surplus: bool) -> int:
-    """Everyone's ranges and everyone's view count."""
-    verdict = _SURPLUS if surplus else _TOO_FAR_OUT_OF_VIEW
-    for index in range(len(keyholes)):
-        keyhole = keyholes[index]
-        if would_show(keyhole, sight, body["x"], body["y"]):
-            return _KEEP
-        if surplus:
-            continue
-        seen = in_cone(keyhole, body["x"], body["y"])
-        limit_m = settings["cull_in_view_m"] if seen else settings["cull_out_of_view_m"]
-        distance_m = length(body["x"] - keyhole["x"], body["y"] - keyhole["y"])
-        if distance_m <= limit_m * keyhole["cull_range_scale"]:
-            return _KEEP
-        if seen and index == body["control_point"]:
-            verdict = _TOO_FAR_IN_VIEW
-    return verdict
-
-
-@kernel
-def judge_culls(
-    rows: Table, candidates: Ints, keyholes: Table, sight: SightGrid, settings: Row, surplus: bool
-) -> Ints:
-    """A `CullVerdict` for each candidate row. As surplus, only being seen saves them."""
-    verdicts = np.empty(len(candidates), np.int64)
-    for index in range(len(candidates)):
-        verdicts[index] = _judge(rows[candidates[index]], keyholes, sight, settings, surplus)
-    return verdicts
-
-
-def farthest_first(distances_m: Floats, candidates: Ints) -> Ints:
-    return candidates[np.argsort(-distances_m[candidates], kind="stable")]
+        if body["kind"] == PED and body["owner"] != EVENT and not body["tier_forced"]:
+            budgeted += 1
+            far += body["tier"] == FAR
+        if ambient:
+            ambients += 1
+            police += body["archetype"] == POLICE
+            if not wanted or body["worth"] == _DELETABLE or body["kept_until"] == LET_GO:
+                doubtful[doubted] = row
+                doubted += 1
+    return ambients, budgeted, far, police, doubted

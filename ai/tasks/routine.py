@@ -9,7 +9,7 @@ from ai.task import Finish, Task, TimedTask, Tree, Wait
 from ai.tasks.movement import FollowField, MoveTo, Pace, Roam
 from vw_runtime import StoryEvent
 from vw_runtime.entities.people import Activity, routine_pace
-from vw_runtime.entities.reservations import Reservations
+from vw_runtime.entities.reservations import Reservations, seat_at
 from vw_runtime.navigation.answers import Position
 
 ROUTINE_EVENTS = (
@@ -23,6 +23,13 @@ ROUTINE_EVENTS = (
 class Stand(Task):
     activity: ClassVar[Activity] = Activity.STAND
     resumes: ClassVar[bool] = True
+
+
+@attrs.define
+class Rest(Stand):
+    """At a scenario point, until the population has them get up."""
+
+    activity: ClassVar[Activity] = Activity.REST
 
 
 @attrs.define
@@ -91,7 +98,7 @@ class Sit(Task):
 
     @property
     def seat(self) -> str:
-        return f"seat at {self.at.x:.0f}, {self.at.y:.0f}"
+        return seat_at(self.at.x, self.at.y)
 
     def start(self, agent: Agent) -> None:
         self.reserved = agent.world.get(Reservations).reserve(self.seat, agent.name)

@@ -4,22 +4,30 @@ import attrs
 import numpy as np
 
 from population.census import Census
+from population.lod.ranking import Role, wanted_tiers
 from population.lod.settings import LodSettings
 from population.manager import Population
 from vw_runtime import Handle, StoryEvent, System, World
-from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.jit import Ints
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
 from vw_runtime.entities.views import TIERS
 from vw_runtime.motion.bodies import PED, SCRIPT, Bodies, Tier
 
+_PROMOTIONS = ("came_near", "named_radius", "generic_radius", "mission_critical", "mid_interaction")
 LOD_CHANGED = StoryEvent(
     "lod.changed",
     "Someone changed tier.",
     ("tier", "was", "distance_m"),
-    reasons=("came_near", "moved_away", "over_budget", "forced"),
+    reasons=(*_PROMOTIONS, "moved_away", "over_budget", "forced"),
     choices={"tier": TIERS, "was": TIERS},
 )
+_ROLE_REASONS = {
+    Role.AMBIENT: "came_near",
+    Role.GENERIC: "generic_radius",
+    Role.NAMED: "named_radius",
+    Role.CRITICAL: "mission_critical",
+}
 
 
 @attrs.define(eq=False)
@@ -29,14 +37,18 @@ class LodManager(System):
 
     def control(self, world: World) -> None:
         settings, points = world.get(LodSettings), world.get(Population).points
+        faded = any(point.faded for point in points)
         # Distances are fresh only in a frame in which the population has had a cycle.
-        if points and (world.frame >= self.next_frame or any(point.faded for point in points)):
-            self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
-            rows, census = world.get(Bodies).rows, world.get(Census)
-            wanted = wanted_tiers(rows, len(points), settings)
-            self._retier(world, rows, wanted)
-            counts = np.bincount(wanted[rows["kind"] == PED], minlength=len(Tier))
-            census.near, census.mid, census.far = counts.tolist()
+        if not points or (world.frame < self.next_frame and not faded):
+            return
+        self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
+        rows, census = world.get(Bodies).rows, world.get(Census)
+        settled_by = world.frame - (0 if faded else world.clock.frames_in(settings.settle_s))
+        wanted = wanted_tiers(rows, len(points), settings, max(settled_by, 0))
+        self._retier(world, wanted, len(rows) if faded else settings.promotions_per_ranking)
+        counts = np.bincount(rows["tier"][rows["kind"] == PED], minlength=len(Tier))
+        census.near, census.mid, census.far = counts.tolist()
+        census.worst_step_s = world.clock.frames_in(1.0 / settings.distant_think_hz) * world.dt
 
     def post_pre_render(self, world: World) -> None:
         # Last in the frame, because a name cannot be used again until the safe point.
@@ -46,62 +58,57 @@ class LodManager(System):
                 people.take_entity(world, ped)
         self.demoted.clear()
 
-    def force(self, world: World, row: int, tier: Tier, cause: int | None) -> None:
-        """Hold someone in a tier, outside its budget."""
-        world.get(Bodies).cells.tier_forced[row] = 1
-        _set_tier(world, row, tier, "forced", cause)
+    def force(self, world: World, row: int, tier: Tier | None, cause: int | None) -> None:
+        """Hold someone in a tier, outside its budget; with `None`, rank them again."""
+        world.get(Bodies).cells.tier_forced[row] = int(tier is not None)
+        if tier is not None:
+            self._set_tier(world, row, tier, "forced", cause)
 
-    def _retier(self, world: World, rows: Table, wanted: Ints) -> None:
-        settings, cells = world.get(LodSettings), world.get(Bodies).cells
-        for row in np.flatnonzero(wanted != rows["tier"]).tolist():
+    def block(self, world: World, row: int, blocked: bool) -> None:
+        """Keep someone in the tier that they have, within its budget."""
+        world.get(Bodies).cells.tier_blocked[row] = int(blocked)
+
+    def fit(self, world: World, row: int) -> None:
+        """Give someone the entity, brain and timeslice of their tier."""
+        cells, settings = world.get(Bodies).cells, world.get(LodSettings)
+        ped, near = people.give_entity(world, row), cells.tier[row] == Tier.NEAR
+        think_hz = settings.near_think_hz if near else settings.distant_think_hz
+        ped.think_every = world.clock.frames_in(1.0 / think_hz)
+        ped.upkeep_every_frame = settings.upkeep_every_frame
+        if near or cells.owner[row] == SCRIPT:
+            people.give_brain(world, ped)
+        else:
+            people.take_brain(world, ped)
+            if cells.tier[row] == Tier.FAR:
+                self.demoted.append(ped.handle)
+
+    def _retier(self, world: World, wanted: Ints, most_promotions: int) -> None:
+        """Only promotions out of the far tier can wait for a later batch: they free no place."""
+        rows, cells = world.get(Bodies).rows, world.get(Bodies).cells
+        changing = np.flatnonzero(wanted != rows["tier"])
+        changing = changing[np.argsort(rows["distance_m"][changing], kind="stable")]
+        most_promotions += int(np.count_nonzero(wanted[changing] == Tier.FAR))
+        for row in changing.tolist():
             was, tier = cells.tier[row], Tier(wanted[row])
-            radius_m = settings.near_radius_m if tier == Tier.MID else settings.mid_radius_m
-            if tier < was:
-                reason = "came_near"
-            else:
-                reason = "moved_away" if cells.distance_m[row] > radius_m else "over_budget"
-            _set_tier(world, row, tier, reason, None)
+            most_promotions -= was == Tier.FAR
+            if was != Tier.FAR or most_promotions >= 0:
+                self._set_tier(world, row, tier, _reason(world, row, tier), None)
+
+    def _set_tier(self, world: World, row: int, tier: Tier, reason: str, cause: int | None) -> None:
+        bodies = world.get(Bodies)
+        cells = bodies.cells
+        was, cells.tier[row], cells.tier_since[row] = cells.tier[row], tier, world.frame
+        fields = {"tier": TIERS[tier], "was": TIERS[was], "distance_m": round(cells.distance_m[row], 1)}
+        world.journal.story("lod.changed", bodies.names[row], reason, cause, **fields)
+        self.fit(world, row)
 
 
-def wanted_tiers(rows: Table, control_points: int, settings: LodSettings) -> Ints:
-    """Each row's tier by rank. Budgets beat radii: the overflow drops a tier."""
-    tiers, distances_m = rows["tier"].copy(), rows["distance_m"].copy()
-    ranked = (rows["kind"] == PED) & (rows["tier_forced"] == 0)
-    wanted = np.where(ranked, Tier.FAR, tiers)
-    reach_m = max(settings.near_radius_m, settings.mid_radius_m) + settings.hysteresis_m
-    candidates = np.flatnonzero(ranked & (distances_m <= reach_m))
-    for index in range(control_points):
-        unplaced = candidates[rows["control_point"][candidates] == index]
-        for tier, radius_m, budget in (
-            (Tier.NEAR, settings.near_radius_m, settings.near_budget),
-            (Tier.MID, settings.mid_radius_m, settings.mid_budget),
-        ):
-            effective_m = distances_m[unplaced] - settings.hysteresis_m * (tiers[unplaced] <= tier)
-            inside = np.flatnonzero(effective_m <= radius_m)
-            scripted = rows["owner"][unplaced[inside]] == SCRIPT
-            chosen = inside[
-                np.argsort(effective_m[inside] - 2.0 * radius_m * scripted, kind="stable")
-            ]
-            wanted[unplaced[chosen[:budget]]] = tier
-            unplaced = np.delete(unplaced, chosen[:budget])
-    return wanted
-
-
-def _set_tier(world: World, row: int, tier: Tier, reason: str, cause: int | None) -> None:
-    bodies, settings = world.get(Bodies), world.get(LodSettings)
-    cells = bodies.cells
-    was, cells.tier[row] = Tier(cells.tier[row]), tier
-    fields = {"tier": tier.name.lower(), "was": was.name.lower()}
-    distance_m = round(cells.distance_m[row], 1)
-    world.journal.story(
-        "lod.changed", bodies.names[row], reason, cause, **fields, distance_m=distance_m
-    )
-    ped = people.give_entity(world, row)
-    think_hz = settings.near_think_hz if tier is Tier.NEAR else settings.distant_think_hz
-    ped.think_every = world.clock.frames_in(1.0 / think_hz)
-    if tier is Tier.NEAR or cells.owner[row] == SCRIPT:
-        people.give_brain(world, ped)
-    else:
-        people.take_brain(world, ped)
-        if tier is Tier.FAR:
-            world.get(LodManager).demoted.append(ped.handle)
+def _reason(world: World, row: int, tier: Tier) -> str:
+    settings, cells = world.get(LodSettings), world.get(Bodies).cells
+    if tier > cells.tier[row]:
+        radius_m = settings.near_radius_m if tier is Tier.MID else settings.mid_radius_m
+        return "moved_away" if cells.distance_m[row] > radius_m + settings.hysteresis_m else "over_budget"
+    if tier is not Tier.NEAR:
+        return "came_near"
+    engaged = cells.worth[row] == people.Worth.ENGAGED and cells.role[row] != Role.CRITICAL
+    return "mid_interaction" if engaged else _ROLE_REASONS[cells.role[row]]

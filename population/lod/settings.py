@@ -18,7 +18,8 @@ class LodSettings(Settings):
     rank_every_s: float = setting(0.25, "How often everyone is ranked.", low=0.001)
     near_think_hz: float = setting(4.0, "Full updates a second for a near brain.", low=0.1)
     distant_think_hz: float = setting(1.0, "The same for a mid or far one.", low=0.1)
-
-    @property
-    def all_tiers(self) -> int:
-        return self.near_budget + self.mid_budget + self.far_budget
+    settle_s: float = setting(2.0, "How long someone keeps a new tier.")
+    promotions_per_ranking: int = setting(48, "The most who leave the far tier in one batch.", low=1)
+    named_radius_m: float = setting(18.0, "How near someone with the named role is promoted.")
+    generic_radius_m: float = setting(30.0, "The same for the generic role.")
+    upkeep_every_frame: bool = setting(False, "Run upkeep in every frame; brains keep their turns.")

@@ -20,6 +20,10 @@ from population.crowd_source import CrowdSource
 from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
 from population.manager import Population
+from population.requests import SpawnRequests
+from population.scenario_points import ScenarioPoints
+from population.zones import Zones
+from vw_runtime.entities.ped import PedPool
 from vw_runtime import Registry
 from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cameras import Cameras
@@ -32,6 +36,7 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
 _STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge, Pathfinder)
+_POPULATION_STATE = (PedPool, ScenarioPoints, SpawnRequests, Zones)
 _IN_FRAME_ORDER = (
     Ground,
     Cameras,
@@ -50,7 +55,7 @@ _IN_FRAME_ORDER = (
 def standard_registry() -> Registry:
     """A new registry that holds everything built in. Add your own types to it."""
     registry = Registry()
-    registry.add(*_STATE_WITHOUT_HOOKS, *_IN_FRAME_ORDER)
+    registry.add(*_STATE_WITHOUT_HOOKS, *_POPULATION_STATE, *_IN_FRAME_ORDER)
     vw_runtime.entities.registration.register(registry)
     population.registration.register(registry)
     ai.registration.register(registry)

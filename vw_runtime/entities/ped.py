@@ -4,13 +4,15 @@ from typing import ClassVar, Self
 
 import attrs
 
-from vw_runtime.core.entity import Entity
+from vw_runtime.core.entity import Entity, System
+from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 
 NO_ROW = -1
+_LONGEST_QUEUE = 512
 
 
 @attrs.define(eq=False)
@@ -28,7 +30,7 @@ class Brain:
         """Leave the row able to carry on alone. The brain is dropped afterwards."""
         raise NotImplementedError
 
-    def take_up_routine(self, world: World, ped: "Ped", cause: int | None) -> None:
+    def take_up_routine(self, world: World, ped: "Ped", reason: str, cause: int | None) -> None:
         """The row's routine has changed: drop any errand for it."""
         raise NotImplementedError
 
@@ -50,9 +52,11 @@ class Ped(Entity):
     brain: Brain | None = None
     wake_frame: int = 0
     think_every: int = 1  # Frames between full updates; the LOD manager's to set.
+    upkeep_every_frame: bool = False  # Likewise.
 
     def control(self, world: World) -> None:
-        if world.clock.frame >= self.wake_frame and self.brain is not None:
+        due = world.clock.frame >= self.wake_frame or self.upkeep_every_frame
+        if due and self.brain is not None:
             self.brain.think(world, self)
 
     def detach(self, world: World) -> int:
@@ -66,6 +70,41 @@ class Ped(Entity):
         if self.row != NO_ROW and not world.is_shut_down:
             release_body(world, self.detach(world))
         world.get(Reservations).release_all(self.name)
+
+    def release(self, world: World) -> None:
+        if not world.is_shut_down:
+            world.get(PedPool).take_back(self, world.get(PoolSettings).size)
+
+
+@attrs.frozen
+class PoolSettings(Settings):
+    registered_as = "pool"
+
+    size: int = setting(32, "People's entities kept for reuse; the rest queue for deletion.")
+
+
+@attrs.define(eq=False)
+class PedPool(System):
+    """Released entities, wiped. The population empties the deletion queue in its idle cycles."""
+
+    spare: list[Ped] = attrs.Factory(list)
+    to_delete: list[Ped] = attrs.Factory(list)
+    recycled: int = 0
+
+    def fingerprint(self) -> object:
+        return len(self.spare), len(self.to_delete), self.recycled
+
+    def draw(self) -> Ped:
+        self.recycled += bool(self.spare)
+        return self.spare.pop() if self.spare else Ped()
+
+    def take_back(self, ped: Ped, size: int) -> None:
+        Ped.__init__(ped)
+        (self.spare if len(self.spare) < size else self.to_delete).append(ped)
+        del self.to_delete[:-_LONGEST_QUEUE]  # It must not grow while the population is paused.
+
+    def destroy_queued(self, most: int) -> None:
+        del self.to_delete[:most]
 
 
 def release_body(world: World, row: int) -> None:

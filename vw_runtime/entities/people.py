@@ -11,7 +11,7 @@ from vw_runtime.core.phases import Answer, Phase
 from vw_runtime.core.records import Named, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
-from vw_runtime.entities.ped import NO_ROW, Brain, Ped, release_body
+from vw_runtime.entities.ped import NO_ROW, Brain, Ped, PedPool, release_body
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flows import NO_GOAL, FlowSettings, follow_field
 from vw_runtime.motion.walking import Walking
@@ -50,6 +50,16 @@ class Activity(enum.IntEnum):
     OTHER = 7
     FOLLOW_CROWD = 8
     EVACUATE = 9
+    REST = 11
+
+
+class Worth(enum.IntEnum):
+    """A task's advice to the population, which alone deletes."""
+
+    DELETABLE = -1
+    ORDINARY = 0
+    KEEP = 1  # Outlives the camera's interest.
+    ENGAGED = 2  # The same, and needs its brain meanwhile.
 
 
 def create_person(
@@ -88,10 +98,11 @@ def start_routine(
     """
     bodies, walking = world.get(Bodies), world.get(Walking)
     bodies.cells.routine[row] = bodies.cells.activity[row] = activity
+    bodies.cells.worth[row] = Worth.ORDINARY
     walking.set_pace(row, routine_pace(world, row))
     if activity is Activity.WANDER:
         walking.roam(world, row)
-    elif activity is not Activity.STAND:
+    elif activity not in (Activity.STAND, Activity.REST):
         follow_field(world, row)
     fields = {"task": activity.name.lower(), "tree": "primary", "priority": ROUTINE_PRIORITY}
     world.journal.story("task.started", bodies.names[row], reason, cause, **fields)
@@ -108,17 +119,17 @@ def routine_pace(world: World, row: int) -> float:
 
 
 def change_routine(
-    world: World, row: int, activity: Activity, cause: int | None, goal: int = NO_GOAL
+    world: World, row: int, activity: Activity, cause: int | None, goal: int = NO_GOAL, reason: str = "crowd"
 ) -> None:
     """Give anyone another routine. If they are reacting to something, it starts afterwards."""
     bodies, ped, was = world.get(Bodies), ped_of(world, row), routine_of(world, row)
     bodies.cells.routine[row], bodies.cells.goal[row] = activity, goal
     if ped is not None and ped.brain is not None:
-        ped.brain.take_up_routine(world, ped, cause)
+        ped.brain.take_up_routine(world, ped, reason, cause)
     elif bodies.cells.activity[row] == was:
         fields = {"task": was.name.lower(), "tree": "primary", "by": activity.name.lower()}
         world.journal.story("task.ended", bodies.names[row], "replaced", cause, **fields)
-        start_routine(world, row, activity, "crowd", cause)
+        start_routine(world, row, activity, reason, cause)
 
 
 def remove_person(world: World, row: int, reason: str, cause: int | None, **numbers: Any) -> None:
@@ -140,7 +151,8 @@ def ped_of(world: World, row: int) -> Ped | None:
 def give_entity(world: World, row: int) -> Ped:
     ped = ped_of(world, row)
     if ped is None:
-        ped = Ped(row=row, name=world.get(Bodies).names[row])
+        ped = world.get(PedPool).draw()
+        ped.row, ped.name = row, world.get(Bodies).names[row]
         world.add(ped, reason=None)
     return ped
 

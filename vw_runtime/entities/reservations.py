@@ -19,3 +19,7 @@ class Reservations(System):
     def release_all(self, name: str) -> None:
         for slot in [slot for slot, holder in self.holders.items() if holder == name]:
             del self.holders[slot]
+
+
+def seat_at(x: float, y: float) -> str:
+    return f"seat at {x:.0f}, {y:.0f}"

@@ -84,6 +84,13 @@ BODY = np.dtype(
         ("owner", "i8"),  # This and the next two are the population's.
         ("distance_m", "f8"),  # To the nearest control point.
         ("control_point", "i8"),
+        ("slowed", "f8"),  # The share of its pace that a mid walker loses to those ahead.
+        ("kept_until", "i8"),  # The population's: a hold.
+        ("worth", "i8"),  # The AI's: what its tasks advise the population.
+        ("role", "i8"),  # This and the next three are the LOD manager's.
+        ("tier_forced", "i8"),
+        ("tier_blocked", "i8"),
+        ("tier_since", "i8"),
         # Who, written once.
         ("id", "i8"),
         ("key", "i8"),  # Of the name: the subject of this person's draws.
@@ -113,8 +120,6 @@ BODY = np.dtype(
         ("flow_pace", "f8"),  # and what the crowd last left of it.
         # The population's.
         ("routine", "i8"),  # The activity that it goes back to.
-        # The LOD manager's.
-        ("tier_forced", "i8"),
         # The AI's.
         ("activity", "i8"),
         ("alarmed_until", "i8"),

@@ -8,7 +8,7 @@ from vw_runtime.city.model import Surface
 from vw_runtime.core.draws import mix, unit
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.motion.bodies import AWAY, FLOW, PATH, STILL
+from vw_runtime.motion.bodies import AWAY, FLOW, MID, PATH, STILL
 from vw_runtime.motion.route_steps import aim_at_route_point, drop_route, has_next_point
 
 _ROAD, _CROSSING, _BLOCKED = int(Surface.ROAD), int(Surface.CROSSING), int(Surface.BARRIER)
@@ -106,7 +106,7 @@ def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) ->
         body = rows[row]
         if body["mode"] == STILL or body["steered"]:
             continue
-        wanted = 0.0 if body["held"] else body["pace"]
+        wanted = 0.0 if body["held"] else body["pace"] * (1.0 - body["slowed"] * (body["tier"] == MID))
         change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
         body["speed"] += clamp(wanted - body["speed"], -change, change)
         stride_m = body["speed"] * dt

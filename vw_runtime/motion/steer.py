@@ -7,7 +7,7 @@ from vw_runtime.city.model import Surface
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import choose_velocity, crowd_speed_share, note_progress, take_step
-from vw_runtime.motion.bodies import FAR, FLOW, FREE, NEAR, PATH, STILL, Status
+from vw_runtime.motion.bodies import FAR, FLOW, FREE, MID, NEAR, PATH, STILL, Status
 from vw_runtime.motion.graph_walk import Graph
 from vw_runtime.motion.look_round import SQUARE_M, bucket_of, notice_people, notice_walls, square_of
 from vw_runtime.motion.route_steps import has_next_point
@@ -24,6 +24,7 @@ from vw_runtime.navigation.mesh_queries import nearest_point
 
 _HAS_ARRIVED = int(Status.ARRIVED)
 _INDOORS = int(Surface.INTERIOR)
+_LOOKS_PER_GLANCE = 3
 _ON_MESH_M = 0.02
 _CLOSE_M = 0.6  # Nearer than this to its target, a walker checks its way in every frame.
 
@@ -114,6 +115,7 @@ def steer(
     for bucket in range(len(heads)):
         heads[bucket] = -1
     count = told = 0
+    queueing = len(active)  # Mid walkers who glance ahead are listed from the end.
     for row in range(len(rows)):
         body, me = rows[row], walkers[row]
         distant = body["tier"] == FAR and body["mode"] != PATH and body["mode"] != STILL
@@ -128,6 +130,10 @@ def steer(
         me["frame"] = frame
         _publish(body, me, row, heads)
         if me["part"] == PASSIVE:
+            queues = body["tier"] == MID and body["mode"] != STILL and body["mode"] != FLOW
+            if queues and (frame + (body["key"] >> 8)) % (_LOOKS_PER_GLANCE * look_every) == 0:
+                queueing -= 1
+                active[queueing] = row
             continue
         active[count] = row
         count += 1
@@ -143,6 +149,12 @@ def steer(
             choose_berth(body, me, mesh, routes, settings)
             me["neighbour_count"] = -1
         set_wish(body, me, routes, settings)
+
+    for index in range(queueing, len(active)):
+        row = active[index]
+        level = rows[row]["level"]
+        notice_people(walkers, row, level, heads, settings, scratch.kept, scratch.scores)
+        rows[row]["slowed"] = 1.0 - crowd_speed_share(walkers[row]["density"], settings)
 
     for index in range(count):
         row = active[index]
