@@ -8,7 +8,13 @@ from ai.events import Event, ignore
 from ai.slots import Slot, SlotState, Source
 from ai.task import Reflex, Task, Tree
 from vw_runtime import System, World
-from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, routine_of, routine_pace, start_routine
+from vw_runtime.entities.people import (
+    ROUTINE_PRIORITY,
+    Worth,
+    routine_of,
+    routine_pace,
+    start_routine,
+)
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 

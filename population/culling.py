@@ -18,7 +18,9 @@ from vw_runtime.navigation.ground import Ground
 CULL_REFUSED = StoryEvent(
     "cull.refused",
     "Someone was considered for culling, and kept.",
-    reasons=tuple(verdict.name.lower() for verdict in CullVerdict if verdict < CullVerdict.IN_RANGE),
+    reasons=tuple(
+        verdict.name.lower() for verdict in CullVerdict if verdict < CullVerdict.IN_RANGE
+    ),
     trace_only=True,
 )
 _LIMIT_KEYS = {
@@ -52,7 +54,9 @@ class Cull:
             most = int(budget.core * (1.0 + settings.core_surplus_share)) + 1
             if (heads := survey.heads[index][CORE]) > most:
                 rows = self._rows
-                core = (rows["control_point"] == index) & (rows["distance_m"] <= settings.core_radius_m)
+                core = (rows["control_point"] == index) & (
+                    rows["distance_m"] <= settings.core_radius_m
+                )
                 self._thin(self._visitors() & core, heads, most, "surplus", "core_surplus_share")
         ambient = survey.ambient - self.culled
         self.world.get(Census).over_cap = ambient > total
@@ -101,7 +105,9 @@ class Cull:
         candidates = np.flatnonzero(among)
         farthest = np.argsort(-self._rows["distance_m"][candidates], kind="stable")
         considered = max(wanted, self.world.get(PopulationSettings).culls_per_cycle)
-        judged = in_cull_order(self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]]))
+        judged = in_cull_order(
+            self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]])
+        )
         for row in judged["row"][judged["verdict"] > CullVerdict.KEPT][:wanted].tolist():
             self._cull(row, reason, value=count, limit=most, key=f"population.{key}")
 

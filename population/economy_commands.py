@@ -47,7 +47,9 @@ class SetZone(Command):
             zones.pop(self.label, None)
             return
         at = locate(world, self.at)
-        zones[self.label] = Zone(at.x, at.y, self.radius_m, self.profile, self.density, self.no_delete)
+        zones[self.label] = Zone(
+            at.x, at.y, self.radius_m, self.profile, self.density, self.no_delete
+        )
 
 
 @attrs.frozen

@@ -114,7 +114,9 @@ class Population(System):
     def _budget(self, world: World, survey: Survey, index: int, ranges: Ranges) -> Budget:
         settings, point = world.get(PopulationSettings), self.points[index]
         grid, (x, y) = world.get(City).derived(spot_grid), point.centre
-        core_m = count_spots(grid, x, y, min(settings.core_radius_m, ranges.spawn_far_m)) * SPACING_M
+        core_m = (
+            count_spots(grid, x, y, min(settings.core_radius_m, ranges.spawn_far_m)) * SPACING_M
+        )
         profile, zone_scale = settings.profile, 1.0
         for zone in world.get(Zones).at(x, y):
             profile, zone_scale = zone.profile or profile, zone_scale * zone.density_scale
@@ -136,12 +138,16 @@ class Population(System):
         spawns, owed = [], self.overdrawn
         for index, budget in enumerate(budgets):
             repaid = min(owed, budget.spawns)
-            spawn = Spawn(world, self.keyholes, index, budget, self.stock, room, budget.spawns - repaid)
+            spawn = Spawn(
+                world, self.keyholes, index, budget, self.stock, room, budget.spawns - repaid
+            )
             self._spawn_ambient(spawn, self.points[index], survey.heads[index])
             room, owed = spawn.room, owed - repaid
             spawns.append(spawn)
         for queue, ticket in world.get(SpawnRequests).next_of_each(world):
-            gaps_m = [length(ticket.x - each.centre[0], ticket.y - each.centre[1]) for each in self.points]
+            gaps_m = [
+                length(ticket.x - each.centre[0], ticket.y - each.centre[1]) for each in self.points
+            ]
             spawn = spawns[gaps_m.index(min(gaps_m))]
             left, spawn.room = spawn.allowance, room
             spawn.for_ticket(queue, ticket)
@@ -150,13 +156,21 @@ class Population(System):
 
     def _spawn_ambient(self, spawn: Spawn, point: ControlPoint, heads: list[int]) -> None:
         world, budget = spawn.world, spawn.budget
-        settings, core, outer = world.get(PopulationSettings), f"{point.player}/core", f"{point.player}/outer"
+        settings, core, outer = (
+            world.get(PopulationSettings),
+            f"{point.player}/core",
+            f"{point.player}/outer",
+        )
         short_in_core = budget.core - heads[CORE]
         short_in_all = budget.total - heads[CORE] - heads[OUTER]
         # Nobody can see a faded frame, so the whole core is filled before the camera fades in.
-        most, reason = (short_in_core, "instant_fill") if point.faded else (spawn.allowance, "ambient")
+        most, reason = (
+            (short_in_core, "instant_fill") if point.faded else (spawn.allowance, "ambient")
+        )
         most = min(most, short_in_core)
-        seats = min(most, budget.resting * len(self.points) - len(world.get(ScenarioPoints).resting))
+        seats = min(
+            most, budget.resting * len(self.points) - len(world.get(ScenarioPoints).resting)
+        )
         spawned = spawn.at_scenario_points(seats, "scenario_point") if seats > 0 else 0
         if point.faded:
             spawn.find_places(core, 0.0, settings.core_radius_m, settings.fill_places)

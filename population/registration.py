@@ -6,17 +6,17 @@ from population.crowds.commands import CROWD_COMMANDS
 from population.crowds.crowd import CROWD_EVENTS, Crowd
 from population.crowds.gates import Gateway
 from population.crowds.settings import CrowdSettings
+from population.culling import CULL_REFUSED
+from population.density import PROFILES
+from population.economy_commands import ECONOMY_COMMANDS
 from population.lod.manager import LOD_CHANGED
 from population.lod.settings import LodSettings
 from population.manager import GATE_CHANGED, Gate
 from population.ranges import Direction
+from population.requests import SPAWN_ANSWERED, Ticket
 from population.settings import PopulationSettings
 from population.spawning import SPAWN_REFUSED, BlockedPlace, PlaceStock
 from population.zones import Zone
-from population.culling import CULL_REFUSED
-from population.density import PROFILES
-from population.economy_commands import ECONOMY_COMMANDS
-from population.requests import SPAWN_ANSWERED, Ticket
 from vw_runtime import Registry
 
 

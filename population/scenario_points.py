@@ -29,7 +29,9 @@ class ScenarioPoints(System):
         benches, taken = world.get(City).derived(_benches), world.get(Reservations).holders
         east, north = benches["x"] - x, benches["y"] - y
         near = benches[east * east + north * north <= radius_m * radius_m]
-        return near[np.array([seat_at(*each[:2]) not in taken for each in near.tolist()], np.bool_)]
+        is_free = [seat_at(*each[:2]) not in taken for each in near.tolist()]
+        free: Table = near[np.array(is_free, np.bool_)]
+        return free
 
     def seat(self, world: World, row: int, cause: int) -> None:
         bodies = world.get(Bodies)
@@ -44,7 +46,11 @@ class ScenarioPoints(System):
         bodies = world.get(Bodies)
         for name, (seat, until_frame) in list(self.resting.items()):
             row = bodies.row_of.get(name)
-            if row is not None and bodies.cells.activity[row] == Activity.REST and world.frame < until_frame:
+            if (
+                row is not None
+                and bodies.cells.activity[row] == Activity.REST
+                and world.frame < until_frame
+            ):
                 continue
             del self.resting[name]
             world.get(Reservations).release(seat, name)

@@ -25,7 +25,9 @@ class PopulationSettings(Settings):
     cull_surplus_police: bool = setting(False, "Whether police beyond most_police are culled.")
     most_police: int = setting(12, "The most ambient police that are then left alone.")
     most_bodyguards: int = setting(8, "The bodyguards' own budget.")
-    facing_cosine: float = setting(0.7, "How squarely one faces the player to be culled last.", high=1)
+    facing_cosine: float = setting(
+        0.7, "How squarely one faces the player to be culled last.", high=1
+    )
     rest_s: float = setting(90.0, "How long people stay at a scenario point, on average.", low=0.1)
 
     spawn_in_view_m: float = setting(80.0, "Nobody appears or vanishes in sight nearer than this.")

@@ -132,7 +132,9 @@ class Spawn:
         settings = world.get(PopulationSettings)
         space_m = min(self.budget.spacing_m * settings.spacing_share, settings.most_space_m)
         sight, rows = world.get(Ground).sight, world.get(Bodies).rows
-        verdicts = judge_places(places, self.keyholes, self.own, sight, rows, space_m, most).tolist()
+        verdicts = judge_places(
+            places, self.keyholes, self.own, sight, rows, space_m, most
+        ).tolist()
         for index, verdict in enumerate(verdicts):
             if verdict == SpawnVerdict.IN_ANOTHER_VIEW and ring is not None:
                 self.stock.block(world, ring, places[index : index + 1])

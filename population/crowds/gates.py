@@ -98,9 +98,9 @@ def _wall_direction(city: City, building: int, x: float, y: float) -> Floats:
     rings = city.buildings.rings(building)
     starts = np.concatenate([ring[:-1] for ring in rings])
     along = np.concatenate([ring[1:] for ring in rings]) - starts
-    squared, to = np.maximum((along * along).sum(axis=1), 1e-12), (x, y) - starts
-    miss = to - along * np.clip((to * along).sum(axis=1) / squared, 0.0, 1.0)[:, None]
-    wall = np.argmin((miss * miss).sum(axis=1))
+    squared, to = np.maximum(_dot(along, along), 1e-12), (x, y) - starts
+    miss = to - along * np.clip(_dot(to, along) / squared, 0.0, 1.0)[:, None]
+    wall = np.argmin(_dot(miss, miss))
     direction: Floats = along[wall] / np.sqrt(squared[wall])
     return direction
 
@@ -126,3 +126,8 @@ def _patch(world: World, at: Position, width_m: float) -> Floats:
             if all(is_open(east + step_x * m, north + step_y * m) for m in strides):
                 spots.append(spot)
     return np.add(spots, (x, y))
+
+
+def _dot(one: Floats, other: Floats) -> Floats:
+    products: Floats = one[:, 0] * other[:, 0] + one[:, 1] * other[:, 1]
+    return products

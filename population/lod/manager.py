@@ -98,7 +98,11 @@ class LodManager(System):
         bodies = world.get(Bodies)
         cells = bodies.cells
         was, cells.tier[row], cells.tier_since[row] = cells.tier[row], tier, world.frame
-        fields = {"tier": TIERS[tier], "was": TIERS[was], "distance_m": round(cells.distance_m[row], 1)}
+        fields = {
+            "tier": TIERS[tier],
+            "was": TIERS[was],
+            "distance_m": round(cells.distance_m[row], 1),
+        }
         world.journal.story("lod.changed", bodies.names[row], reason, cause, **fields)
         self.fit(world, row)
 
@@ -107,7 +111,11 @@ def _reason(world: World, row: int, tier: Tier) -> str:
     settings, cells = world.get(LodSettings), world.get(Bodies).cells
     if tier > cells.tier[row]:
         radius_m = settings.near_radius_m if tier is Tier.MID else settings.mid_radius_m
-        return "moved_away" if cells.distance_m[row] > radius_m + settings.hysteresis_m else "over_budget"
+        return (
+            "moved_away"
+            if cells.distance_m[row] > radius_m + settings.hysteresis_m
+            else "over_budget"
+        )
     if tier is not Tier.NEAR:
         return "came_near"
     engaged = cells.worth[row] == people.Worth.ENGAGED and cells.role[row] != Role.CRITICAL

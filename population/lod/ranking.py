@@ -29,6 +29,7 @@ def wanted_tiers(rows: Table, players: int, settings: LodSettings, settled_by: i
     wanted = rows["tier"].copy()
     reach_m = max(settings.near_radius_m, settings.mid_radius_m)
     close = (wanted != FAR) | (rows["distance_m"] <= reach_m) | (rows["role"] == Role.CRITICAL)
+    close |= rows["worth"] == Worth.ENGAGED
     ranked = np.flatnonzero(close & (rows["kind"] == PED) & (rows["tier_forced"] == 0))
     wanted[ranked] = FAR
     for index in range(players):

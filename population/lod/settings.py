@@ -19,7 +19,9 @@ class LodSettings(Settings):
     near_think_hz: float = setting(4.0, "Full updates a second for a near brain.", low=0.1)
     distant_think_hz: float = setting(1.0, "The same for a mid or far one.", low=0.1)
     settle_s: float = setting(2.0, "How long someone keeps a new tier.")
-    promotions_per_ranking: int = setting(48, "The most who leave the far tier in one batch.", low=1)
+    promotions_per_ranking: int = setting(
+        48, "The most who leave the far tier in one batch.", low=1
+    )
     named_radius_m: float = setting(18.0, "How near someone with the named role is promoted.")
     generic_radius_m: float = setting(30.0, "The same for the generic role.")
     upkeep_every_frame: bool = setting(False, "Run upkeep in every frame; brains keep their turns.")

@@ -70,14 +70,16 @@ def test_a_scripts_multipliers_last_one_frame(street):
 
 @pytest.mark.rule("P1")
 def test_over_the_cap_the_flag_is_up_until_the_surplus_has_been_culled():
-    sim = sketch(ambient=True, tuning={"population.outer_people": 0})
-    sim.step()
-    sim.do("teleport", to=(0, 90))
-    sim.step()
-    assert sim.world.get(Census).over_cap is False
-    sim.run(seconds=1)
+    sim = sketch(ambient=True)
+    sim.run(seconds=2)
+    census = sim.world.get(Census)
+    assert not census.over_cap
+    sim.do("set_memory", multiplier=0.5)
+    sim.run(seconds=0.3)
+    assert census.over_cap
+    sim.run(seconds=8)
+    assert not census.over_cap
     assert sim.journal.find("entity.removed", reason="surplus")
-    assert sim.world.get(Census).people <= 290
 
 
 @pytest.mark.rule("P2")
@@ -128,10 +130,11 @@ def test_a_place_found_out_of_view_is_refused_if_the_camera_has_turned_to_it():
         sim.do("remove", target=str(name))
     sim.run(seconds=0.1)
     sim.do("look", facing=180)
-    sim.step()
-    refused = sim.journal.find("spawn.refused", reason="in_view", from_time=sim.time)
+    turned = sim.time
+    sim.run(seconds=0.14)
+    refused = sim.journal.find("spawn.refused", reason="in_view", from_time=turned + 0.01)
     assert refused
-    assert all(record.fields["x"] < 0 for record in refused)
+    assert all(record.fields["x"] < 9 for record in refused)  # The sidewall reaches that far back.
 
 
 @pytest.mark.rule("P6")

@@ -23,10 +23,10 @@ from population.manager import Population
 from population.requests import SpawnRequests
 from population.scenario_points import ScenarioPoints
 from population.zones import Zones
-from vw_runtime.entities.ped import PedPool
 from vw_runtime import Registry
 from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies

@@ -50,7 +50,7 @@ class Activity(enum.IntEnum):
     OTHER = 7
     FOLLOW_CROWD = 8
     EVACUATE = 9
-    REST = 11
+    REST = 10
 
 
 class Worth(enum.IntEnum):
@@ -119,7 +119,12 @@ def routine_pace(world: World, row: int) -> float:
 
 
 def change_routine(
-    world: World, row: int, activity: Activity, cause: int | None, goal: int = NO_GOAL, reason: str = "crowd"
+    world: World,
+    row: int,
+    activity: Activity,
+    cause: int | None,
+    goal: int = NO_GOAL,
+    reason: str = "crowd",
 ) -> None:
     """Give anyone another routine. If they are reacting to something, it starts afterwards."""
     bodies, ped, was = world.get(Bodies), ped_of(world, row), routine_of(world, row)

@@ -106,7 +106,9 @@ def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) ->
         body = rows[row]
         if body["mode"] == STILL or body["steered"]:
             continue
-        wanted = 0.0 if body["held"] else body["pace"] * (1.0 - body["slowed"] * (body["tier"] == MID))
+        wanted = (
+            0.0 if body["held"] else body["pace"] * (1.0 - body["slowed"] * (body["tier"] == MID))
+        )
         change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
         body["speed"] += clamp(wanted - body["speed"], -change, change)
         stride_m = body["speed"] * dt

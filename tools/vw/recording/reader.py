@@ -65,9 +65,9 @@ class Recording:
             self.hz: int = meta["hz"]
             self.subsystems: list[str] = meta["subsystems"]
             self.events: dict[str, list[str]] = meta["events"]
-            self.trace_only: list[str] = meta.get("trace_only", [])
-            self.reasons: dict[str, list[str]] = meta.get("reasons", {})  # Where they are closed.
-            self.name_stems: list[str] = meta.get("name_stems", [])
+            self.trace_only: list[str] = meta["trace_only"]
+            self.reasons: dict[str, list[str]] = meta["reasons"]  # Where they are closed.
+            self.name_stems: list[str] = meta["name_stems"]
             self.codes: dict[str, list[str]] = meta["codes"]
             self.outcomes: list[dict[str, Any]] | None = meta.get("outcomes")  # If it finished.
             last = self._rows("SELECT last_frame FROM digests ORDER BY first_frame DESC LIMIT 1")
