@@ -117,7 +117,7 @@ def test_people_keep_their_errand_through_tiers_and_a_fright():
 
 def test_a_crowd_is_never_culled():
     tuning = {f"population.cull_{view}_m": 5 for view in ("in_view", "out_of_view")}
-    sim = yard(ambient=True, tuning=tuning | {"population.core_people": 0, **NO_BRAINS})
+    sim = yard(ambient=True, tuning=tuning | {"profile.urban.people": 0, **NO_BRAINS})
     sim.do("release_crowd", at=[10, 0], count=60, to=[[30, 0]])
     assert cleared(sim, 60) == {"arrived": 60}
 
