@@ -12,8 +12,8 @@ FRAMES = 150
 FEW_PEOPLE = """
 duration = 10
 [tuning]
-population.core_people = 60
-population.outer_people = 60
+profile.urban.people = 60
+profile.urban.outer_ratio = 1
 population.fill_places = 200
 """
 ELSEWHERE = {"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -4,6 +4,7 @@
     python3 tools/dev.py test [ARG...]   the tests; arguments go to pytest
     python3 tools/dev.py lint            ruff, mypy and import-linter
     python3 tools/dev.py bench [ARG...]  the benchmarks; `bench --help` lists them
+    python3 tools/dev.py soak [ARG...]   a long run with invariants; `soak --help` explains
     python3 tools/dev.py install-check   the demo from a wheel, and from the last commit by git URL
 
 It needs only the standard library, and keeps to syntax that an old Python can read far enough to
@@ -121,6 +122,11 @@ def bench(arguments: list[str]) -> None:
     run(python, "-m", "bench", *arguments, folder=Path.cwd())
 
 
+def soak(arguments: list[str]) -> None:
+    os.environ["PYTHONPATH"] = str(ROOT / "tools")
+    run(program(prepared(), "python"), "-m", "soak", *arguments, folder=Path.cwd())
+
+
 def install_check() -> None:
     os.environ.pop("PYTHONPATH", None)
     with tempfile.TemporaryDirectory() as name:
@@ -138,7 +144,7 @@ def install_check() -> None:
 
 def main(words: list[str]) -> int:
     plain = {"demo": demo, "lint": lint, "install-check": install_check}
-    with_arguments = {"test": test, "bench": bench}
+    with_arguments = {"test": test, "bench": bench, "soak": soak}
     try:
         if len(words) == 1 and words[0] in plain:
             plain[words[0]]()

@@ -6,10 +6,13 @@ import vw
 from bench.figures import Figure, mean_cpu_s
 from vw_runtime import InputError
 
-SLICE = "street"
+SLICE = "rush-hour"
 CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
-SHARES = {"walking and paths": (24, ("walking", "steering", "crowds"))}
+SHARES = {
+    "walking and paths": (24, ("walking", "steering", "crowds")),
+    "population, LOD, conversion": (16, ("population", "lod_manager")),
+}
 
 
 def measure(map_path: Path | None) -> list[Figure]:

@@ -1,0 +1,42 @@
+"""A minute of each soak. The hour-long ones are run by hand."""
+
+import pytest
+
+import vw
+from soak.__main__ import main, soak
+from soak.invariants import Invariants
+from tests.scenes import actor, sketch
+
+
+@pytest.mark.rule("P5", "P13", "L2", "L5")
+@pytest.mark.parametrize("city", ["town", "maps/helsinki.osm.pbf"])
+def test_a_minute_of_walking_spinning_driving_and_teleports_breaks_nothing(city, real_data):
+    scene = vw.load_slice("rush-hour", map=city if city == "town" else real_data(city))
+    with vw.Simulation(scene) as sim:
+        assert soak(sim, minutes=1) == []
+        assert len(sim.journal.find("entity.removed")) > 500
+
+
+def test_a_resumed_soak_ends_as_an_unbroken_one_does(tmp_path, capsys):
+    (tmp_path / "quiet.toml").write_text('duration = 1\n[population]\nprofile = "frontier"')
+    words = [str(tmp_path / "quiet.toml"), "--minutes"]
+    saved = ["--checkpoint", str(tmp_path / "saved")]
+    assert [main([*words, "1", *saved]), main([*words, "2", *saved]), main([*words, "2"])] == [
+        0
+    ] * 3
+    halfway, resumed, unbroken = capsys.readouterr().out.splitlines()
+    assert halfway != resumed == unbroken
+
+
+def test_the_invariants_can_fail():
+    sim = sketch(actor("ann", 0, 10), actor("bob", 0, 20), tuning={"lod.near_budget": 1})
+    sim.step()
+    invariants = Invariants(sim)
+    sim.do("teleport", target="ann", to=(0, 30))
+    sim.do("set_tier", target="bob", tier="near")
+    sim.step()
+    invariants.check()
+    sim.do("set_tier", target="bob", tier="mid")
+    sim.step()
+    found = {line.split(": ")[1] for line in invariants.broken}
+    assert found == {"over budget", "jumped", "jumped in view", "flip-flop"}

@@ -1,0 +1,1 @@
+"""Long seeded runs, with invariants checked in every frame."""

@@ -1,0 +1,51 @@
+"""What must hold after every frame."""
+
+import numpy as np
+
+import vw
+from soak.observer import PopObserver
+from vw_runtime import Record
+from vw_runtime.entities.views import ACTIVITIES, KINDS, TIERS
+
+_FLIP_FLOP_S = 1.0
+
+
+class Invariants:
+    """`broken` lists every breach so far. A camera cut excuses a quick change of tier."""
+
+    def __init__(self, sim: vw.Simulation) -> None:
+        self.broken: list[str] = []
+        self.observer = PopObserver(sim, float(sim.tuning["population.spawn_in_view_m"]))
+        self._sim = sim
+        self._budgets = np.array([sim.tuning[f"lod.{tier}_budget"] for tier in TIERS])
+        self._changed: dict[str | None, Record] = {}  # Each person's latest change of tier.
+        sim.journal.subscribe(self._hear)
+
+    def check(self) -> None:
+        observer = self.observer
+        observer.look()
+        people = observer.poses["kind"] == KINDS.index("ped")
+        counts = np.bincount(observer.poses["tier"][people], minlength=len(TIERS))
+        if np.any(counts > self._budgets * len(self._sim.cameras)):
+            self._report(f"over budget: {counts.tolist()}")
+        if np.any(observer.poses["activity"][people] == ACTIVITIES.index("none")):
+            self._report("someone has no task")
+        while observer.pops:
+            self._report("{1} in view: {2}".format(*observer.pops.pop()))
+        while observer.jumps:
+            self._report(f"jumped: {observer.jumps.pop()[1]}")
+
+    def _hear(self, record: Record) -> None:
+        if record.event == "entity.removed":
+            self._changed.pop(record.entity, None)
+            if not record.reason:
+                self._report(f"removed with no reason: {record.entity}")
+        elif record.event == "lod.changed":
+            last, self._changed[record.entity] = self._changed.get(record.entity), record
+            if last is None or record.time - last.time >= _FLIP_FLOP_S:
+                return
+            if last.fields["was"] == record.fields["tier"] and not self._sim.camera.faded:
+                self._report(f"flip-flop: {record.entity}")
+
+    def _report(self, what: str) -> None:
+        self.broken.append(f"frame {self._sim.frame}: {what}")

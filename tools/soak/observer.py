@@ -1,0 +1,74 @@
+"""Counts pops from what a renderer gets. It shares no code with the keyhole or the sight grid."""
+
+import math
+
+import numpy as np
+import shapely
+
+import vw
+from vw_runtime import Record
+from vw_runtime.entities.views import KINDS, Camera, raw_poses
+
+_AT_A_DOOR_M = 3.0
+
+
+class PopObserver:
+    """Call `look` after every frame. `pops` lists whoever appeared, vanished or jumped in sight,
+    and `jumps` whoever jumped anywhere. Going through a real door is no pop."""
+
+    def __init__(
+        self, sim: vw.Simulation, within_m: float = 80.0, fastest_mps: float = 6.0
+    ) -> None:
+        self.sim = sim
+        self.pops: list[tuple[int, str, str]] = []
+        self.jumps: list[tuple[int, str]] = []
+        self.changes = 0  # Seen or not.
+        self._within_m = within_m
+        self._longest_step_m = fastest_mps * sim.world.dt
+        self._walls = shapely.STRtree(sim.city.footprints())
+        self._used_doors: list[str | None] = []
+        self.poses, self.names = raw_poses(sim.world)
+        sim.journal.subscribe(self._hear)
+
+    def look(self) -> None:
+        before, names_before = self.poses, self.names
+        self.poses, self.names = now, names = raw_poses(self.sim.world)
+        if len(before) == len(now) and np.array_equal(before["id"], now["id"]):
+            old = new = np.arange(len(now))
+        else:
+            _, old, new = np.intersect1d(before["id"], now["id"], True, True)
+        steps = np.hypot(now["x"][new] - before["x"][old], now["y"][new] - before["y"][old])
+        for what, poses, called, changed in (
+            ("appeared", now, names, np.delete(np.arange(len(now)), new)),
+            ("vanished", before, names_before, np.delete(np.arange(len(before)), old)),
+            ("jumped", now, names, new[steps > self._longest_step_m]),
+        ):
+            for index in changed[poses["kind"][changed] != KINDS.index("player")].tolist():
+                self._note(what, called[index], float(poses["x"][index]), float(poses["y"][index]))
+        self._used_doors.clear()
+
+    def _hear(self, record: Record) -> None:
+        if record.event == "door.used":
+            self._used_doors.append(record.entity)
+
+    def _note(self, what: str, name: str, x: float, y: float) -> None:
+        self.changes += 1
+        if what == "jumped":
+            self.jumps.append((self.sim.frame, name))
+        elif name in self._used_doors and self._is_at_a_door(x, y):
+            return
+        if any(self._sees(camera, x, y) for camera in self.sim.cameras):
+            self.pops.append((self.sim.frame, what, name))
+
+    def _is_at_a_door(self, x: float, y: float) -> bool:
+        doors = self.sim.city.doors
+        return bool(np.any(np.hypot(doors["x"] - x, doors["y"] - y) <= _AT_A_DOOR_M))
+
+    def _sees(self, camera: Camera, x: float, y: float) -> bool:
+        if camera.faded or math.hypot(x - camera.x, y - camera.y) >= self._within_m:
+            return False
+        bearing = math.degrees(math.atan2(y - camera.y, x - camera.x))
+        if abs((bearing - camera.facing + 180) % 360 - 180) > camera.fov / 2:
+            return False
+        ray = shapely.LineString([(camera.x, camera.y), (x, y)])
+        return not len(self._walls.query(ray, predicate="intersects"))
