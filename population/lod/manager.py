@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from population.census import Census
-from population.lod.ranking import Role, wanted_tiers
+from population.lod.ranking import Role, rank
 from population.lod.settings import LodSettings
 from population.manager import Population
 from vw_runtime import Handle, StoryEvent, System, World
@@ -12,7 +12,7 @@ from vw_runtime.core.jit import Ints
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
 from vw_runtime.entities.views import TIERS
-from vw_runtime.motion.bodies import PED, SCRIPT, Bodies, Tier
+from vw_runtime.motion.bodies import SCRIPT, Bodies, Tier
 
 _PROMOTIONS = ("came_near", "named_radius", "generic_radius", "mission_critical", "mid_interaction")
 LOD_CHANGED = StoryEvent(
@@ -44,9 +44,11 @@ class LodManager(System):
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
         rows, census = world.get(Bodies).rows, world.get(Census)
         settled_by = world.frame - (0 if faded else world.clock.frames_in(settings.settle_s))
-        wanted = wanted_tiers(rows, len(points), settings, max(settled_by, 0))
-        self._retier(world, wanted, len(rows) if faded else settings.promotions_per_ranking)
-        counts = np.bincount(rows["tier"][rows["kind"] == PED], minlength=len(Tier))
+        wanted, counts = np.empty(len(rows), np.int64), np.zeros(len(Tier), np.int64)
+        tuning = world.tuning.row(settings)
+        changing = rank(rows, len(points), tuning, max(settled_by, 0), wanted, counts)
+        batch = len(rows) if faded else settings.promotions_per_ranking
+        self._retier(world, changing.tolist(), wanted, batch, counts)
         census.near, census.mid, census.far = counts.tolist()
         census.worst_step_s = world.clock.frames_in(1.0 / settings.distant_think_hz) * world.dt
 
@@ -82,17 +84,18 @@ class LodManager(System):
             if cells.tier[row] == Tier.FAR:
                 self.demoted.append(ped.handle)
 
-    def _retier(self, world: World, wanted: Ints, most_promotions: int) -> None:
+    def _retier(
+        self, world: World, changing: list[int], wanted: Ints, batch: int, counts: Ints
+    ) -> None:
         """Only promotions out of the far tier can wait for a later batch: they free no place."""
-        rows, cells = world.get(Bodies).rows, world.get(Bodies).cells
-        changing = np.flatnonzero(wanted != rows["tier"])
-        changing = changing[np.argsort(rows["distance_m"][changing], kind="stable")]
-        most_promotions += int(np.count_nonzero(wanted[changing] == Tier.FAR))
-        for row in changing.tolist():
+        cells = world.get(Bodies).cells
+        batch += int(np.count_nonzero(wanted[changing] == Tier.FAR))
+        for row in sorted(changing, key=cells.distance_m.__getitem__):
             was, tier = cells.tier[row], Tier(wanted[row])
-            most_promotions -= was == Tier.FAR
-            if was != Tier.FAR or most_promotions >= 0:
+            batch -= was == Tier.FAR
+            if was != Tier.FAR or batch >= 0:
                 self._set_tier(world, row, tier, _reason(world, row, tier), None)
+                counts[was], counts[tier] = counts[was] - 1, counts[tier] + 1
 
     def _set_tier(self, world: World, row: int, tier: Tier, reason: str, cause: int | None) -> None:
         bodies = world.get(Bodies)

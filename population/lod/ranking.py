@@ -4,10 +4,10 @@ import enum
 
 import numpy as np
 
-from population.lod.settings import LodSettings
-from vw_runtime.core.jit import Floats, Ints, Table
+from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
 from vw_runtime.entities.people import Worth
 from vw_runtime.motion.bodies import EVENT, FAR, MID, NEAR, PED, SCRIPT
+from vw_runtime.navigation.heap import drop_first, push
 
 
 class Role(enum.IntEnum):
@@ -19,53 +19,79 @@ class Role(enum.IntEnum):
     CRITICAL = 3
 
 
+_, _GENERIC, _NAMED, _CRITICAL = (int(role) for role in Role)
+_ENGAGED = int(Worth.ENGAGED)
+
 # Head starts in the ranking, each outweighing any distance and the ones before it.
 _SCRIPTED_M, _SETTLING_M, _ENGAGED_M, _CRITICAL_M, _BLOCKED_M = 1e4, 1e5, 1e6, 1e7, 1e8
 
 
-def wanted_tiers(rows: Table, players: int, settings: LodSettings, settled_by: int) -> Ints:
-    """Budgets beat radii: the overflow drops a tier. Whoever changed tier after the frame
-    `settled_by` is not moved back yet."""
-    wanted = rows["tier"].copy()
-    reach_m = max(settings.near_radius_m, settings.mid_radius_m)
-    close = (wanted != FAR) | (rows["distance_m"] <= reach_m) | (rows["role"] == Role.CRITICAL)
-    close |= rows["worth"] == Worth.ENGAGED
-    ranked = np.flatnonzero(close & (rows["kind"] == PED) & (rows["tier_forced"] == 0))
-    wanted[ranked] = FAR
-    for index in range(players):
-        unplaced = ranked[rows["control_point"][ranked] == index]
-        for tier, budget in ((NEAR, settings.near_budget), (MID, settings.mid_budget)):
-            ranks = _ranks(rows, unplaced, tier, settings, settled_by)
-            eligible = np.flatnonzero(np.isfinite(ranks))
-            chosen = eligible[np.argsort(ranks[eligible], kind="stable")[:budget]]
-            wanted[unplaced[chosen]] = tier
-            unplaced = np.delete(unplaced, chosen)
-    return _within_far_budget(rows, wanted, players, settings)
+@helper
+def _effective_distance_m(body: Row, tier: int, settings: Row, settled_by: int) -> float:
+    """The least come first, and infinity is not eligible."""
+    radius_m = settings["near_radius_m"] if tier == NEAR else settings["mid_radius_m"]
+    settling, blocked = body["tier_since"] > settled_by, body["tier_blocked"] > 0
+    head_start_m = _ENGAGED_M * (body["worth"] == _ENGAGED)
+    head_start_m += _CRITICAL_M * (body["role"] == _CRITICAL)
+    if body["tier"] <= tier:
+        eligible = settling or blocked or body["distance_m"] <= radius_m + settings["hysteresis_m"]
+        eligible = eligible or head_start_m > 0.0
+        head_start_m += settings["hysteresis_m"] + _SETTLING_M * settling + _BLOCKED_M * blocked
+    else:
+        if tier == NEAR and body["role"] == _NAMED:
+            radius_m = settings["named_radius_m"]
+        elif tier == NEAR and body["role"] == _GENERIC:
+            radius_m = settings["generic_radius_m"]
+        within = body["distance_m"] <= radius_m and not settling
+        eligible = (within or head_start_m > 0.0) and not blocked
+    head_start_m += _SCRIPTED_M * (body["owner"] == SCRIPT)
+    return float(body["distance_m"] - head_start_m) if eligible else np.inf
 
 
-def _ranks(rows: Table, among: Ints, tier: int, settings: LodSettings, settled_by: int) -> Floats:
-    """Effective distances: the least come first, and infinity is not eligible."""
-    distance_m, role = rows["distance_m"][among], rows["role"][among]
-    inside, blocked = rows["tier"][among] <= tier, rows["tier_blocked"][among] > 0
-    settling = rows["tier_since"][among] > settled_by
-    critical, engaged = role == Role.CRITICAL, rows["worth"][among] == Worth.ENGAGED
-    radius_m = settings.near_radius_m if tier == NEAR else settings.mid_radius_m
-    by_role = [radius_m, settings.generic_radius_m, settings.named_radius_m, radius_m]
-    may_enter = (distance_m <= (np.array(by_role)[role] if tier == NEAR else radius_m)) & ~settling
-    may_stay = (distance_m <= radius_m + settings.hysteresis_m) | settling | blocked
-    eligible = np.where(inside, may_stay, may_enter & ~blocked) | ((critical | engaged) & ~blocked)
-    head_start_m = inside * (settings.hysteresis_m + _SETTLING_M * settling + _BLOCKED_M * blocked)
-    head_start_m += _SCRIPTED_M * (rows["owner"][among] == SCRIPT)
-    head_start_m += _ENGAGED_M * engaged + _CRITICAL_M * critical
-    return np.where(eligible, distance_m - head_start_m, np.inf)
-
-
-def _within_far_budget(rows: Table, wanted: Ints, players: int, settings: LodSettings) -> Ints:
-    """If the far tier is full, those who would drop into it stay mid, while there is room."""
-    dropping = np.flatnonzero((wanted == FAR) & (rows["tier"] != FAR))
-    if len(dropping):
-        budgeted = (rows["kind"] == PED) & (rows["owner"] != EVENT) & (rows["tier_forced"] == 0)
-        counts = np.bincount(wanted[budgeted], minlength=FAR + 1).tolist()
-        excess = counts[FAR] - settings.far_budget * players
-        wanted[dropping[: max(min(excess, settings.mid_budget * players - counts[MID]), 0)]] = MID
-    return wanted
+@kernel
+def rank(
+    rows: Table, players: int, settings: Row, settled_by: int, wanted: Ints, counts: Ints
+) -> Ints:
+    """Writes each row's `wanted` tier and the pedestrians' present `counts`, and gives the rows
+    that should change. Budgets beat radii: the overflow drops a tier. Whoever changed tier after
+    the frame `settled_by` is not moved back yet."""
+    ranked, close, far, mid = np.empty(len(rows), np.int64), 0, 0, 0
+    for row in range(len(rows)):
+        body = rows[row]
+        counts[body["tier"]] += body["kind"] == PED
+        if body["kind"] == PED and not body["tier_forced"]:
+            far += body["owner"] != EVENT
+            if (
+                body["tier"] != FAR
+                or _effective_distance_m(body, MID, settings, settled_by) < np.inf
+            ):
+                ranked[close], wanted[row] = row, FAR
+                close += 1
+    keys, items = np.empty(close), np.empty(close, np.int64)
+    for player in range(players):
+        for tier in range(FAR):
+            size = 0
+            for row in ranked[:close]:
+                if wanted[row] == FAR and rows[row]["control_point"] == player:
+                    key = _effective_distance_m(rows[row], tier, settings, settled_by)
+                    size = push(keys, items, size, key, row) if key < np.inf else size
+            for _ in range(
+                min(size, settings["near_budget"] if tier == NEAR else settings["mid_budget"])
+            ):
+                wanted[items[0]] = tier
+                far, mid = far - (rows[items[0]]["owner"] != EVENT), mid + (tier == MID)
+                size = drop_first(keys, items, size)
+    changing = 0
+    for row in ranked[:close]:
+        # If the far tier is full, those who would drop into it stay mid, while there is room.
+        dropping = wanted[row] == FAR and rows[row]["tier"] != FAR
+        if (
+            dropping
+            and far > settings["far_budget"] * players
+            and mid < settings["mid_budget"] * players
+        ):
+            wanted[row], far, mid = MID, far - 1, mid + 1
+        if wanted[row] != rows[row]["tier"]:
+            items[changing] = row
+            changing += 1
+    return items[:changing]

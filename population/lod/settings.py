@@ -15,7 +15,7 @@ class LodSettings(Settings):
     mid_budget: int = setting(300, "The most mid people for each player.")
     far_budget: int = setting(2000, "The most far people for each player.")
     hysteresis_m: float = setting(8.0, "The head start that keeps someone in their tier.")
-    rank_every_s: float = setting(0.25, "How often everyone is ranked.", low=0.001)
+    rank_every_s: float = setting(0.5, "How often everyone is ranked.", low=0.001)
     near_think_hz: float = setting(4.0, "Full updates a second for a near brain.", low=0.1)
     distant_think_hz: float = setting(1.0, "The same for a mid or far one.", low=0.1)
     settle_s: float = setting(2.0, "How long someone keeps a new tier.")

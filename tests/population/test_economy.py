@@ -195,6 +195,7 @@ def test_someone_in_flight_outlives_the_cameras_interest_and_goes_afterwards():
 @pytest.mark.rule("P7", "P8")
 def test_only_pool_pressure_overrides_a_hold_and_it_says_so():
     sim = street(tuning={"lod.far_budget": 100, "lod.mid_budget": 100})
+    sim.run(seconds=4)
     everyone = [*some(sim, "near"), *some(sim, "mid"), *some(sim, "far")]
     for name in everyone:
         sim.do("keep", target=name, seconds=30)

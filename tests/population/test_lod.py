@@ -75,7 +75,7 @@ def test_promotions_come_in_batches_nearest_first():
     people = [actor(f"p{n}", 400 + n, 0) for n in range(9)]
     sim = ranked(*people, tuning={"lod.promotions_per_ranking": 3, "camera.cut_beyond_m": 999})
     sim.do("teleport", to=(300, 0))
-    sim.run(seconds=1)
+    sim.run(seconds=2)
     records = sim.journal.find("lod.changed", tier="mid")
     assert [record.entity for record in records] == [f"p{n}" for n in range(9)]
     assert (
