@@ -38,6 +38,11 @@ def pose(sim, name):
     return found
 
 
+def people(sim):
+    poses = sim.poses()
+    return poses[poses["kind"] != "prop"]
+
+
 def place(sim, name):
     bodies = sim.world.get(Bodies)
     at = bodies.position(bodies.row_of[name])

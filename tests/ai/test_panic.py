@@ -2,7 +2,7 @@ import collections
 
 import pytest
 
-from tests.scenes import actor, box, distance, simulate, sketch, tasks_started
+from tests.scenes import actor, box, distance, people, simulate, sketch, tasks_started
 
 pytestmark = pytest.mark.rule("V11")
 
@@ -102,7 +102,7 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
     assert all(8.4 <= record.time - began[record.entity] <= 19.7 for record in ended)
     assert began.keys() & {r.entity for r in sim.journal.find("lod.changed", was="near")}
     assert all(tasks_started(sim, name) == ["wander", "flee", "wander"] for name in began)
-    assert set(sim.poses()["activity"]) == {"stand", "wander"}
+    assert set(people(sim)["activity"]) == {"stand", "wander"}
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():

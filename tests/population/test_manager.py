@@ -7,8 +7,7 @@ import shapely
 from population import Census
 from population.control_point import Depth
 from population.manager import Population
-from tests.scenes import actor, box, people_within, simulate, sketch
-from vw_runtime.entities.views import raw_poses
+from tests.scenes import actor, box, people, people_within, simulate, sketch
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +156,7 @@ def test_everyone_has_a_task_from_the_frame_in_which_they_spawn(street):
     spawned = {r.id: r.frame for r in street.journal.find("entity.spawned")}
     tasked = {r.cause: r.frame for r in street.journal.find("task.started", reason="spawned")}
     assert spawned == tasked
-    assert np.all(raw_poses(street.world)[0]["activity"] > 0)
+    assert "none" not in people(street)["activity"]
 
 
 def test_tiers_keep_to_their_budgets_and_only_the_near_have_brains(street):

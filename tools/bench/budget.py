@@ -11,7 +11,7 @@ CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
 SHARES = {
     "walking and paths": (24, ("walking", "steering", "crowds")),
-    "population, LOD, conversion": (16, ("population", "lod_manager")),
+    "population, LOD, conversion": (16, ("population", "lod_manager", "converter")),
 }
 
 

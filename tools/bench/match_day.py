@@ -24,6 +24,7 @@ def measure(_map_path: Path | None) -> list[Figure]:
             sim.run(seconds=LOOK_EVERY_S)
             spent_s += time.process_time() - started
             poses = sim.poses()
+            poses = poses[poses["kind"] != "prop"]
             patches = np.column_stack(
                 [poses["x"] // PATCH_M, poses["y"] // PATCH_M, poses["level"]]
             )

@@ -1,7 +1,7 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-- control: commands; obstacles expire; cameras turn; cull and spawn; tiers; reflexes; perception;
-  then the brains that are due
+- control: commands; obstacles expire; cameras turn; cull and spawn; tiers; props; reflexes;
+  perception; then the brains that are due
 - pre-physics: crowds; path searches
 - physics: walking on the graph; steering on the navmesh
 - post-physics: cameras follow; arrivals and doors; old stimuli go
@@ -10,12 +10,14 @@
 """
 
 import ai.registration
+import population.conversion.registration
 import population.registration
 import vw_runtime.entities.registration
 from ai.bridge import Bridge
 from ai.perception.system import Perception
 from ai.reflexes import Reflexes
 from population.census import Census
+from population.conversion.converter import Converter
 from population.crowd_source import CrowdSource
 from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
@@ -27,6 +29,7 @@ from vw_runtime import Registry
 from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.ped import PedPool
+from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
@@ -35,13 +38,14 @@ from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
-_STATE_WITHOUT_HOOKS = (Bodies, Reservations, Census, CrowdSource, Bridge, Pathfinder)
+_STATE_WITHOUT_HOOKS = (Bodies, Props, Reservations, Census, CrowdSource, Bridge, Pathfinder)
 _POPULATION_STATE = (PedPool, ScenarioPoints, SpawnRequests, Zones)
 _IN_FRAME_ORDER = (
     Ground,
     Cameras,
     Population,
     LodManager,
+    Converter,
     Reflexes,
     Perception,
     Crowds,
@@ -58,5 +62,6 @@ def standard_registry() -> Registry:
     registry.add(*_STATE_WITHOUT_HOOKS, *_POPULATION_STATE, *_IN_FRAME_ORDER)
     vw_runtime.entities.registration.register(registry)
     population.registration.register(registry)
+    population.conversion.registration.register(registry)
     ai.registration.register(registry)
     return registry

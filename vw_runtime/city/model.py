@@ -83,6 +83,8 @@ DOOR = np.dtype(
         ("node", "i8"),  # The doorstep: a graph node just outside.
     ]
 )
+FURNITURE_KINDS = ("bench", "bin", "lamp", "railing")  # Bakes store their positions in this.
+FURNITURE = np.dtype([("x", "f8"), ("y", "f8"), ("kind", "i8")])
 SHAPE = np.dtype(
     [
         ("surface", "i8"),
@@ -195,6 +197,7 @@ class City:
     places: tuple[Place, ...]
     report: BakeReport = attrs.Factory(BakeReport)
     tiles: Tiles | None = None  # A person's navmesh. If absent, it is built on first need.
+    furniture: Table = attrs.Factory(lambda: read_only(np.zeros(0, FURNITURE)))
 
     def footprints(self) -> list["shapely.Polygon"]:
         """Shapely polygons of what blocks sight."""

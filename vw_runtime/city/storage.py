@@ -14,6 +14,7 @@ from vw_runtime.city.columns import pack_tables, unpack_table
 from vw_runtime.city.model import (
     CORNER,
     DOOR,
+    FURNITURE,
     LINK,
     NODE,
     SHAPE,
@@ -59,7 +60,7 @@ def city_from_bytes(data: bytes, source: str) -> City:
 
 
 def _encode(city: City) -> bytes:
-    tables = [city.graph.nodes, city.graph.links, city.doors]
+    tables = [city.graph.nodes, city.graph.links, city.doors, city.furniture]
     for name in _SHAPES:
         shapes: Shapes = getattr(city, name)
         points = np.ascontiguousarray(shapes.points).view(_XY).ravel()
@@ -88,6 +89,7 @@ def _shapes(buffers: Iterator[Buffer], tags: list[dict[str, str]]) -> Shapes:
 
 def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
     nodes, links, doors = [unpack_table(next(buffers), dtype) for dtype in (NODE, LINK, DOOR)]
+    furniture = unpack_table(next(buffers), FURNITURE)
     buildings, areas, lines = [_shapes(buffers, tags) for tags in described["tags"]]
     tiles = None
     if described["tiled"]:
@@ -107,4 +109,5 @@ def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
         places=tuple(Place(*place) for place in described["places"]),
         report=BakeReport(**described["report"], longest_islands=islands),
         tiles=tiles,
+        furniture=furniture,
     )

@@ -12,6 +12,7 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras, CameraSettings, target_row
 from vw_runtime.entities.people import remove_person, take_over
 from vw_runtime.entities.places import is_known, locate
+from vw_runtime.entities.props import Props
 from vw_runtime.entities.stimuli import raise_stimulus
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
@@ -86,13 +87,15 @@ class SetCamera(Command):
 
 @attrs.frozen
 class Remove(Command):
-    """Take someone, or any named entity, out of the world."""
+    """Take someone, a prop, or any named entity, out of the world."""
 
     target: Who
 
     def apply(self, world: World, cause: int | None) -> None:
-        handle = world.named(self.target)
-        if handle is None or is_known(world, self.target):
+        handle, prop = world.named(self.target), world.get(Props).site_named(self.target)
+        if prop is not None and not is_known(world, self.target):
+            world.get(Props).remove(world, prop, cause)
+        elif handle is None or is_known(world, self.target):
             remove_person(world, target_row(world, self.target), "command", cause)
         else:
             world.remove(handle, reason="command", cause=cause)

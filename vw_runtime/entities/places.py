@@ -5,6 +5,7 @@ from vw_runtime.core.commands import RefusalError, Where
 from vw_runtime.core.errors import InputError, unknown_name
 from vw_runtime.core.maths import length
 from vw_runtime.core.world import World
+from vw_runtime.entities.props import Props
 from vw_runtime.motion.bodies import SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.navigator import preview_route
@@ -23,7 +24,7 @@ def place_named(world: World, name: str) -> Place | None:
 
 
 def locate(world: World, where: Where | Position) -> Position:
-    """People's names come before the map's. Of several places, the nearest to the start wins."""
+    """People come first, then props, then the map. Of namesakes, the nearest to the start wins."""
     if isinstance(where, Position):
         return Position(float(where.x), float(where.y), where.level)
     if not isinstance(where, str):
@@ -31,6 +32,8 @@ def locate(world: World, where: Where | Position) -> Position:
     bodies, city = world.get(Bodies), world.get(City)
     if where in bodies.row_of:
         return bodies.position(bodies.row_of[where])
+    if (site := world.get(Props).site_named(where)) is not None:
+        return world.get(Props).position(site)
     place = place_named(world, where)
     if place is None:
         actors = (name for name, row in bodies.row_of.items() if bodies.cells.owner[row] == SCRIPT)

@@ -34,7 +34,11 @@ class SpotGrid(NamedTuple):
 
 
 def spot_grid(city: City) -> SpotGrid:
-    spots = _spots_along_links(city)
+    return gridded(_spots_along_links(city))
+
+
+def gridded(spots: Table) -> SpotGrid:
+    """Any table with `x` and `y`, sorted into cells."""
     west, south = float(spots["x"].min(initial=0.0)), float(spots["y"].min(initial=0.0))
     width_m = float(spots["x"].max(initial=0.0)) - west
     height_m = float(spots["y"].max(initial=0.0)) - south

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.scenes import actor, box, distance, simulate, sketch
+from tests.scenes import actor, box, distance, people, simulate, sketch
 
 
 def test_a_crowd_keeps_moving_smoothly_and_out_of_buildings():
@@ -11,10 +11,10 @@ def test_a_crowd_keeps_moving_smoothly_and_out_of_buildings():
     sim.do("set_population", mode="paused")
     sim.do("explosion")
     buildings = shapely.STRtree(sim.city.footprints())
-    first = before = sim.poses()
+    first = before = people(sim)
     for frame in range(300):
         sim.step()
-        now = sim.poses()
+        now = people(sim)
         assert np.hypot(now["x"] - before["x"], now["y"] - before["y"]).max() < 5 / 30
         if frame % 30 == 0:
             outdoors = now[now["level"] == 0]

@@ -77,7 +77,7 @@ def save_picture(
 
 def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene:
     actors = {actor["name"] for actor in recording.document["actor"]}
-    groups = [(pose, _group(pose, actors)) for pose in moment.poses]
+    groups = [(pose, _group(pose, actors)) for pose in moment.poses if not _is_prop(pose)]
     fleeing = sum(group == "fleeing" for _, group in groups)
     caption = f"{Path(recording.name).stem} at {moment.time:.1f} s: {len(groups):,} people"
     return Scene(
@@ -88,6 +88,11 @@ def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene
             )
             for p, group in groups
         ],
+        props=[
+            Figure(p.x, p.y, p.heading, p.words["representation"])
+            for p in moment.poses
+            if _is_prop(p)
+        ],
         cones=[
             Cone(camera["x"], camera["y"], camera["facing"], camera["fov"], _CONE_RANGE_M)
             for camera in moment.cameras
@@ -96,6 +101,10 @@ def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene
         rings=[_ring(record, recording.tuning) for record in stimuli],
         trails=[Trail(pose.trail, group) for pose, group in groups if len(set(pose.trail)) > 1],
     )
+
+
+def _is_prop(pose: Pose) -> bool:
+    return pose.words["kind"] == "prop"
 
 
 def _group(pose: Pose, actors: set[str]) -> str:

@@ -9,7 +9,7 @@ from vw.picture.canvas import Canvas
 from vw.picture.furniture import draw_caption, draw_credit, draw_legend, draw_scale_bar
 from vw.picture.labels import draw_labels
 from vw.picture.mesh import draw_mesh
-from vw.picture.overlays import draw_graph, draw_people, draw_regions
+from vw.picture.overlays import draw_graph, draw_people, draw_props, draw_regions
 from vw.picture.scene import Scene
 from vw.picture.terrain import draw_city
 from vw_runtime.city.model import City
@@ -42,10 +42,11 @@ def draw_scene(
     mesh_keys = draw_mesh(canvas, scene.mesh) if scene.mesh else []
     graph_keys = draw_graph(canvas, city) if scene.show_graph else []
     draw_regions(canvas, scene)
+    prop_keys = draw_props(canvas, scene)
     people_keys = draw_people(canvas, scene, colours)
     # Panels claim their space first, so that labels keep out of it.
     draw_caption(canvas, scene.caption)
-    draw_legend(canvas, people_keys + mesh_keys + graph_keys)
+    draw_legend(canvas, people_keys + prop_keys + mesh_keys + graph_keys)
     draw_scale_bar(canvas)
     draw_credit(canvas, city.credit)
     draw_labels(canvas, city, scene)

@@ -1,4 +1,4 @@
-"""Paints what lies over the city: the pavement graph, cones, rings, trails and people."""
+"""Paints what lies over the city: the pavement graph, cones, rings, trails, props and people."""
 
 import collections
 
@@ -54,6 +54,20 @@ def draw_regions(canvas: Canvas, scene: Scene) -> None:
 def arc(x: float, y: float, radius_m: float, start: float, sweep: float, steps: int) -> Floats:
     angles = np.radians(np.linspace(start, start + sweep, steps + 1))
     return np.column_stack([x + radius_m * np.cos(angles), y + radius_m * np.sin(angles)])
+
+
+def draw_props(canvas: Canvas, scene: Scene) -> list[Key]:
+    """Squares, so that nobody takes them for people."""
+    half = clamp(0.6 * canvas.metre, 1.2 * canvas.unit, 4 * canvas.unit)
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half
+    keys = []
+    for group, colour in palette.PROPS.items():
+        if own := [(prop.x, prop.y) for prop in scene.props if prop.group == group]:
+            centres = canvas.place(own)
+            for centre in centres[canvas.shows(centres - half, centres + half)]:
+                canvas.fill([centre + square], colour)
+            keys.append(Key(colour, f"{group} props", f"{len(own):,}"))
+    return keys
 
 
 def draw_people(canvas: Canvas, scene: Scene, colours: dict[str, str]) -> list[Key]:

@@ -34,6 +34,7 @@ LINK = "#0072b2"
 WARNING = "#d55e00"
 DOOR = "#009e73"
 CELL_EDGE = "#00000050"
+PROPS = {"real": "#e66100", "dummy": "#8a8072"}
 MESH = {
     "road": "#9fa3ab",
     "crossing": "#f0e442",

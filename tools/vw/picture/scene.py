@@ -53,3 +53,4 @@ class Scene:
     show_graph: bool = False  # The pavement graph and doors, for looking at a bake.
     mesh: "Mesh | None" = None
     changes: Changes = attrs.Factory(Changes)  # What has been demolished is not drawn.
+    props: Sequence[Figure] = ()  # Their group is `real` or `dummy`.

@@ -7,6 +7,7 @@ import shapely
 from vw_runtime.city.bake import crossings, joins, tidy
 from vw_runtime.city.bake.doors import add_doors
 from vw_runtime.city.bake.drawing import line_shapes, patch_shapes
+from vw_runtime.city.bake.furniture import find_furniture
 from vw_runtime.city.bake.ground import area_surface, find_ground, with_passages
 from vw_runtime.city.bake.net import Net
 from vw_runtime.city.bake.outlines import Outline, find_outlines
@@ -59,6 +60,7 @@ def bake(data: MapData, progress: Progress = silently) -> City:
     places = add_places(net, spots, doors, tally)
     progress(_STAGE, 5, _STEPS)
     city = _assemble(data, site, net, doors, places, tally)
+    city = attrs.evolve(city, furniture=find_furniture(data, site.ground, region))
     progress(_STAGE, _STEPS, _STEPS)
     return city
 

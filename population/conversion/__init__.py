@@ -1,0 +1,1 @@
+"""Which props are awake, and which of those are real."""
