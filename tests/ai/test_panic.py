@@ -101,8 +101,9 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
     assert sorted(record.entity for record in ended) == sorted(began)
     assert all(8.4 <= record.time - began[record.entity] <= 19.7 for record in ended)
     assert began.keys() & {r.entity for r in sim.journal.find("lod.changed", was="near")}
-    assert all(tasks_started(sim, name) == ["wander", "flee", "wander"] for name in began)
-    assert set(people(sim)["activity"]) == {"stand", "wander"}
+    stories = {tuple(tasks_started(sim, name)) for name in began}
+    assert stories == {("wander", "flee", "wander"), ("rest", "flee", "wander")}
+    assert set(people(sim)["activity"]) == {"stand", "wander", "rest"}
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():
