@@ -24,7 +24,9 @@ class _Move(Task):
         return Finish("arrived") if status is Status.ARRIVED else Wait()
 
     def stop(self, agent: Agent) -> None:
-        agent.walking.stop(agent.row)
+        # Those who come later to the same goal gather round whoever has arrived.
+        if agent.walking.status(agent.row) is not Status.ARRIVED:
+            agent.walking.stop(agent.row)
 
 
 @attrs.define

@@ -11,6 +11,7 @@ _ALONGSIDE = 0.3  # The cosine between two wishes above which they go the same w
 _TOUCHING_M = 0.15
 _SHUFFLE_MPS = 0.5  # Even someone who is waiting can step aside this fast.
 _MOST_SLIDES = 3
+_STALLED_SHARE = 0.25  # Of its own pace: someone very slow is not stuck.
 
 
 @inlined
@@ -152,16 +153,18 @@ def take_step(me: Row, mesh: Mesh, dt: float) -> None:
 
 
 @inlined
-def note_progress(me: Row, confronted: bool, settings: Row, dt: float) -> None:
+def note_progress(me: Row, pace: float, confronted: bool, settings: Row, dt: float) -> None:
     """Being stuck wears down the distance that a walker keeps, which is what bounds its waits."""
     progress = me["vx"] * me["wish_x"] + me["vy"] * me["wish_y"]
-    stuck = progress < settings["stalled_speed"]
+    stuck = progress < min(settings["stalled_speed"], _STALLED_SHARE * pace)
     patience_s = settings["patience_s"]
     me["stalled_s"] = clamp(me["stalled_s"] + (dt if stuck else -2.0 * dt), 0.0, patience_s)
     me["gained_m"], me["waited_s"] = me["gained_m"] + progress * dt, me["waited_s"] + dt
     if me["gained_m"] > settings["apart_m"]:
         me["gained_m"] = me["waited_s"] = 0.0
     change = dt if stuck and confronted else -dt if confronted else -4.0 * dt
+    if confronted and me["hemmed_in"]:
+        change = dt * settings["narrow_haste"] if stuck else 0.0
     me["blocked_s"] = clamp(
         me["blocked_s"] + change, 0.0, patience_s + settings["last_resort_s"] * 2.0
     )

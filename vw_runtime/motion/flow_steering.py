@@ -23,7 +23,7 @@ from vw_runtime.navigation.mesh_queries import contains, nearest_point, raycast
 
 _Offset = tuple[float, float]
 
-STRANDED, _REJOINING = -1, -2
+STRANDED, REJOINING = -1, -2
 _LOOK_AHEAD_M = 1.0  # Beyond what is walked before the next choice.
 _HALF_DIAGONAL = 0.71
 _REJOIN_M = 6.0
@@ -166,7 +166,7 @@ def _steer_by_walls(
 ) -> int:
     """Go by the offset `to`, or else by the field alone, or else from point to point.
 
-    Returns the point that guides the body, or `STRANDED`, or `_REJOINING` the mesh.
+    Returns the point that guides the body, or `STRANDED`, or `REJOINING` the mesh.
     """
     if cell < 0 or not contains(mesh, cell, body["x"], body["y"]):
         cell, x, y = _find_cell(mesh, body)
@@ -174,7 +174,7 @@ def _steer_by_walls(
             return STRANDED
         if length(x - body["x"], y - body["y"]) > 1e-6:
             _aim(body, x, y, cell)
-            return _REJOINING
+            return REJOINING
     reach_m, way = length(to[0], to[1]), field[point]
     if reach_m > 0.0 and _stride(mesh, body, cell, to[0], to[1]):
         return point
@@ -222,8 +222,8 @@ def steer_crowd(
 ) -> int:
     """Gives each follower in `found` a target and a pace.
 
-    Rewrites `found` with, and counts, the row and goal point of those who are at a goal point or
-    `STRANDED`.
+    Rewrites `found` with, and counts, the row and goal point of those who are at a goal point,
+    `STRANDED` or `REJOINING`. The caller must see that no wall is in the way of these last.
     """
     count = 0
     for index in range(len(found)):
@@ -250,6 +250,9 @@ def steer_crowd(
         if guide == STRANDED or (guide >= 0 and _goal_reached(lattice, field[guide], body)):
             found[count, 0], found[count, 1] = row, STRANDED if guide < 0 else field[guide]["goal"]
             count, share = count + 1, 0.0
+        elif guide == REJOINING:
+            found[count, 0], found[count, 1] = row, REJOINING
+            count += 1
         elif point >= 0 and not body["steered"]:
             share = _pace_share(lattice, density, point, body, settings)
         body["pace"] = body["flow_pace"] = body["free_pace"] * share

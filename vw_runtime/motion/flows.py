@@ -9,14 +9,16 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
+from vw_runtime.city.model import City
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode
-from vw_runtime.motion.flow_steering import STRANDED, steer_crowd, weigh_crowd
+from vw_runtime.motion.flow_steering import REJOINING, STRANDED, steer_crowd, weigh_crowd
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.flow_field import WAY, solve_field
 from vw_runtime.navigation.flow_lattice import build_lattice, slowness_of
+from vw_runtime.navigation.footing import can_step
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
@@ -48,7 +50,7 @@ def follow_field(world: World, row: int) -> None:
     """Set a body following the field of its goal, unless it already is."""
     cells = world.get(Bodies).cells
     if cells.mode[row] != Mode.FLOW:
-        world.get(Walking).flow(row)
+        world.get(Walking).flow(world, row)
         cells.target_cell[row] = -1
 
 
@@ -120,9 +122,20 @@ class Flow:
         )
         longest_out = np.argsort(rows["id"][found[:count, 0]], kind="stable")
         return [
-            (row, point if point == STRANDED else point - self._first_post)
+            (row, STRANDED if point < 0 else point - self._first_post)
             for row, point, _ in found[longest_out].tolist()
+            if point != REJOINING or not self._let_rejoin(world, row)
         ]
+
+    def _let_rejoin(self, world: World, row: int) -> bool:
+        """Someone off the mesh walks straight back to it, or stays put if a wall is between."""
+        bodies = world.get(Bodies)
+        cells, at = bodies.cells, bodies.position(row)
+        to = cells.target_cell[row], cells.target_x[row], cells.target_y[row]
+        if can_step(world.get(City), world.get(Ground).sight, at, to, at.level):
+            return True
+        cells.target_x[row], cells.target_y[row], cells.target_cell[row] = at.x, at.y, -1
+        return False
 
     def densities(self) -> Floats:
         """People per square metre at each of the posts, as `steer` has just found them."""

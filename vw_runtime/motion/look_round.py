@@ -11,11 +11,12 @@ from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.walkers import MOST_NEIGHBOURS, MOST_WALLS
 from vw_runtime.navigation.mesh import WALL, Mesh
-from vw_runtime.navigation.mesh_queries import closest_on, side_of
+from vw_runtime.navigation.mesh_queries import closest_on, raycast, side_of
 
 SQUARE_M = 2.0
 _BEHIND_M = 1.0  # How far behind a walker neighbours are still gathered.
 _AGAINST_WALL_M = 0.1
+_COMPANY_M = 1.0
 _ONCOMING = -0.3  # The cosine between two wishes below which they are opposed.
 _WINDOW_FILL = 4.0 / 3.0 * 2.0 / 3.0  # The integral of the window's weight, over its box's half.
 
@@ -97,6 +98,7 @@ def notice_people(
                     if gaining > settings["overtake_above"]:
                         passing += (-1.0 if left > 0.0 else 1.0) * (1.0 - ahead / long_m)
     me["neighbour_count"] = count
+    me["in_company"] = count > 0 and scores[0] < _COMPANY_M * _COMPANY_M
     for index in range(count):
         me["neighbours"][index] = kept[index]
     me["density"] = crowding + min(oncoming, settings["most_oncoming_density"])
@@ -112,6 +114,14 @@ def notice_people(
     jammed *= me["blocked_s"] < settings["last_resort_s"]
     aside = settings["jammed_sidestep"] * (-1.0 if settings["keep_right_m"] >= 0.0 else 1.0)
     me["sidestep"] += (aside - me["sidestep"]) * jammed
+
+
+@helper
+def is_hemmed_in(me: Row, mesh: Mesh, apart_m: float) -> bool:
+    """Whether the way is too narrow here for two people to pass at their usual distance."""
+    x, y, left_x, left_y = me["x"], me["y"], -me["wish_y"] * apart_m, me["wish_x"] * apart_m
+    left = raycast(mesh, me["cell"], x, y, x + left_x, y + left_y)[0]
+    return bool(left + raycast(mesh, me["cell"], x, y, x - left_x, y - left_y)[0] < 1.0)
 
 
 @helper

@@ -9,12 +9,21 @@ from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import choose_velocity, crowd_speed_share, note_progress, take_step
 from vw_runtime.motion.bodies import FAR, FLOW, FREE, MID, NEAR, PATH, STILL, Status
 from vw_runtime.motion.graph_walk import Graph
-from vw_runtime.motion.look_round import SQUARE_M, bucket_of, notice_people, notice_walls, square_of
+from vw_runtime.motion.look_round import (
+    SQUARE_M,
+    bucket_of,
+    is_hemmed_in,
+    notice_people,
+    notice_walls,
+    square_of,
+)
 from vw_runtime.motion.route_steps import has_next_point
-from vw_runtime.motion.walkers import ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, PASSIVE
+from vw_runtime.motion.walkers import ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, NO_CELL, PASSIVE
+from vw_runtime.motion.watchdog import needs_new_route, reset_watch, step_exactly
 from vw_runtime.motion.wayfinding import (
     choose_berth,
     gap_to_target,
+    is_on_level,
     move_target_on,
     set_wish,
     way_is_clear,
@@ -26,6 +35,7 @@ _HAS_ARRIVED = int(Status.ARRIVED)
 _INDOORS = int(Surface.INTERIOR)
 _LOOKS_PER_GLANCE = 3
 _ON_MESH_M = 0.02
+_HALTED_S = 0.2
 _CLOSE_M = 0.6  # Nearer than this to its target, a walker checks its way in every frame.
 
 
@@ -44,6 +54,8 @@ def _update_membership(
     body: Row, me: Row, mesh: Mesh, links: Table, settings: Row, looks: bool
 ) -> None:
     """Bodies join steering only where they already stand on the mesh, so nobody jumps."""
+    if me["cell"] == NO_CELL:
+        body["steered"] = me["id"] = me["cell"] = 0
     wanted = body["pace"] <= settings["fastest"] and (
         body["tier"] == NEAR or (body["mode"] == PATH and not body["tier_forced"])
     )
@@ -60,6 +72,7 @@ def _update_membership(
             me["vx"], me["vy"] = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
             me["stalled_s"] = me["blocked_s"] = me["waited_s"] = me["gained_m"] = 0.0
             me["blind_looks"], me["berth_m"], me["density"] = 0, 0.0, 0.0
+            reset_watch(me)
 
 
 @inlined
@@ -78,13 +91,24 @@ def _publish(body: Row, me: Row, row: int, heads: Ints) -> None:
     me["next_in_bucket"], heads[bucket] = heads[bucket], row
 
 
+@inlined
+def _is_lost(body: Row, me: Row, mesh: Mesh, routes: Floats, settings: Row, since_s: float) -> bool:
+    clear = way_is_clear(body, me, mesh, routes, settings)
+    me["blind_looks"] = 0 if clear else me["blind_looks"] + 1
+    if body["route_end"] and needs_new_route(body, me, routes, settings, since_s):
+        return True
+    return bool(not clear and me["blind_looks"] % settings["lost_after_looks"] == 0)
+
+
 @helper
 def _has_arrived(rows: Table, body: Row, me: Row, settings: Row) -> bool:
-    """Many cannot stand on one goal: to come up behind someone who is there is to be there."""
+    """Many cannot stand on one goal: to be halted by someone who is there is to be there."""
     gap_m, touching_m = gap_to_target(body), 1.5 * settings["apart_m"]
     if gap_m <= body["arrive_within_m"] or (gap_m < touching_m and me["stalled_s"] > 1.0):
         return True
-    for index in range(me["neighbour_count"] if gap_m < settings["sight_m"] else 0):
+    if gap_m >= settings["sight_m"] or me["stalled_s"] < _HALTED_S:
+        return False
+    for index in range(me["neighbour_count"]):
         other = rows[me["neighbours"][index]]
         if other["status"] != _HAS_ARRIVED or other["arrive_within_m"] > body["arrive_within_m"]:
             continue
@@ -122,13 +146,15 @@ def steer(
         if body["kind"] == FREE or (distant and not body["steered"]):
             continue
         looks = (frame + (body["key"] >> 8)) % look_every == 0
+        has_walked = not body["steered"]  # Then `walk` has already moved it in this frame.
         _update_membership(body, me, mesh, graph[1], settings, looks)
         resting = body["speed"] == 0.0 and (body["held"] or body["pace"] == 0.0)
-        me["part"] = (
-            ACTIVE if body["steered"] and body["mode"] != STILL and not resting else PASSIVE
-        )
+        steps = body["steered"] and body["mode"] != STILL and not (resting or has_walked)
+        me["part"] = ACTIVE if steps else PASSIVE
         me["frame"] = frame
         _publish(body, me, row, heads)
+        if me["part"] == PASSIVE or not body["route_end"]:
+            reset_watch(me)
         if me["part"] == PASSIVE:
             queues = body["tier"] == MID and body["mode"] != STILL and body["mode"] != FLOW
             if queues and (frame + (body["key"] >> 8)) % (_LOOKS_PER_GLANCE * look_every) == 0:
@@ -137,14 +163,12 @@ def steer(
             continue
         active[count] = row
         count += 1
-        if looks or gap_to_target(body) < _CLOSE_M:
+        if not me["exact_m"] and (looks or gap_to_target(body) < _CLOSE_M):
             move_target_on(body, me, mesh, routes, graph, settings)
-        if looks and body["mode"] != FLOW:
-            clear = way_is_clear(body, me, mesh, routes, settings)
-            me["blind_looks"] = 0 if clear else me["blind_looks"] + 1
-            if not clear and me["blind_looks"] % settings["lost_after_looks"] == 0:
-                news[told, 0], news[told, 1] = row, LOST
-                told += 1
+        finds_way = looks and body["mode"] != FLOW and not me["exact_m"]
+        if finds_way and _is_lost(body, me, mesh, routes, settings, look_every * dt):
+            news[told, 0], news[told, 1] = row, LOST
+            told += 1
         if looks:
             choose_berth(body, me, mesh, routes, settings)
             me["neighbour_count"] = -1
@@ -165,13 +189,14 @@ def steer(
                 walkers, row, body["level"], heads, settings, scratch.kept, scratch.scores
             )
             notice_walls(me, mesh, reach_m, scratch.queue, scratch.kept, scratch.scores)
+            me["hemmed_in"] = me["blocked_s"] > 0.0 and is_hemmed_in(me, mesh, settings["apart_m"])
         wanted = 0.0 if body["held"] else body["pace"] * crowd_speed_share(me["density"], settings)
         change = max(body["pace"], me["stride"], 1.0) * dt / walking["reach_pace_s"]
         me["stride"] += clamp(wanted - me["stride"], -change, change)
         speed = min(me["stride"], gap_to_target(body) / dt)
         confronted = choose_velocity(walkers, row, speed, mesh, settings, scratch.planes)
         if wanted > 0.0:
-            note_progress(me, confronted, settings, dt)
+            note_progress(me, body["pace"], confronted, settings, dt)
         elif speed == 0.0:
             me["next_vx"] = me["next_vy"] = 0.0
 
@@ -179,7 +204,10 @@ def steer(
         row = active[index]
         body, me = rows[row], walkers[row]
         before = mesh.cells[me["cell"]]
-        take_step(me, mesh, dt)
+        if me["exact_m"]:
+            step_exactly(body, me, mesh, routes, dt)
+        else:
+            take_step(me, mesh, dt)
         cell = mesh.cells[me["cell"]]
         body["x"], body["y"], body["level"] = me["x"], me["y"], cell["level"]
         body["speed"] = length(me["vx"], me["vy"])
@@ -196,6 +224,8 @@ def steer(
             told += 1
         on_last_leg = body["mode"] == PATH and not has_next_point(body)
         if on_last_leg and _has_arrived(rows, body, me, settings):
-            news[told, 0], news[told, 1] = row, ARRIVED
-            told += 1
+            level = int(routes[body["route_at"], 2])
+            if is_on_level(mesh, me["cell"], me["x"], me["y"], level, gap_to_target(body)):
+                news[told, 0], news[told, 1] = row, ARRIVED
+                told += 1
     return told

@@ -15,6 +15,7 @@ from vw_runtime.motion.walkers import (
     LOST,
     MOST_NEIGHBOURS,
     MOST_WALLS,
+    NO_CELL,
     WALKER,
     SteeringSettings,
 )
@@ -48,7 +49,7 @@ class Steering(System):
         if self.ground_version != ground.version:
             # Cell numbers have changed, so everyone finds their footing again, where they stand.
             self.ground_version = ground.version
-            bodies.rows["steered"], self.walkers["id"] = 0, 0
+            self.walkers["cell"] = NO_CELL
         count = steer(
             bodies.rows,
             self.walkers,

@@ -7,6 +7,7 @@ from vw_runtime.core.tuning import Settings, setting
 
 MOST_NEIGHBOURS = 6
 MOST_WALLS = 3
+NO_CELL = -1  # The ground has changed under it.
 
 # A body's part in avoidance.
 PASSIVE, ACTIVE = 0, 1
@@ -40,7 +41,17 @@ WALKER = np.dtype(
         ("gained_m", "f8"),  # Toward its target, since `waited_s` began.
         ("waited_s", "f8"),
         ("blind_looks", "i8"),  # Looks in a row in which a wall hid its target.
+        # The watchdog's.
+        ("watched_x", "f8"),  # The end of the route.
+        ("watched_y", "f8"),
+        ("least_left_m", "f8"),
+        ("unchecked_s", "f8"),
+        ("futile_s", "f8"),
+        ("exact_m", "f8"),  # How much farther it follows its route exactly.
+        ("awaits_route", "i8"),
         # From its last look round.
+        ("in_company", "i8"),
+        ("hemmed_in", "i8"),  # The walls leave no room to pass someone.
         ("density", "f8"),
         ("sidestep", "f8"),
         ("berth_m", "f8"),  # How wide it takes its next corner, beyond the usual.
@@ -84,6 +95,7 @@ class SteeringSettings(Settings):
     last_resort_s: float = setting(
         12.0, "How long until they pass however close it takes.", low=0.1
     )
+    narrow_haste: float = setting(6.0, "How many times sooner, with no room to pass.", low=1)
     longest_wait_s: float = setting(
         25.0, "How long until someone edges forward in a queue.", low=0.1
     )
@@ -93,4 +105,5 @@ class SteeringSettings(Settings):
     node_reach_m: float = setting(1.2, "How near a pavement junction counts as reached.", low=0.1)
     sight_m: float = setting(8.0, "How far the way ahead is checked for walls.", low=1)
     lost_after_looks: int = setting(3, "Looks with a wall in the way before re-planning.", low=1)
+    replan_after_s: float = setting(3.0, "Time stuck alone before re-planning.", low=1)
     fastest: float = setting(8.0, "Above this pace, in m/s, a body is taken to be riding.", low=1)

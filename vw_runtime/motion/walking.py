@@ -15,10 +15,11 @@ from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode, Status
 from vw_runtime.motion.graph_walk import Graph, set_off, walk
 from vw_runtime.motion.routes import Routes
+from vw_runtime.motion.ways_out import building_around, open_way_out, route_from
 from vw_runtime.navigation.answers import NoPathError, Position
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh_queries import snap
-from vw_runtime.navigation.navigator import find_route, spot_near
+from vw_runtime.navigation.navigator import opens_in_time, spot_near
 from vw_runtime.navigation.spots import spot_grid
 
 PATH_FAILED = StoryEvent(
@@ -46,6 +47,7 @@ class WalkingSettings(Settings):
 class Walking(System):
     routes: Routes = attrs.Factory(Routes)
     requests: dict[int, None] = attrs.Factory(dict)  # Rows that wait for a search, oldest first.
+    held_up: dict[int, None] = attrs.Factory(dict)  # Rows that wait for an obstacle to go.
     ground_version: int = 0
     failures: dict[int, str] = attrs.Factory(dict)  # By row: why the intent failed.
 
@@ -65,6 +67,8 @@ class Walking(System):
         if self.ground_version != world.get(Ground).version:
             self.ground_version = world.get(Ground).version
             self.requests |= dict.fromkeys(np.flatnonzero(self._bodies.rows["route_end"]).tolist())
+            self.requests |= self.held_up
+            self.held_up = {}
         settings, work = world.get(WalkingSettings), 0
         while self.requests and work < settings.search_work:
             row = next(iter(self.requests))
@@ -129,8 +133,9 @@ class Walking(System):
         self.stop(row, Status.ARRIVED)
         self.finished.append(row)
 
-    def flow(self, row: int) -> None:
+    def flow(self, world: World, row: int) -> None:
         """Hand the choice of target to a flow field."""
+        open_way_out(world, self._bodies.position(row))
         self._begin(row, Mode.FLOW)
         cells = self._bodies.cells
         cells.target_x[row], cells.target_y[row], cells.link[row] = cells.x[row], cells.y[row], -1
@@ -145,17 +150,18 @@ class Walking(System):
         cells.x[row], cells.y[row], cells.level[row], cells.link[row] = to.x, to.y, to.level, -1
         cells.steered[row] = 0
         self.routes.drop(self._bodies, row)
-        if cells.mode[row] == Mode.PATH:
+        if cells.mode[row] == Mode.PATH or row in self.held_up:
             self.stop(row, Status.MOVING)
             self.replan(row)
         elif cells.mode[row] == Mode.FLOW:
-            self.flow(row)
+            self.flow(world, row)
         elif cells.mode[row] != Mode.STILL:
             self._take_to_graph(world, row)
 
     def _begin(self, row: int, mode: Mode, status: Status = Status.MOVING) -> None:
         self.routes.drop(self._bodies, row)
         self.requests.pop(row, None)
+        self.held_up.pop(row, None)
         self.failures.pop(row, None)
         self._bodies.cells.mode[row], self._bodies.cells.status[row] = mode, status
 
@@ -177,19 +183,26 @@ class Walking(System):
                 if end.level == 0 and building_at(world.get(Ground).sight, end.x, end.y) >= 0:
                     world.get(Ground).open_interior(world, end.x, end.y)
         try:
-            route = find_route(world, self._bodies.position(row), goal)
+            route = route_from(world, self._bodies.position(row), goal)
         except NoPathError as error:
             name = self._bodies.names[row]
             world.journal.trace("path.failed", name, error.reason, x=goal.x, y=goal.y)
-            if on_graph:
-                self._turn_back(world, row)
-            else:
-                self._fail(row, error.reason)
+            self._do_without_route(world, row, goal, error.reason)
             return 0
         self.routes.give(self._bodies, row, _standable(world, route.points))
         if not on_graph:
             cells.mode[row] = Mode.PATH
         return route.work
+
+    def _do_without_route(self, world: World, row: int, goal: Position, reason: str) -> None:
+        cells, at = self._bodies.cells, self._bodies.position(row)
+        if cells.link[row] < 0 and opens_in_time(world, at, goal):
+            self.stop(row, Status.MOVING)
+            self.held_up[row] = None
+        elif cells.link[row] < 0 or (cells.joining[row] and building_around(world, at) >= 0):
+            self._fail(row, reason)
+        else:
+            self._turn_back(world, row)
 
     def _graph_target(self, row: int) -> tuple[float, float]:
         cells = self._bodies.cells
@@ -205,8 +218,10 @@ class Walking(System):
 
     def _take_to_graph(self, world: World, row: int) -> None:
         city, cells = world.get(City), self._bodies.cells
+        doorstep = None
         if cells.link[row] < 0 or cells.joining[row]:
-            at = self._bodies.position(row)
+            doorstep = open_way_out(world, self._bodies.position(row))
+            at = doorstep or self._bodies.position(row)
             index = spot_near(world, at, *self._where_to_join(world, row, at))
             if index < 0:
                 self._fail(row, "no_pavement_near")
@@ -215,6 +230,8 @@ class Walking(System):
             cells.target_x[row], cells.target_y[row] = spot["x"], spot["y"]
             cells.link[row], cells.joining[row] = spot["link"], 1
         set_off(self._bodies.rows, row, city.graph.nodes, world.get(Ground).links)
+        if doorstep is not None:  # It cannot wait its turn: it would set off through the wall.
+            self._search(world, row)
 
     def _where_to_join(self, world: World, row: int, at: Position) -> tuple[float, float]:
         cells = self._bodies.cells

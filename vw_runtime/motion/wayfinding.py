@@ -2,17 +2,20 @@
 
 from vw_runtime.city.model import Surface
 from vw_runtime.core.jit import Floats, Row, helper, inlined
-from vw_runtime.core.maths import length
+from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.bodies import FLOW, PATH
 from vw_runtime.motion.graph_walk import Graph, take_next_link
 from vw_runtime.motion.route_steps import aim_at_route_point, has_next_point
-from vw_runtime.navigation.mesh import Mesh
-from vw_runtime.navigation.mesh_queries import raycast
+from vw_runtime.navigation.mesh import WALL, Mesh
+from vw_runtime.navigation.mesh_queries import closest_on, raycast
 
 _COSTLY_SURFACES = (1 << Surface.ROAD) | (1 << Surface.GRASS)
 _AT_POINT_M = 0.03
 _ONE_CORNER_M = 0.7  # A rounded corner is several points of a route, all within this.
 _MOST_POINTS_BACK = 4
+_FARTHEST_BACK_M = 1.5
+_ROUTE_SIGHT_M = 1.0  # A route grazes corners, so a wall farther on is no sign of being lost.
+_SWING_OUT_M = 1.0  # Just after one corner, swinging wide of the next would lead back behind it.
 _BERTHS_TRIED = 3
 _OFF_MESH_SLACK_M = 0.6  # The pavement graph's points may lie this close behind a wall.
 
@@ -23,12 +26,27 @@ def gap_to_target(body: Row) -> float:
 
 
 @helper
+def is_on_level(mesh: Mesh, cell: int, x: float, y: float, level: int, within_m: float) -> bool:
+    """Where a bridge or a tunnel ends, a point is on the edge of both levels."""
+    if mesh.cells[cell]["level"] == level:
+        return True
+    first = mesh.cells[cell]["first_edge"]
+    for index in range(first, first + mesh.cells[cell]["edge_count"]):
+        edge = mesh.edges[index]
+        if edge["neighbour"] != WALL and mesh.cells[edge["neighbour"]]["level"] == level:
+            near_x, near_y = closest_on(edge, x, y)
+            if length(near_x - x, near_y - y) <= within_m:
+                return True
+    return False
+
+
+@helper
 def _sees_point(body: Row, me: Row, mesh: Mesh, routes: Floats, index: int, shun: int) -> bool:
-    x, y, level = routes[index, 0], routes[index, 1], routes[index, 2]
+    x, y, level = routes[index, 0], routes[index, 1], int(routes[index, 2])
     _, reached, wall, surfaces = raycast(mesh, me["cell"], body["x"], body["y"], x, y)
-    # Where a bridge ends, a point is on the edge of both levels.
-    on_level = level in (mesh.cells[reached]["level"], body["level"])
-    return bool(wall < 0 and not surfaces & shun and on_level)
+    if wall >= 0 or surfaces & shun:
+        return False
+    return is_on_level(mesh, reached, x, y, level, _AT_POINT_M)
 
 
 @helper
@@ -111,16 +129,19 @@ def way_is_clear(body: Row, me: Row, mesh: Mesh, routes: Floats, settings: Row) 
     """If a wall hides the target, falls back to an earlier point of the route that is in sight."""
     gap_m = gap_to_target(body)
     slack_m = _AT_POINT_M if body["route_end"] else _OFF_MESH_SLACK_M
-    if gap_m <= slack_m:
-        return True
-    share = min(gap_m - slack_m, settings["sight_m"]) / gap_m
+    sight_m = _ROUTE_SIGHT_M if body["route_end"] else settings["sight_m"]
+    share = clamp(gap_m - slack_m, 0.0, sight_m) / max(gap_m, slack_m)
     x = body["x"] + (body["target_x"] - body["x"]) * share
     y = body["y"] + (body["target_y"] - body["y"]) * share
-    if raycast(mesh, me["cell"], body["x"], body["y"], x, y)[2] < 0:
-        return True
+    _, reached, wall, _ = raycast(mesh, me["cell"], body["x"], body["y"], x, y)
+    if wall < 0 or share == 0.0:
+        if not body["route_end"] or gap_m > sight_m:
+            return True
+        return is_on_level(mesh, reached, x, y, int(routes[body["route_at"], 2]), sight_m)
     earliest = max(body["route_first"], body["route_at"] - 1 - _MOST_POINTS_BACK)
     for index in range(body["route_at"] - 1, earliest, -1):
-        if _sees_point(body, me, mesh, routes, index, 0):
+        back_m = length(routes[index, 0] - body["x"], routes[index, 1] - body["y"])
+        if back_m < _FARTHEST_BACK_M and _sees_point(body, me, mesh, routes, index, 0):
             aim_at_route_point(body, routes, index)
             return True
     return False
@@ -138,7 +159,9 @@ def set_wish(body: Row, me: Row, routes: Floats, settings: Row) -> None:
     if not has_next_point(body):
         return
     wide = min(settings["corner_room_m"] / gap_m, 0.5) + min(me["berth_m"] / gap_m, 1.0)
-    wide *= _outer_side(body, routes)
+    before = max(body["route_at"] - 1, body["route_first"])
+    come_m = length(body["x"] - routes[before, 0], body["y"] - routes[before, 1])
+    wide *= _outer_side(body, routes) * min(come_m / _SWING_OUT_M, 1.0)
     scale = 1.0 / (gap_m * length(1.0, wide))
     me["wish_x"], me["wish_y"] = (to_x + to_y * wide) * scale, (to_y - to_x * wide) * scale
     if gap_m < settings["anticipate_m"]:

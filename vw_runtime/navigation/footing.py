@@ -32,12 +32,13 @@ def find_footing(
     tries = ((level, beside_m), (other, beside_m), (level, within_m), (other, within_m))
     for wanted, radius_m in tries:
         footing = snap(mesh, x, y, wanted, radius_m)
-        if footing[0] >= 0 and _can_step(city, sight, at, footing, mesh.cells["level"][footing[0]]):
+        if footing[0] >= 0 and can_step(city, sight, at, footing, mesh.cells["level"][footing[0]]):
             return footing
     return None
 
 
-def _can_step(city: City, sight: SightGrid, at: Position, to: Footing, level: int) -> bool:
+def can_step(city: City, sight: SightGrid, at: Position, to: Footing, level: int) -> bool:
+    """Whether nothing stands between a place and a footing on `level`."""
     x, y = float(at.x), float(at.y)
     if level != 0:  # Someone who names a building does not mean the tunnel under it.
         return at.level != 0 or level > 0 or building_at(sight, x, y) < 0

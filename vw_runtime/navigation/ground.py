@@ -57,6 +57,7 @@ class Ground(System):
     _city: City = derived()
     _meshers: dict[Profile, Mesher] = derived(dict)
     _meshes: dict[Profile, Mesh] = derived(dict)
+    _unobstructed: Mesh | None = derived()
 
     def attach(self, world: World) -> None:
         self._city = world.get(City)
@@ -83,6 +84,13 @@ class Ground(System):
         if profile not in self._meshes:
             self._meshes[profile] = self._meshers[profile].mesh(self.overlay)
         return self._meshes[profile]
+
+    def mesh_without_obstacles(self) -> Mesh:
+        """A person's, as it will be when the obstacles have gone."""
+        if self._unobstructed is None:
+            overlay = attrs.evolve(self.overlay, obstacles=())
+            self._unobstructed = self._meshers[PERSON].mesh(overlay)
+        return self._unobstructed
 
     def open_interior(self, world: World, x: float, y: float, cause: int | None = None) -> bool:
         """Whether the point is in a building that has a door, and so now has an interior."""
@@ -138,6 +146,7 @@ class Ground(System):
         self.overlay = attrs.evolve(self.overlay, **fields)
         self.version += 1
         self._meshes.clear()
+        self._unobstructed = None
         self.mesh = self.mesh_for(PERSON)
         if "demolished" in fields:
             self.sight = sight_of(self._city, self.overlay.demolished)

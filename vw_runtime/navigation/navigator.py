@@ -100,6 +100,19 @@ def preview_route(world: World, start: Position, goal: Position) -> Route:
     return _route_on(world, Mesher(city, PERSON, dict(ground.built)).mesh(overlay), start, goal)
 
 
+def opens_in_time(world: World, start: Position, goal: Position) -> bool:
+    """Whether there are obstacles, and there will be a way when they have gone."""
+    ground = world.get(Ground)
+    if not ground.overlay.obstacles:
+        return False
+    mesh = ground.mesh_without_obstacles()
+    try:
+        first, last = _footing(world, mesh, start, "start"), _footing(world, mesh, goal, "goal")
+    except NoPathError:
+        return False
+    return bool(mesh.cells["piece"][first[0]] == mesh.cells["piece"][last[0]])
+
+
 def graph_route(world: World, start_node: int, goal_node: int) -> tuple[Ints, int]:
     """The links of the cheapest walk between two nodes, and the nodes expanded to find it."""
     walk, work = _walk_on_graph(world, start_node, goal_node)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bench import experiments as ex
 from tests.scenes import actor, box, distance, place, simulate, sketch
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import Bodies, Mode
 from vw_runtime.motion.orca import escape, permitted_velocity
 from vw_runtime.motion.walking import Walking
 
@@ -70,7 +70,7 @@ def test_a_walker_goes_round_someone_who_stands_and_does_not_move_them():
 def test_someone_standing_in_a_gate_delays_a_walker_but_does_not_stop_them():
     ground = ex.boxes((-9, -3, -1, 3), (-2, -0.35, 2, 0.35), (1, -3, 9, 3))
     sim = sketch(actor("ann", -6, 0, goal=[6, 0]), walkable=ground.wkt)
-    assert sim.until("walk.arrived", within=60).time > 15
+    assert 10 < sim.until("walk.arrived", within=60).time < 17
 
 
 def test_many_with_one_goal_gather_round_it():
@@ -118,7 +118,7 @@ def test_in_a_street_the_near_are_steered_keep_apart_and_keep_moving(city, real_
         rows = sim.world.get(Bodies).rows
         near = rows[(rows["kind"] > 0) & (rows["tier"] == 0)]
         steered.append(near["steered"].mean())
-        speeds.append(near["speed"])
+        speeds.append(near["speed"][near["mode"] != Mode.STILL])  # Some sit on benches.
         apart = np.hypot(near["x"] - near["x"][:, None], near["y"] - near["y"][:, None])
         gaps.append(np.sort(apart + 9 * (near["level"] != near["level"][:, None]))[:, 1])
     assert np.mean(steered) > 0.97
