@@ -14,7 +14,18 @@ from pathlib import Path
 
 import attrs
 
-from bench import avoidance, baking, budget, dispatch, idle, match_day, paths, startup, walkers
+from bench import (
+    avoidance,
+    baking,
+    budget,
+    dispatch,
+    idle,
+    match_day,
+    paths,
+    scaling,
+    startup,
+    walkers,
+)
 from bench.figures import Figure
 from vw_runtime.core.errors import InputError, unknown_name
 
@@ -26,6 +37,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "match-day": match_day.measure,
     "avoidance": avoidance.measure,
     "budget": budget.measure,
+    "scaling": scaling.measure,
     "startup": startup.measure,
     "baking": baking.measure,
 }
