@@ -9,10 +9,11 @@ from ai.perception.system import PERCEPTION_EVENTS
 from ai.responses import RESPONSES
 from ai.slots import Slot, SlotState, Source
 from ai.task import Finish, Tree
-from ai.tasks.movement import FollowField, MoveAway, MoveTo, Pace, Roam
+from ai.tasks.movement import FollowErrand, FollowField, MoveAway, MoveTo, Pace, Roam
 from ai.tasks.reactions import Flee, ReactionSettings, Startle, Watch
 from ai.tasks.routine import (
     ROUTINE_EVENTS,
+    Errand,
     Evacuate,
     FollowCrowd,
     Phone,
@@ -29,7 +30,7 @@ from vw_runtime import Registry
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
     registry.add(Rest, Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
-    registry.add(FollowCrowd, Evacuate)
+    registry.add(FollowCrowd, Evacuate, Errand, FollowErrand)
     registry.add(FollowField, MoveTo, Roam, MoveAway, Pace, *RESPONSES)
     registry.add(BrainSettings, DecisionSettings, PanicSettings, ReactionSettings)
     registry.add(EVENT_IGNORED, *PERCEPTION_EVENTS, *ROUTINE_EVENTS)

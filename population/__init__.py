@@ -1,5 +1,6 @@
 """Who exists, as what, and at what cost. It runs nobody's AI."""
 
 from population.census import Census
+from population.residents.asking import day_of, whereabouts
 
-__all__ = ["Census"]
+__all__ = ["Census", "day_of", "whereabouts"]

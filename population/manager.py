@@ -17,6 +17,7 @@ from population.keyhole import as_table, keyhole_for
 from population.lod.settings import LodSettings
 from population.ranges import Direction, Ranges, ranges_for
 from population.requests import SpawnRequests
+from population.residents.waking import wake_residents
 from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
 from population.spawn_places import count_spots
@@ -109,7 +110,9 @@ class Population(System):
             world.get(PedPool).destroy_queued(settings.deletions_per_cycle)
         if cull.culled and filling:
             survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
-        self._spawn(world, survey, budgets, far_budget - survey.far)
+        room = far_budget - survey.far
+        room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room)
+        self._spawn(world, survey, budgets, room)
 
     def _budget(self, world: World, survey: Survey, index: int, ranges: Ranges) -> Budget:
         settings, point = world.get(PopulationSettings), self.points[index]

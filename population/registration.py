@@ -14,6 +14,10 @@ from population.lod.settings import LodSettings
 from population.manager import GATE_CHANGED, Gate
 from population.ranges import Direction
 from population.requests import SPAWN_ANSWERED, Ticket
+from population.residents.deviations import Deviation, Lapse
+from population.residents.directory import RESIDENT
+from population.residents.settings import ResidentSettings
+from population.residents.trips import Trip
 from population.settings import PopulationSettings
 from population.spawning import SPAWN_REFUSED, BlockedPlace, PlaceStock
 from population.zones import Zone
@@ -24,5 +28,6 @@ def register(registry: Registry) -> None:
     registry.add(BlockedPlace, Direction, Gate, PlaceStock, Ticket, Zone, *PROFILES)
     registry.add(*COMMANDS, *ECONOMY_COMMANDS, CULL_REFUSED, SPAWN_ANSWERED)
     registry.add(Crowd, Gateway, CrowdSettings, *CROWD_COMMANDS, *CROWD_EVENTS)
+    registry.add(Deviation, Lapse, ResidentSettings, Trip, RESIDENT)
     registry.add(PopulationSettings, LodSettings)
     registry.add(GATE_CHANGED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)

@@ -5,6 +5,9 @@ import math
 import numpy as np
 import shapely
 
+AT_DOOR_M = 2.0
+WAY_THROUGH_DOOR = {"appeared": "out", "vanished": "in"}
+
 
 class PopObserver:
     """Call `look` after every frame. `pops` lists whoever appeared, vanished or jumped in sight."""
@@ -13,6 +16,7 @@ class PopObserver:
         self.sim = sim
         self.pops = []
         self.changes = 0  # Seen or not.
+        self.doors_seen = 0
         self._within_m = within_m
         self._longest_step_m = fastest_mps * sim.world.dt
         self._walls = shapely.STRtree(sim.city.footprints())
@@ -29,9 +33,23 @@ class PopObserver:
         ):
             self.changes += len(people)
             for name, x, y in people[["name", "x", "y"]].tolist():
-                if any(self._sees(camera, x, y) for camera in self.sim.cameras):
+                seen = any(self._sees(camera, x, y) for camera in self.sim.cameras)
+                if seen and self._used_door(what, name, x, y):
+                    self.doors_seen += 1
+                elif seen:
                     self.pops.append((self.sim.frame, what, name))
         self._before = now
+
+    def _used_door(self, what, name, x, y):
+        """In this very frame, in the right direction, and standing at that door of the city."""
+        doors = self.sim.city.doors
+        return any(
+            record.frame == self.sim.frame
+            and record.reason == WAY_THROUGH_DOOR.get(what)
+            and 0 <= record.fields["door"] < len(doors)
+            and math.dist((x, y), doors[["x", "y"]][record.fields["door"]].item()) <= AT_DOOR_M
+            for record in self.sim.journal.find("door.used", entity=name)
+        )
 
     def _ambient(self):
         poses = self.sim.poses()

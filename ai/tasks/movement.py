@@ -9,6 +9,7 @@ from ai.task import Finish, Task, Wait
 from vw_runtime import Where
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Status
+from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.flows import follow_field
 from vw_runtime.navigation.answers import Position
 
@@ -51,6 +52,17 @@ class FollowField(_Move):
 
     def start(self, agent: Agent) -> None:
         follow_field(agent.world, agent.row)
+
+
+@attrs.define
+class FollowErrand(_Move):
+    """Carries on with the row's errand. Whoever gave the errand ends it."""
+
+    def start(self, agent: Agent) -> None:
+        agent.world.get(Errands).take_up(agent.world, agent.row)
+
+    def advance(self, agent: Agent) -> Wait:
+        return Wait()
 
 
 @attrs.define

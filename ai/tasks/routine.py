@@ -6,7 +6,7 @@ import attrs
 
 from ai.agent import Agent
 from ai.task import Finish, Task, TimedTask, Tree, Wait
-from ai.tasks.movement import FollowField, MoveTo, Pace, Roam
+from ai.tasks.movement import FollowErrand, FollowField, MoveTo, Pace, Roam
 from vw_runtime import StoryEvent
 from vw_runtime.entities.people import Activity, routine_pace
 from vw_runtime.entities.reservations import Reservations, seat_at
@@ -42,6 +42,18 @@ class Wander(Task):
     def start(self, agent: Agent) -> None:
         agent.delegate(Tree.MOVEMENT, Roam())
         agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
+
+
+@attrs.define
+class Errand(Task):
+    """Walks to where a resident's day says. The population lets the person in there."""
+
+    activity: ClassVar[Activity] = Activity.ERRAND
+    resumes: ClassVar[bool] = True
+
+    def start(self, agent: Agent) -> None:
+        agent.delegate(Tree.MOVEMENT, FollowErrand())
+        agent.delegate(Tree.MOTION, Pace(agent.walk_speed))
 
 
 @attrs.define

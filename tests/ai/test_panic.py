@@ -102,8 +102,12 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
     assert all(8.4 <= record.time - began[record.entity] <= 19.7 for record in ended)
     assert began.keys() & {r.entity for r in sim.journal.find("lod.changed", was="near")}
     stories = {tuple(tasks_started(sim, name)) for name in began}
-    assert stories == {("wander", "flee", "wander"), ("rest", "flee", "wander")}
-    assert set(people(sim)["activity"]) == {"stand", "wander", "rest"}
+    assert stories == {
+        ("wander", "flee", "wander"),
+        ("rest", "flee", "wander"),
+        ("errand", "flee", "errand"),
+    }
+    assert set(people(sim)["activity"]) == {"stand", "wander", "rest", "errand"}
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():

@@ -2,9 +2,9 @@
 
 - control: commands; obstacles expire; cameras turn; cull and spawn; tiers; props; reflexes;
   perception; then the brains that are due
-- pre-physics: crowds; path searches
+- pre-physics: crowds; errands' and other path searches
 - physics: walking on the graph; steering on the navmesh
-- post-physics: cameras follow; arrivals and doors; old stimuli go
+- post-physics: cameras follow; arrivals and doors; residents go in; old stimuli go
 - post-pre-render: the far give up their entities
 - safe point: removals, additions, flag changes
 """
@@ -23,6 +23,7 @@ from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
 from population.manager import Population
 from population.requests import SpawnRequests
+from population.residents.manager import Residents
 from population.scenario_points import ScenarioPoints
 from population.zones import Zones
 from vw_runtime import Registry
@@ -33,6 +34,7 @@ from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
@@ -49,9 +51,11 @@ _IN_FRAME_ORDER = (
     Reflexes,
     Perception,
     Crowds,
+    Errands,
     Walking,
     Steering,
     Arrivals,
+    Residents,
     Stimuli,
 )
 

@@ -157,6 +157,8 @@ class Place:
     level: int
     node: int  # The graph node that serves it.
     door: int  # -1 in the open.
+    # When it opens and closes, in minutes from Monday 00:00. None if the map does not say.
+    hours: tuple[tuple[int, int], ...] | None = None
 
 
 @attrs.frozen

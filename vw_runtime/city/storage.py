@@ -87,6 +87,13 @@ def _shapes(buffers: Iterator[Buffer], tags: list[dict[str, str]]) -> Shapes:
     return Shapes(rows, starts.view(np.int64), points.view(np.float64).reshape(-1, 2), tuple(tags))
 
 
+def _place(*fields: Any) -> Place:
+    place = Place(*fields)
+    if place.hours is None:
+        return place
+    return attrs.evolve(place, hours=tuple((opens, closes) for opens, closes in place.hours))
+
+
 def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
     nodes, links, doors = [unpack_table(next(buffers), dtype) for dtype in (NODE, LINK, DOOR)]
     furniture = unpack_table(next(buffers), FURNITURE)
@@ -106,7 +113,7 @@ def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
         areas=areas,
         lines=lines,
         doors=doors,
-        places=tuple(Place(*place) for place in described["places"]),
+        places=tuple(_place(*place) for place in described["places"]),
         report=BakeReport(**described["report"], longest_islands=islands),
         tiles=tiles,
         furniture=furniture,

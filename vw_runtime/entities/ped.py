@@ -9,6 +9,7 @@ from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.walking import Walking
 
 NO_ROW = -1
@@ -107,6 +108,7 @@ class PedPool(System):
         del self.to_delete[:most]
 
 
-def release_body(world: World, row: int) -> None:
+def release_body(world: World, row: int, reason: str | None = None) -> None:
+    world.get(Errands).close(world, row, reason)
     world.get(Walking).stop(row)
     world.get(Bodies).release(row)

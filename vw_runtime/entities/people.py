@@ -13,6 +13,7 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped, PedPool, release_body
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
+from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.flows import NO_GOAL, FlowSettings, follow_field
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
@@ -51,6 +52,7 @@ class Activity(enum.IntEnum):
     FOLLOW_CROWD = 8
     EVACUATE = 9
     REST = 10
+    ERRAND = 11
 
 
 class Worth(enum.IntEnum):
@@ -102,6 +104,8 @@ def start_routine(
     walking.set_pace(row, routine_pace(world, row))
     if activity is Activity.WANDER:
         walking.roam(world, row)
+    elif activity is Activity.ERRAND:
+        world.get(Errands).take_up(world, row)
     elif activity not in (Activity.STAND, Activity.REST):
         follow_field(world, row)
     fields = {"task": activity.name.lower(), "tree": "primary", "priority": ROUTINE_PRIORITY}
@@ -145,7 +149,7 @@ def remove_person(world: World, row: int, reason: str, cause: int | None, **numb
             return
         ped.detach(world)
     _tell(world, "entity.removed", row, reason, cause, **numbers)
-    release_body(world, row)
+    release_body(world, row, reason)
 
 
 def ped_of(world: World, row: int) -> Ped | None:

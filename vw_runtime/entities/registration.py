@@ -9,7 +9,9 @@ from vw_runtime.entities.identity import ARCHETYPES, PERSONALITIES
 from vw_runtime.entities.ped import Ped, PoolSettings
 from vw_runtime.entities.people import TASK_EVENTS
 from vw_runtime.entities.stimuli import STIMULUS_KINDS, STIMULUS_RAISED, Stimulus
+from vw_runtime.motion.errands import ClosedErrand, Destination
 from vw_runtime.motion.flows import FlowSettings
+from vw_runtime.motion.legs import Legs
 from vw_runtime.motion.routes import Routes
 from vw_runtime.motion.walkers import SteeringSettings
 from vw_runtime.motion.walking import PATH_FAILED, WalkingSettings
@@ -25,4 +27,5 @@ def register(registry: Registry) -> None:
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)
+    registry.add(ClosedErrand, Destination, Legs)
     registry.add(Routes, SteeringSettings, PATH_FAILED, DOOR_USED)

@@ -48,6 +48,7 @@ class Mode(enum.IntEnum):
     AWAY = 2  # From the threat.
     PATH = 3
     FLOW = 4  # A flow field keeps setting the target.
+    ERRAND = 5  # Along given links of the pavement graph.
 
 
 class Status(enum.IntEnum):
@@ -63,7 +64,7 @@ class Status(enum.IntEnum):
 FREE, PLAYER, PED = (int(kind) for kind in Kind)
 AMBIENT, SCRIPT, EVENT = (int(owner) for owner in Owner)
 NEAR, MID, FAR = (int(tier) for tier in Tier)
-STILL, ROAM, AWAY, PATH, FLOW = (int(mode) for mode in Mode)
+STILL, ROAM, AWAY, PATH, FLOW, ERRAND = (int(mode) for mode in Mode)
 
 BODY = np.dtype(
     [
@@ -111,6 +112,7 @@ BODY = np.dtype(
         ("joining", "i8"),  # The target is where it meets `link`, not that link's end.
         ("side", "f8"),  # Where across the pavement it walks: -1 left, 1 right.
         ("choices", "i8"),  # Junctions passed: the index of its next draw.
+        ("leg", "i8"),  # Of an errand: see `Legs`.
         ("threat_x", "f8"),
         ("threat_y", "f8"),
         # A flow field's.

@@ -8,13 +8,20 @@ from vw_runtime.city.model import Surface
 from vw_runtime.core.draws import mix, unit
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.motion.bodies import AWAY, FLOW, MID, PATH, STILL
-from vw_runtime.motion.route_steps import aim_at_route_point, drop_route, has_next_point
+from vw_runtime.motion.bodies import AWAY, ERRAND, FLOW, MID, STILL
+from vw_runtime.motion.route_steps import (
+    LAST_LEG,
+    UNPLANNED,
+    aim_at_route_point,
+    drop_route,
+    ends_at_target,
+    has_next_point,
+)
 
 _ROAD, _CROSSING, _BLOCKED = int(Surface.ROAD), int(Surface.CROSSING), int(Surface.BARRIER)
 
-Graph = tuple[Table, Table, Row, int]
-"""Nodes, links, the walking settings, and the stream of draws for junctions."""
+Graph = tuple[Table, Table, Row, int, Ints]
+"""Nodes, links, the walking settings, the stream of draws for junctions, and errands' legs."""
 
 
 @helper
@@ -66,11 +73,30 @@ def _appeal(body: Row, nodes: Table, links: Table, index: int, settings: Row) ->
 
 
 @helper
+def _take_next_leg(body: Row, nodes: Table, links: Table, legs: Ints) -> None:
+    """After the last link comes the goal. If the way on is lost or shut, the walk ends here."""
+    index, node = legs[body["leg"]], links[body["link"]]["end"]
+    if index < 0:
+        body["leg"] = LAST_LEG
+        if node == ~index:
+            body["target_x"], body["target_y"] = body["goal_x"], body["goal_y"]
+            drop_route(body)
+    elif links[index]["surface"] == _BLOCKED or links[index]["start"] != node:
+        body["leg"] = LAST_LEG
+    else:
+        body["leg"] += 1
+        _aim_along(body, nodes, links, index)
+
+
+@helper
 def take_next_link(body: Row, graph: Graph) -> None:
     """The walker has reached its target, and needs another."""
-    nodes, links, settings, stream = graph
+    nodes, links, settings, stream, legs = graph
     if body["joining"]:
         _aim_along(body, nodes, links, body["link"])
+        return
+    if body["mode"] == ERRAND and body["leg"] != UNPLANNED:
+        _take_next_leg(body, nodes, links, legs)
         return
     node = nodes[links[body["link"]]["end"]]
     body["choices"] += 1
@@ -125,7 +151,7 @@ def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) ->
             if has_next_point(body):
                 aim_at_route_point(body, routes, body["route_at"] + 1)
                 body["level"] = int(routes[body["route_at"], 2])
-            elif body["mode"] == PATH:
+            elif ends_at_target(body):
                 arrived[count] = row
                 count += 1
                 break

@@ -17,7 +17,7 @@ from vw_runtime.motion.look_round import (
     notice_walls,
     square_of,
 )
-from vw_runtime.motion.route_steps import has_next_point
+from vw_runtime.motion.route_steps import ends_at_target, has_next_point
 from vw_runtime.motion.walkers import ACTIVE, ARRIVED, GOING_IN, GOING_OUT, LOST, NO_CELL, PASSIVE
 from vw_runtime.motion.watchdog import needs_new_route, reset_watch, step_exactly
 from vw_runtime.motion.wayfinding import (
@@ -222,9 +222,9 @@ def steer(
                 GOING_OUT if before["surface"] == _INDOORS else GOING_IN,
             )
             told += 1
-        on_last_leg = body["mode"] == PATH and not has_next_point(body)
+        on_last_leg = ends_at_target(body) and not has_next_point(body)
         if on_last_leg and _has_arrived(rows, body, me, settings):
-            level = int(routes[body["route_at"], 2])
+            level = int(routes[body["route_at"], 2]) if body["route_end"] else body["level"]
             if is_on_level(mesh, me["cell"], me["x"], me["y"], level, gap_to_target(body)):
                 news[told, 0], news[told, 1] = row, ARRIVED
                 told += 1

@@ -14,6 +14,8 @@ from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode, Status
 from vw_runtime.motion.graph_walk import Graph, set_off, walk
+from vw_runtime.motion.legs import Legs
+from vw_runtime.motion.route_steps import UNPLANNED
 from vw_runtime.motion.routes import Routes
 from vw_runtime.motion.ways_out import building_around, open_way_out, route_from
 from vw_runtime.navigation.answers import NoPathError, Position
@@ -46,6 +48,7 @@ class WalkingSettings(Settings):
 @attrs.define(eq=False)
 class Walking(System):
     routes: Routes = attrs.Factory(Routes)
+    legs: Legs = attrs.Factory(Legs)
     requests: dict[int, None] = attrs.Factory(dict)  # Rows that wait for a search, oldest first.
     held_up: dict[int, None] = attrs.Factory(dict)  # Rows that wait for an obstacle to go.
     ground_version: int = 0
@@ -84,7 +87,8 @@ class Walking(System):
 
     def graph(self, world: World) -> Graph:
         settings = world.tuning.row(world.get(WalkingSettings))
-        return world.get(City).graph.nodes, world.get(Ground).links, settings, self._stream
+        nodes, links = world.get(City).graph.nodes, world.get(Ground).links
+        return nodes, links, settings, self._stream, self.legs.links
 
     def status(self, row: int) -> Status:
         return Status(self._bodies.cells.status[row])
@@ -108,6 +112,14 @@ class Walking(System):
 
     def roam(self, world: World, row: int) -> None:
         self._begin(row, Mode.ROAM)
+        self._take_to_graph(world, row)
+
+    def start_errand(self, world: World, row: int, goal_x: float, goal_y: float) -> None:
+        """The body roams until `legs` has its way."""
+        self._begin(row, Mode.ERRAND)
+        cells = self._bodies.cells
+        cells.goal_x[row], cells.goal_y[row], cells.leg[row] = goal_x, goal_y, UNPLANNED
+        cells.arrive_within_m[row] = world.get(WalkingSettings).leave_within_m
         self._take_to_graph(world, row)
 
     def run_from(self, world: World, row: int, x: float, y: float) -> None:
@@ -143,6 +155,12 @@ class Walking(System):
     def place_on_link(self, row: int, link: int, side: float) -> None:
         """Say which link a new body stands on, and which side of the pavement it keeps to."""
         self._bodies.cells.link[row], self._bodies.cells.side[row] = link, side
+
+    def join_by(self, row: int, x: float, y: float) -> None:
+        """Have a body that is setting off make for this point of its link first."""
+        cells = self._bodies.cells
+        cells.target_x[row], cells.target_y[row], cells.joining[row] = x, y, 1
+        self.face(row, x, y)
 
     def teleport(self, world: World, row: int, to: Position) -> None:
         """Put a body somewhere else. It carries on with its intent from there."""

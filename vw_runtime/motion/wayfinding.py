@@ -3,9 +3,9 @@
 from vw_runtime.city.model import Surface
 from vw_runtime.core.jit import Floats, Row, helper, inlined
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.motion.bodies import FLOW, PATH
+from vw_runtime.motion.bodies import FLOW
 from vw_runtime.motion.graph_walk import Graph, take_next_link
-from vw_runtime.motion.route_steps import aim_at_route_point, has_next_point
+from vw_runtime.motion.route_steps import aim_at_route_point, ends_at_target, has_next_point
 from vw_runtime.navigation.mesh import WALL, Mesh
 from vw_runtime.navigation.mesh_queries import closest_on, raycast
 
@@ -120,7 +120,7 @@ def move_target_on(
         ):
             aim_at_route_point(body, routes, following)
             me["berth_m"] = 0.0
-    elif body["mode"] != PATH and body["mode"] != FLOW and gap_m < settings["node_reach_m"]:
+    elif not ends_at_target(body) and body["mode"] != FLOW and gap_m < settings["node_reach_m"]:
         take_next_link(body, graph)
 
 

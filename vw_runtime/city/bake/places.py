@@ -9,6 +9,7 @@ import shapely
 from vw_runtime.city.bake import tags as meaning
 from vw_runtime.city.bake.geometry import meeting, points_of
 from vw_runtime.city.bake.ground import Ground, polygons_of
+from vw_runtime.city.bake.hours import weekly_hours
 from vw_runtime.city.bake.net import Net
 from vw_runtime.city.bake.outlines import Outline
 from vw_runtime.city.bake.runs import Run
@@ -65,6 +66,7 @@ class Spot:
     x: float
     y: float
     building: int = -1
+    opening_hours: str = ""
 
 
 def kind_of(tags: Tags) -> str | None:
@@ -81,7 +83,7 @@ def find_spots(
     data: MapData, outlines: list[Outline], runs: list[Run], ground: Ground, region: shapely.Polygon
 ) -> list[Spot]:
     spots = [
-        Spot(tags.get("name", ""), kind, *data.points[node])
+        _spot(tags, kind, *data.points[node])
         for node, tags in data.node_tags.items()
         if (kind := kind_of(tags))
     ]
@@ -89,9 +91,13 @@ def find_spots(
         if kind := kind_of(outline.tags):
             shape = outline.shape.intersection(region)
             x, y = on_grid(shapely.get_coordinates(shape.point_on_surface())[0]).tolist()
-            spots.append(Spot(outline.tags.get("name", ""), kind, x, y))
+            spots.append(_spot(outline.tags, kind, x, y))
     spots = [spot for spot in spots if shapely.intersects_xy(region, spot.x, spot.y)]
     return _housed(_without_doubles(spots), ground) + _streets(runs)
+
+
+def _spot(tags: Tags, kind: str, x: float, y: float) -> Spot:
+    return Spot(tags.get("name", ""), kind, x, y, opening_hours=tags.get("opening_hours", ""))
 
 
 def _positions(spots: list[Spot]) -> Floats:
@@ -162,7 +168,16 @@ def add_places(net: Net, spots: list[Spot], doors: Table, tally: Tally) -> list[
     tally.skipped["places far from any path"] += len(open_air) - len(reached)
     xs, ys = net.points.T.tolist()
     places = [
-        Place(spot.name, spot.kind, xs[node], ys[node], 0, node, door)
+        Place(
+            spot.name,
+            spot.kind,
+            xs[node],
+            ys[node],
+            0,
+            node,
+            door,
+            weekly_hours(spot.opening_hours),
+        )
         for spot, node, door in served
     ]
     return sorted(places, key=lambda place: (place.kind, place.name, place.x, place.y))

@@ -52,3 +52,21 @@ def test_the_start_is_on_the_main_piece_even_if_an_island_is_nearer():
     plan = street(highway="footway")
     plan.way((-300, 60), (0, 60), (0, 300), highway="footway")
     assert plan.bake().start == (0, 60)
+
+
+@pytest.mark.rule("S1")
+@pytest.mark.parametrize(
+    ("tag", "hours"),
+    [
+        ("Mo-Tu 09:00-17:30", ((540, 1050), (1980, 2490))),
+        ("Su 22:00-02:00", ((0, 120), (9960, 10080))),
+        ("24/7", ((0, 10080),)),
+        ("off", ()),
+        ("ask at the bar", None),
+    ],
+)
+def test_opening_hours_are_baked_as_minutes_of_the_week(tag, hours):
+    plan = street()
+    plan.box(0, 10, 30, 30, building="yes")
+    plan.node((7, 15), amenity="pub", opening_hours=tag)
+    assert [place.hours for place in plan.bake().places] == [hours]

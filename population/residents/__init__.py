@@ -1,0 +1,1 @@
+"""The people who live in the city, and their days."""
