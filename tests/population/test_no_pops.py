@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from population import Census
-from tests.observer import PopObserver
+from soak.observer import PopObserver
 from tests.scenes import box, people_within, simulate, sketch
 
 pytestmark = pytest.mark.rule("P5")

@@ -8,7 +8,7 @@ import shapely
 from population import day_of, whereabouts
 from population.lod.manager import LodManager
 from population.residents.manager import Residents
-from tests.observer import PopObserver
+from soak.observer import PopObserver
 from tests.scenes import distance, place, simulate, tasks_started
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import NEAR, Bodies, Tier

@@ -10,8 +10,8 @@ SLICE = "rush-hour"
 CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
 SHARES = {
-    "walking and paths": (24, ("walking", "steering", "crowds")),
-    "population, LOD, conversion": (16, ("population", "lod_manager", "converter")),
+    "walking and paths": (24, ("walking", "steering", "crowds", "errands")),
+    "population, LOD, conversion": (16, ("population", "lod_manager", "converter", "residents")),
 }
 
 

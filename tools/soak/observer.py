@@ -9,7 +9,8 @@ import vw
 from vw_runtime import Record
 from vw_runtime.entities.views import KINDS, Camera, raw_poses
 
-_AT_A_DOOR_M = 3.0
+_AT_A_DOOR_M = 2.0
+_WAY_THROUGH_DOOR = {"appeared": "out", "vanished": "in"}
 
 
 class PopObserver:
@@ -23,10 +24,11 @@ class PopObserver:
         self.pops: list[tuple[int, str, str]] = []
         self.jumps: list[tuple[int, str]] = []
         self.changes = 0  # Seen or not.
+        self.doors_seen = 0
         self._within_m = within_m
         self._longest_step_m = fastest_mps * sim.world.dt
         self._walls = shapely.STRtree(sim.city.footprints())
-        self._used_doors: list[str | None] = []
+        self._used_doors: list[Record] = []
         self.poses, self.names = raw_poses(sim.world)
         sim.journal.subscribe(self._hear)
 
@@ -49,20 +51,28 @@ class PopObserver:
 
     def _hear(self, record: Record) -> None:
         if record.event == "door.used":
-            self._used_doors.append(record.entity)
+            self._used_doors.append(record)
 
     def _note(self, what: str, name: str, x: float, y: float) -> None:
         self.changes += 1
         if what == "jumped":
             self.jumps.append((self.sim.frame, name))
-        elif name in self._used_doors and self._is_at_a_door(x, y):
+        if not any(self._sees(camera, x, y) for camera in self.sim.cameras):
             return
-        if any(self._sees(camera, x, y) for camera in self.sim.cameras):
+        if self._used_door(what, name, x, y):
+            self.doors_seen += 1
+        else:
             self.pops.append((self.sim.frame, what, name))
 
-    def _is_at_a_door(self, x: float, y: float) -> bool:
-        doors = self.sim.city.doors
-        return bool(np.any(np.hypot(doors["x"] - x, doors["y"] - y) <= _AT_A_DOOR_M))
+    def _used_door(self, what: str, name: str, x: float, y: float) -> bool:
+        """In this very frame, in the right direction, and standing at that door of the city."""
+        doors = self.sim.city.doors[["x", "y"]]
+        return any(
+            (record.entity, record.reason) == (name, _WAY_THROUGH_DOOR.get(what))
+            and record.fields["door"] in range(len(doors))
+            and math.dist((x, y), doors[record.fields["door"]].item()) <= _AT_A_DOOR_M
+            for record in self._used_doors
+        )
 
     def _sees(self, camera: Camera, x: float, y: float) -> bool:
         if camera.faded or math.hypot(x - camera.x, y - camera.y) >= self._within_m:

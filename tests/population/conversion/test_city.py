@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import vw
-from tests.observer import PopObserver
+from soak.observer import PopObserver
 from tests.scenes import pose, simulate
 from vw.recording.moments import moment_at
 from vw.recording.reader import Recording
