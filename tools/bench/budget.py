@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import vw
-from bench.figures import Figure, mean_cpu_s
+from bench.figures import Figure, mean_cpu_s, rehearse
 from vw_runtime import InputError
 
 SLICE = "rush-hour"
@@ -21,8 +21,7 @@ def measure(map_path: Path | None) -> list[Figure]:
     from bench import sumo_peer
 
     scene, steps = vw.load_slice(SLICE, map=map_path), round(1 / sumo_peer.STEP_S)
-    with vw.Simulation(scene) as rehearsal:
-        rehearsal.run(seconds=SETTLING_S + TIMED_S)  # Loads every kernel that the run will need.
+    rehearse(scene, SETTLING_S + TIMED_S)
     with vw.Simulation(scene) as sim, sumo_peer.walking(map_path, WALKERS, CARS):
         sim.run(seconds=SETTLING_S)
         sumo_peer.step(steps * SETTLING_S)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 
 import attrs
 
+import vw
+
 
 @attrs.frozen
 class Figure:
@@ -33,6 +35,12 @@ class Figure:
         measured = ", ".join(f"{name} {value:.4g}" for name, value in self.measured.items())
         result = f"{self.value:.2f} {self.unit}"
         return f"{self.title:46}{result:>16}  {target:8}{self.verdict or '':7}{measured}"
+
+
+def rehearse(scene: vw.Slice, seconds: float) -> None:
+    """Compile or load every kernel that a timed run will need."""
+    with vw.Simulation(scene) as sim:
+        sim.run(seconds=seconds)
 
 
 def mean_cpu_s(*rivals: Callable[[], object], turns: int, calls: int = 1) -> list[float]:

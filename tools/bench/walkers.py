@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 
 import vw
-from bench.figures import Figure, mean_cpu_s
+from bench.figures import Figure, mean_cpu_s, rehearse
 from vw_runtime import InputError
 
 WALKERS = 2000
@@ -28,8 +28,10 @@ def measure(map_path: Path | None) -> list[Figure]:
         for _ in range(frames):
             sim.step()
 
+    scene = vw.load_slice("street", map=map_path)
+    rehearse(scene, SETTLING_S + TIMED_S)
     with (
-        vw.Simulation(vw.load_slice("street", map=map_path)) as sim,
+        vw.Simulation(scene) as sim,
         sumo_peer.walking(map_path, WALKERS),
     ):
         frames, steps = sim.world.clock.hz, round(1 / sumo_peer.STEP_S)
