@@ -62,6 +62,9 @@ class Cull:
         self.world.get(Census).over_cap = ambient > total
         if ambient > total:
             self._thin(self._visitors(), ambient, total, "surplus", "surplus_people")
+            # Residents are woken up to the total, so only those beyond it can go for good.
+            busy = (self._rows["routine"] == Activity.ERRAND) & (self._rows["owner"] == AMBIENT)
+            self._thin(busy, int(np.count_nonzero(busy)), total, "surplus", "surplus_people")
 
     @property
     def _rows(self) -> Table:

@@ -15,9 +15,17 @@ from vw_runtime.entities import people
 from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Bodies, Kind, Owner, Tier
+from vw_runtime.motion.errands import Errands
 
 _SHARE = [validators.ge(0.0), validators.le(10.0)]
 _LONGEST_S = 1e6
+
+
+def _pedestrian(world: World, name: str) -> int:
+    row = people.row_named(world, name)
+    if world.get(Bodies).cells.kind[row] == Kind.PLAYER:
+        raise RefusalError("is_a_player", f"{name} is a player")
+    return row
 
 
 @attrs.frozen
@@ -32,7 +40,7 @@ class SetMemory(Command):
 
 @attrs.frozen
 class SetZone(Command):
-    """Make a circle with rules of its own, or with no `at`, drop the one with this label."""
+    """Make a circle, or with no `at` drop one. Its density applies to a player inside it."""
 
     label: str
     at: Where | None = None
@@ -91,12 +99,12 @@ class Release(Command):
     deletable: bool = False
 
     def apply(self, world: World, cause: int | None) -> None:
-        row, cells = people.row_named(world, self.target), world.get(Bodies).cells
-        if cells.kind[row] == Kind.PLAYER:
-            raise RefusalError("is_a_player", f"{self.target} is a player")
+        row, cells = _pedestrian(world, self.target), world.get(Bodies).cells
         cells.kept_until[row] = LET_GO if self.deletable else 0
         if cells.owner[row] == Owner.SCRIPT:
-            people.change_routine(world, row, people.Activity.WANDER, cause, reason="released")
+            has_errand = row in world.get(Errands).destinations
+            routine = people.Activity.ERRAND if has_errand else people.Activity.WANDER
+            people.change_routine(world, row, routine, cause, reason="released")
             cells.owner[row] = Owner.AMBIENT
             world.get(LodManager).force(world, row, None, cause)
 
@@ -109,7 +117,7 @@ class SetTier(Command):
     tier: Literal["near", "mid", "far", "blocked", "auto"]
 
     def apply(self, world: World, cause: int | None) -> None:
-        row, manager = people.row_named(world, self.target), world.get(LodManager)
+        row, manager = _pedestrian(world, self.target), world.get(LodManager)
         manager.block(world, row, self.tier == "blocked")
         manager.force(world, row, Tier.__members__.get(self.tier.upper()), cause)
 

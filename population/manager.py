@@ -58,10 +58,12 @@ class Population(System):
     memory_scale: float = 1.0
     stock: PlaceStock = attrs.Factory(PlaceStock)
     overdrawn: int = 0  # Creations beyond the last cycle's allowance, to be taken from the next.
+    players: int = 0
 
     # This frame's, for the systems that follow. Between cycles there are no points.
     points: list[ControlPoint] = derived(list)
     keyholes: Table = derived()
+    abrupt: bool = derived(bool)  # A camera is faded or a player has gone: no time for batches.
 
     def attach(self, world: World) -> None:
         world.registry.find(DensityProfile.category, world.get(PopulationSettings).profile)
@@ -75,8 +77,9 @@ class Population(System):
         faded = [rig.is_faded(world.frame) for rig in rigs]
         gate = self._pass_gate(world, settings, has_focus=bool(rigs))
         due = world.frame % world.clock.frames_in(settings.cycle_s) == 0
-        self.points = []
-        if rigs and (due or any(faded) or self.direction is not self.direction.lasting()):
+        self.points, self.abrupt = [], any(faded) or len(rigs) < self.players
+        self.players = len(rigs)
+        if rigs and (due or self.abrupt or self.direction is not self.direction.lasting()):
             self._cycle(world, settings, gate)
         self._upkeep(world, faded)
 
@@ -103,7 +106,7 @@ class Population(System):
         far_budget = world.get(LodSettings).far_budget * len(ranges)
         budgets = [self._budget(world, survey, *each) for each in enumerate(ranges)]
         world.get(Census).target = budgets[0].core
-        filling = settings.fill_places * any(point.faded for point in self.points)
+        filling = settings.fill_places * self.abrupt
         cull = Cull(world, self.keyholes, max(budget.culls for budget in budgets) + filling)
         cull.run(survey, budgets, far_budget)
         if not cull.culled:
@@ -147,7 +150,7 @@ class Population(System):
             self._spawn_ambient(spawn, self.points[index], survey.heads[index])
             room, owed = spawn.room, owed - repaid
             spawns.append(spawn)
-        for queue, ticket in world.get(SpawnRequests).next_of_each(world):
+        for queue, ticket in world.get(SpawnRequests).next_of_each():
             gaps_m = [
                 length(ticket.x - each.centre[0], ticket.y - each.centre[1]) for each in self.points
             ]
@@ -189,7 +192,7 @@ class Population(System):
     def _upkeep(self, world: World, faded: list[bool]) -> None:
         census, row_of = world.get(Census), world.get(Bodies).row_of
         requests = world.get(SpawnRequests)
-        requests.bodyguards = [name for name in requests.bodyguards if name in row_of]
+        requests.upkeep(world)
         census.people, census.bodyguards = len(row_of) - len(faded), len(requests.bodyguards)
         census.faded_frames = census.faded_frames + 1 if faded and all(faded) else 0
         self.stock.run_timers(world)

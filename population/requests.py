@@ -3,6 +3,7 @@
 import attrs
 
 from vw_runtime import StoryEvent, System, World
+from vw_runtime.motion.bodies import SCRIPT, Bodies
 
 QUEUES = ("scenario", "ambient")
 SPAWN_ANSWERED = StoryEvent(
@@ -35,16 +36,23 @@ class SpawnRequests(System):
     queues: dict[str, list[Ticket]] = attrs.Factory(lambda: {name: [] for name in QUEUES})
     bodyguards: list[str] = attrs.Factory(list)  # They have a count and a budget of their own.
 
-    def next_of_each(self, world: World) -> list[tuple[str, Ticket]]:
+    def next_of_each(self) -> list[tuple[str, Ticket]]:
         """One round-robin pass: each queue's head, which then goes to its back."""
         heads = []
         for name, queue in self.queues.items():
-            while queue and queue[0].expires_frame < world.frame:
-                queue.pop(0).answer(world, "expired")
             if queue:
                 heads.append((name, queue[0]))
                 queue.append(queue.pop(0))
         return heads
+
+    def upkeep(self, world: World) -> None:
+        """Runs behind a closed gate too, so that every ticket is answered."""
+        for name, queue in self.queues.items():
+            for ticket in [each for each in queue if each.expires_frame <= world.frame]:
+                self.close(world, name, ticket, "expired")
+        bodies = world.get(Bodies)
+        rows = [bodies.row_of[name] for name in self.bodyguards if name in bodies.row_of]
+        self.bodyguards = [bodies.names[row] for row in rows if bodies.cells.owner[row] == SCRIPT]
 
     def close(self, world: World, queue: str, ticket: Ticket, reason: str) -> None:
         self.queues[queue].remove(ticket)

@@ -46,14 +46,17 @@ class ScenarioPoints(System):
         bodies = world.get(Bodies)
         for name, (seat, until_frame) in list(self.resting.items()):
             row = bodies.row_of.get(name)
-            if (
-                row is not None
-                and bodies.cells.activity[row] == Activity.REST
-                and world.frame < until_frame
-            ):
+            if row is not None and world.frame < until_frame and _is_seated(bodies, row, seat):
                 continue
             del self.resting[name]
             world.get(Reservations).release(seat, name)
             freed = world.journal.story("seat.freed", name, seat=seat)
             if row is not None and routine_of(world, row) is Activity.REST:
                 change_routine(world, row, Activity.WANDER, freed, reason="rested")
+
+
+def _is_seated(bodies: Bodies, row: int, seat: str) -> bool:
+    cells = bodies.cells
+    return (
+        bool(cells.activity[row] == Activity.REST) and seat_at(cells.x[row], cells.y[row]) == seat
+    )

@@ -24,6 +24,7 @@ class PopulationSettings(Settings):
     headroom_people: int = setting(45, "How far the target stays below what the tiers can hold.")
     cull_surplus_police: bool = setting(False, "Whether police beyond most_police are culled.")
     most_police: int = setting(12, "The most ambient police that are then left alone.")
+    requested_hold_s: float = setting(60.0, "How long those who were asked for are kept.")
     most_bodyguards: int = setting(8, "The bodyguards' own budget.")
     facing_cosine: float = setting(
         0.7, "How squarely one faces the player to be culled last.", high=1

@@ -105,6 +105,8 @@ class Spawn:
         for place in self._usable(places, wanted):
             row = self._create(place, "requested", ticket.archetype, ticket.cause)
             ticket.spawned += 1
+            held = world.clock.frames_in(settings.requested_hold_s)
+            world.get(Bodies).cells.kept_until[row] = world.frame + held
             if ticket.bodyguards:
                 requests.bodyguards.append(take_over(world, row).name)
         if ticket.spawned == ticket.count:

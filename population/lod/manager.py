@@ -39,7 +39,7 @@ class LodManager(System):
         settings, points = world.get(LodSettings), world.get(Population).points
         faded = any(point.faded for point in points)
         # Distances are fresh only in a frame in which the population has had a cycle.
-        if not points or (world.frame < self.next_frame and not faded):
+        if not points or (world.frame < self.next_frame and not world.get(Population).abrupt):
             return
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
         rows, census = world.get(Bodies).rows, world.get(Census)

@@ -61,7 +61,7 @@ def wake_residents(
     room = min(room, wanted - len(residents.awake))  # A place that is to be empty stays so.
     waking = _Waking(world, residents, keyholes, heads, residents.now_s(world), room)
     for index, each in enumerate(ranges):
-        waking.around(index, each)
+        waking.around(index, each, budgets[index].core)
     residents.looked_s = waking.now_s
     return room - waking.room
 
@@ -77,14 +77,15 @@ class _Waking:
     now_s: float
     room: int
 
-    def around(self, index: int, ranges: Ranges) -> None:
+    def around(self, index: int, ranges: Ranges, core_people: int) -> None:
         if self.room <= 0:
             return
         settings = self.world.get(ResidentSettings)
         core_m = self.world.get(PopulationSettings).core_radius_m
         if not ranges.frustum_test:
             # Nobody can see, so the whole core is woken, whatever it costs.
-            self._wake(index, self._find(index, core_m, 0.0, np.inf), "instant_fill")
+            short = max(core_people - self.heads[index][CORE], 0)
+            self._wake(index, self._find(index, core_m, 0.0, np.inf)[:short], "instant_fill")
             return
         work = settings.search_work * ranges.spawn_rate_scale
         since_s = 0.0 if ranges.spawn_rate_scale > 1.0 else self.residents.looked_s

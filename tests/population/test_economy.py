@@ -14,7 +14,7 @@ from population.density import PROFILES, population_field
 from population.manager import Population
 from population.ranges import Direction, ranges_for
 from population.settings import PopulationSettings
-from tests.scenes import actor, box, people_within, simulate, sketch
+from tests.scenes import actor, box, people_within, pose, simulate, sketch
 from vw_runtime import Registry
 from vw_runtime.entities.ped import Ped, PedPool
 from vw_runtime.entities.reservations import Reservations
@@ -324,3 +324,63 @@ def test_the_economy_survives_snapshots():
     sim.do("teleport", to=(1000, 0))
     sim.run(seconds=1)
     assert sim.journal.find("entity.removed")
+
+
+@pytest.mark.rule("P10")
+def test_a_request_is_answered_behind_a_closed_gate_too():
+    sim = sketch()
+    sim.do("request_spawn", near=(-50, 0), within_s=1)
+    assert sim.until("spawn.answered", within=2).reason == "expired"
+
+
+@pytest.mark.rule("P10")
+def test_those_who_were_asked_for_stay_in_a_street_that_wants_nobody():
+    sim = street(start=datetime.datetime(2026, 6, 12, 4, 0))
+    sim.do("request_spawn", near=(-60, 0), count=20, radius_m=25)
+    sim.run(seconds=5)
+    assert people_within(sim, 100) >= 20
+
+
+@pytest.mark.rule("L5")
+def test_when_a_player_leaves_their_share_of_every_tier_goes_in_that_frame():
+    sim = street(player=[{"name": "a"}, {"name": "b", "at": [1200, 0]}])
+    sim.run(seconds=4)
+    sim.do("remove", target="b")
+    sim.step()
+    census = sim.world.get(Census)
+    assert (census.near, census.mid) == (48, 300)
+    assert census.far <= 2000
+
+
+@pytest.mark.rule("P11", "P14")
+def test_residents_keep_to_a_sparse_profile_and_to_the_memory_multiplier():
+    morning = datetime.datetime(2026, 6, 12, 8, 0)
+    sparse = simulate(seed=3, start=morning, population={"profile": "frontier"})
+    sparse.step()
+    assert people_within(sparse, 100) == 12
+    sim = simulate(seed=3, start=morning)
+    sim.run(seconds=5)
+    sim.do("set_memory", multiplier=0)
+    sim.run(seconds=20)
+    assert sim.world.get(Census).people == people_within(sim, 85) < 100  # Only those in sight stay.
+
+
+@pytest.mark.rule("S2")
+def test_a_released_resident_takes_up_their_errand_again():
+    sim = simulate(seed=3, start=datetime.datetime(2026, 6, 12, 8, 0))
+    name = sim.until("task.started", task="errand", within=5).entity
+    sim.do("stand", target=name)
+    sim.run(seconds=2)
+    sim.do("release", target=name)
+    assert (
+        sim.until("task.started", entity=name, reason="released", within=1).fields["task"]
+        == "errand"
+    )
+    sim.run(seconds=2)
+    assert pose(sim, name)["speed"] > 0
+
+
+def test_a_players_tier_cannot_be_set():
+    sim = sketch()
+    sim.do("set_tier", target="player", tier="far")
+    assert sim.until("command.refused", within=1).reason == "is_a_player"
