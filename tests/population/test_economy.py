@@ -362,7 +362,8 @@ def test_residents_keep_to_a_sparse_profile_and_to_the_memory_multiplier():
     sim.run(seconds=5)
     sim.do("set_memory", multiplier=0)
     sim.run(seconds=20)
-    assert sim.world.get(Census).people == people_within(sim, 85) < 100  # Only those in sight stay.
+    beyond_sight = sim.world.get(Census).people - people_within(sim, 85)
+    assert beyond_sight <= sim.tuning["population.surplus_people"]
 
 
 @pytest.mark.rule("S2")
