@@ -162,7 +162,13 @@ def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code
     more = '[[cue]]\ntime = 7.5\ndo = "look"\n'
     command = [sys.executable, "-m", "vw", "run", write_slice(SHOT + more), "--record", path]
     command += ["--seconds", "100000", "--log-level", "story"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+
+    def hear_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits ignoring them.
+
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts
+    ) as process:
         next(line for line in process.stderr if "command=look" in line)
         process.send_signal(getattr(signal, how))
         assert "Traceback" not in process.stderr.read()
