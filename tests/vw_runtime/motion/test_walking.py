@@ -5,6 +5,12 @@ import shapely
 from tests.scenes import actor, box, distance, people, simulate, sketch
 
 
+def moved_m(before, now):
+    """By those who are in both: residents go indoors even while the population is paused."""
+    _, old, new = np.intersect1d(before["id"], now["id"], return_indices=True)
+    return np.hypot(now["x"][new] - before["x"][old], now["y"][new] - before["y"][old])
+
+
 def test_a_crowd_keeps_moving_smoothly_and_out_of_buildings():
     sim = simulate(seed=5)
     sim.run(seconds=8)
@@ -15,12 +21,12 @@ def test_a_crowd_keeps_moving_smoothly_and_out_of_buildings():
     for frame in range(300):
         sim.step()
         now = people(sim)
-        assert np.hypot(now["x"] - before["x"], now["y"] - before["y"]).max() < 5 / 30
+        assert moved_m(before, now).max() < 5 / 30
         if frame % 30 == 0:
             outdoors = now[now["level"] == 0]
             assert not buildings.query(shapely.points(outdoors["x"], outdoors["y"]), "within").size
         before = now
-    assert np.median(np.hypot(now["x"] - first["x"], now["y"] - first["y"])) > 10
+    assert np.median(moved_m(first, now)) > 10
 
 
 @pytest.mark.rule("W2")
