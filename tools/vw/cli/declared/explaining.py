@@ -1,0 +1,5 @@
+"""Asking why."""
+
+from typer import Typer
+
+app = Typer()

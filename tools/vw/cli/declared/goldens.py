@@ -1,0 +1,5 @@
+"""Reviewing goldens."""
+
+from typer import Typer
+
+app = Typer()

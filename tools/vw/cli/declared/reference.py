@@ -1,0 +1,51 @@
+"""Cities, tuning keys and events."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from vw.cli.declared.options import AsJson, AsMarkdown, Containing
+from vw.cli.exits import exit_codes
+
+app = Typer()
+
+
+@app.command()
+def bake(
+    map_name: Annotated[str, Argument(metavar="MAP", help="An OSM file, a .vwcity, or town.")],
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="The .vwcity to write.")
+    ] = None,
+    centre: Annotated[str | None, Option(metavar="LAT,LON", help="The origin.")] = None,
+    radius: Annotated[float | None, Option(metavar="M", help="Crop to this radius.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The generated town's seed.")] = 1,
+    picture: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the pavement graph as a PNG.")
+    ] = None,
+    mesh: Annotated[bool, Option("--mesh", help="Draw the navmesh, by surface.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bake a city, and report what was found, skipped and connected."""
+    with exit_codes():
+        from vw.cli import baking
+
+        baking.bake(baking.Recipe(map_name, centre, radius, seed), output, picture, mesh, as_json)
+
+
+@app.command()
+def tuning(text: Containing = "", as_json: AsJson = False, markdown: AsMarkdown = False) -> None:
+    """List the tuning keys, with their defaults and meanings."""
+    with exit_codes():
+        from vw.cli import catalogues
+
+        catalogues.show(catalogues.tuning(), text, as_json, markdown)
+
+
+@app.command()
+def events(text: Containing = "", as_json: AsJson = False, markdown: AsMarkdown = False) -> None:
+    """List the journal's events, with their fields and meanings."""
+    with exit_codes():
+        from vw.cli import catalogues
+
+        catalogues.show(catalogues.events(), text, as_json, markdown)

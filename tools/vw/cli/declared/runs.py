@@ -1,0 +1,51 @@
+"""Running a slice, and running it again."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+from vw.cli.declared.options import AsJson, RecordingPath
+from vw.cli.exits import exit_codes
+
+app = Typer()
+
+
+@app.command()
+def run(
+    scene: Annotated[str, Argument(metavar="SLICE", help="A TOML file, or a name such as street.")],
+    map_name: Annotated[
+        str | None, Option("--map", metavar="FILE", help="An OSM file, a .vwcity, or town.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Replace the slice's seed.")] = None,
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="Replace the slice's duration.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Tune; may be repeated.")
+    ] = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Write a .vwr recording.")] = None,
+    synctest: Annotated[
+        bool, Option("--synctest", help="Check every frame against a restored snapshot.")
+    ] = False,
+    log_level: Annotated[
+        Literal["off", "story", "trace", "info", "debug"],
+        Option(case_sensitive=False, help="Stream story (info) or trace (debug) records."),
+    ] = "off",
+    as_json: AsJson = False,
+) -> None:
+    """Run a slice, check its expectations and print a summary."""
+    with exit_codes():
+        from vw.cli import running
+
+        loaded = running.load(scene, map_name, seed, seconds, settings or [])
+        running.run(loaded, record, synctest, log_level, as_json)
+
+
+@app.command()
+def verify(recording: RecordingPath, as_json: AsJson = False) -> None:
+    """Re-simulate a recording and compare every digest."""
+    with exit_codes():
+        from vw.cli import verifying
+
+        verifying.verify(recording, as_json)
