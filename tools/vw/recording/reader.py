@@ -58,6 +58,7 @@ class Recording:
                     f"reads up to {FORMAT_VERSION}; upgrade vw-runtime"
                 )
             meta = {key: orjson.loads(value) for key, value in self._rows("SELECT * FROM meta")}
+            self.meta: dict[str, Any] = meta
             self.simulation_version: int = meta["simulation"]
             self.name: str = meta["name"]
             self.document: dict[str, Any] = meta["slice"]

@@ -17,21 +17,20 @@ import attrs
 import numpy as np
 
 from vw.recording.file import RecordingError, RecordingFile, Rows
+from vw.recording.header import header
 from vw.recording.reader import Recording
 from vw.recording.schema import DIGEST_TYPE
 from vw.recording.track import Sample, encode_block
 from vw.script.script import Outcome
-from vw.slices.document import plain, to_document
+from vw.slices.document import plain
 from vw.slices.model import Slice
 from vw.story import to_json, to_row
-from vw.version import SIMULATION_VERSION
-from vw_runtime import Order, Record, StoryEvent, World
+from vw_runtime import Order, Record, World
 from vw_runtime.city.model import City
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.journal import JournalSettings
 from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
-from vw_runtime.core.vocabulary import Vocabulary, name_stems
 from vw_runtime.entities import views
 from vw_runtime.navigation.ground import Ground
 
@@ -75,31 +74,8 @@ class Recorder:
 
     def begin(self, scene: Slice, city: City) -> None:
         """Create the file, once set-up has succeeded."""
-        world = self._world
         self._observe_frame()
-        events = world.tuning.all(StoryEvent)
-        meta = {
-            "simulation": SIMULATION_VERSION,
-            "name": scene.source.name,
-            "slice": to_document(scene),
-            "tuning": dict(world.tuning),
-            "hz": world.clock.hz,
-            "subsystems": list(world.frame_digests()),
-            "events": {name: event.fields for name, event in events.items()},
-            "trace_only": [name for name, event in events.items() if event.trace_only],
-            "reasons": {
-                name: list(parts["reason"])
-                for name, parts in Vocabulary(world.registry).closed.items()
-                if "reason" in parts
-            },
-            "name_stems": name_stems(world.registry),
-            "codes": {
-                "kind": views.KINDS,
-                "tier": views.TIERS,
-                "representation": views.REPRESENTATIONS,
-                "activity": views.ACTIVITIES,
-            },
-        }
+        meta = header(scene, self._world)
         rows = {**self._rows(True), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
         self._file = RecordingFile(self._wanted, rows)
         self._tiles_written = len(rows["tiles"])
