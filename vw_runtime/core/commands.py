@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import attrs
 
-from vw_runtime.core.records import Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent
 from vw_runtime.core.registry import registered_name
 
 if TYPE_CHECKING:
@@ -24,12 +24,21 @@ COMMAND_EVENTS = (
         ("command", "arguments"),
         reasons=(),
         choices={"command": Named("command")},
+        says="the command {command} was given",
     ),
     StoryEvent(
         "command.refused",
         "A command could not be carried out.",
         ("command", "detail"),
         choices={"command": Named("command")},
+        usual_reasons=(
+            *("nobody_there", "name_taken", "not_a_player", "is_a_player", "foreign_brain"),
+            *("unknown_place", "off_the_map", "not_walkable", "unreachable", "no_door"),
+            *("already_locked", "already_unlocked", "not_a_prop", "no_representation"),
+            *("nothing_named", "unknown_sphere", "nothing_to_demolish"),
+        ),
+        says="the command {command} was refused: {detail}",
+        instead_of=(Link("command.received"),),
     ),
 )
 

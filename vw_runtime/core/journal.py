@@ -42,6 +42,8 @@ class Journal:
     def __init__(self, clock: Clock, vocabulary: Vocabulary, keep_records: int) -> None:
         self.store: Store = MemoryStore(keep_records)
         self.tracing = False
+        # Whom `why_not` is asking about. Refusals too many to trace for all are traced for them.
+        self.watched: str | None = None
         self.check_entity: Callable[[str], object] | None = None  # Raises for a misspelt name.
         self.last_id = 0
         self.digest = 0

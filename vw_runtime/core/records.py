@@ -3,7 +3,7 @@
 import warnings
 from collections import deque
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 import attrs
 
@@ -22,11 +22,36 @@ Choices = tuple[str, ...] | Named
 
 
 @attrs.frozen
+class Link:
+    """Joins two events for `why_not`. A plain event name is a link with no options.
+
+    The options are about the earlier record, or the one that stands in for what did not happen:
+    `where` lists the values that its reason or fields must have; with `anyone` it may be about
+    someone else; with `alike` it must itself name what was asked about.
+    """
+
+    event: str
+    where: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, hash=False)
+    anyone: bool = attrs.field(default=False, kw_only=True)
+    alike: bool = attrs.field(default=False, kw_only=True)
+
+
+def _links(given: Iterable[Link | str] | Link | str) -> tuple[Link, ...]:
+    several = (given,) if isinstance(given, Link | str) else given
+    return tuple(Link(each) if isinstance(each, str) else each for each in several)
+
+
+@attrs.frozen
 class StoryEvent:
     """Declares a journal event, so that a misspelt name is an error to write or to look for.
 
     `reasons` is every reason that it can have, and `choices` every value of some of its fields.
     What is left undeclared is not checked. A `trace_only` event is never in the story.
+    Where reasons are open, a search for a near miss of one of the `usual_reasons` is an error.
+
+    The rest is for `why` and `why_not`. `says` is a sentence with `{entity}` and `{field}` gaps.
+    `follows` and `leads_to` name the events that cause it and that it causes. `instead_of` names
+    those whose failure to happen it records. `lifetime` marks an entity's coming and going.
     """
 
     category: ClassVar[str] = "event"
@@ -37,6 +62,12 @@ class StoryEvent:
     reasons: Choices | None = attrs.field(default=None, kw_only=True)
     choices: Mapping[str, Choices] = attrs.field(factory=dict, kw_only=True, hash=False)
     trace_only: bool = attrs.field(default=False, kw_only=True)
+    usual_reasons: tuple[str | Named, ...] = attrs.field(default=(), kw_only=True)
+    says: str = attrs.field(default="", kw_only=True)
+    follows: tuple[Link, ...] = attrs.field(default=(), converter=_links, kw_only=True)
+    leads_to: tuple[Link, ...] = attrs.field(default=(), converter=_links, kw_only=True)
+    instead_of: tuple[Link, ...] = attrs.field(default=(), converter=_links, kw_only=True)
+    lifetime: Literal["begins", "ends"] | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         for field in self.choices:
@@ -50,6 +81,15 @@ class StoryEvent:
     def closed(self) -> dict[str, Choices]:
         """The choices of each part that has them: `reason`, and fields."""
         return ({} if self.reasons is None else {"reason": self.reasons}) | dict(self.choices)
+
+
+@attrs.frozen
+class Reason:
+    """Declares a reason of your own for a built-in event, so that no search takes it for a slip."""
+
+    category: ClassVar[str] = "reason"
+
+    name: str
 
 
 @attrs.frozen

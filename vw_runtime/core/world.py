@@ -48,11 +48,25 @@ def with_core(registry: Registry | None) -> Registry:
     complete = registry.copy() if registry else Registry()
     complete.add(Entity, Phase, Contact, WorldSettings, JournalSettings, *COMMAND_EVENTS)
     complete.add(
-        StoryEvent("entity.spawned", "Someone or something came to be.", ("kind", "x", "y")),
+        StoryEvent(
+            "entity.spawned",
+            "Someone or something came to be.",
+            ("kind", "x", "y"),
+            usual_reasons=("added", "script", "ambient", "instant_fill", "scenario_point", "door"),
+            says="{entity} appeared",
+            lifetime="begins",
+        ),
         StoryEvent(
             "entity.removed",
             "Someone or something left the world.",
             ("kind", "x", "y", "value", "limit", "key"),
+            usual_reasons=(
+                *("requested", "command", "left", "door", "deletable", "surplus", "surplus_police"),
+                *("too_far_out_of_view", "too_far_in_view"),
+                *("pool_pressure", "pool_pressure_over_task"),
+            ),
+            says="{entity} was removed",
+            lifetime="ends",
         ),
     )
     return complete
@@ -106,7 +120,9 @@ class World:
         self.clock = Clock(self.get(WorldSettings).hz)
         self.dt = 1.0 / self.clock.hz
         keep_records = self.get(JournalSettings).keep_records
-        self.journal = Journal(self.clock, Vocabulary(self.registry), keep_records)
+        vocabulary = Vocabulary(self.registry)
+        vocabulary.check_links()
+        self.journal = Journal(self.clock, vocabulary, keep_records)
         self._roster = Roster()
         classes = self.registry.all(System.category)
         systems = {name: classes[name]() for name in in_frame_order(classes)}
