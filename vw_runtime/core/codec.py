@@ -37,7 +37,7 @@ def derived(factory: Callable[[], Any] = lambda: None) -> Any:
 
 
 @functools.cache
-def _stored_fields(cls: type) -> tuple[str, ...]:
+def stored_fields(cls: type) -> tuple[str, ...]:
     return tuple(field.name for field in attrs.fields(cls) if DERIVED not in field.metadata)
 
 
@@ -139,7 +139,7 @@ class Encoder:
             if name not in attrs.fields_dict(cls):
                 raise _UnstorableError(f"{cls.__name__}.{name} is not declared as an attrs field")
         tree: dict[str, Any] = {TAG: tag}
-        for name in _stored_fields(cls):
+        for name in stored_fields(cls):
             try:
                 tree[name] = self._any(getattr(value, name))
             except _UnstorableError as error:

@@ -17,6 +17,7 @@ class Entity:
     """Subclass with `@attrs.define`, keep all state in fields, and override the hooks you need."""
 
     category: ClassVar[str] = "entity"
+    digested_each_frame: ClassVar[bool] = True  # While in a bucket. Keyframes digest everyone.
 
     name: str = attrs.field(default="", kw_only=True)  # The world names the nameless.
     handle: Handle = attrs.field(default=NO_HANDLE, init=False)

@@ -41,6 +41,7 @@ class Roster:
             phase.value: SortedKeyList(key=operator.attrgetter("handle.serial")) for phase in Phase
         }
         self.lines: dict[int, list[Entity]] = {}  # Each bucket as a list, until it changes.
+        self.watched: dict[int, Entity] = {}  # Those in a bucket whom each frame digests.
         self.gap = Gap()
         self.wanted_bits: dict[int, int] = {}
         self.marked: list[Entity] = []
@@ -86,6 +87,10 @@ class Roster:
         changed = self.phase_bits[entity.handle.serial] ^ bits
         self.phase_bits[entity.handle.serial] = bits
         if changed:
+            if bits and entity.digested_each_frame:
+                self.watched[entity.handle.serial] = entity
+            else:
+                self.watched.pop(entity.handle.serial, None)
             for bit, bucket in self.buckets.items():
                 if changed & bit:
                     self.lines.pop(bit, None)

@@ -8,13 +8,13 @@ import attrs
 from vw_runtime.core.clock import Clock
 from vw_runtime.core.codec import Buffer, Decoder, Encoder, digest_of
 from vw_runtime.core.entity import System
+from vw_runtime.core.fingerprints import quick_digests
 from vw_runtime.core.journal import Journal
 from vw_runtime.core.phases import HOOK_NAMES
 from vw_runtime.core.registry import Registry
 from vw_runtime.core.roster import Roster
 
 _BIT_OF_HOOK = {hook: phase.value for phase, hook in HOOK_NAMES.items()}
-_LOW_63 = (1 << 63) - 1
 
 
 @attrs.frozen
@@ -61,13 +61,24 @@ class State:
         for name, stored in tree["systems"].items():
             self.systems[name] = decoder.decode(stored)
 
-    def frame_digests(self) -> dict[str, int]:
+    def digested(self) -> list[str]:
+        """What `frame_digests` covers, in its order."""
+        return ["story", "world", "entities", *self.systems]
+
+    def frame_digests(self) -> list[int]:
         roster = self.roster
-        sizes = [len(bucket) for bucket in roster.buckets.values()]
-        counts = [self.clock.frame, roster.last_serial, len(roster.entities), *sizes]
-        digests = {"world": digest_of(counts, []).intdigest(), "story": self.journal.digest}
-        for name, system in self.systems.items():
-            encoder = Encoder(self.registry, roster.token)
-            tree = encoder.encode(system.fingerprint(), name)
-            digests[name] = digest_of(tree, encoder.buffers).intdigest()
-        return {name: digest & _LOW_63 for name, digest in digests.items()}
+        counts = [self.clock.frame, roster.last_serial, len(roster.entities)]
+        counts += map(len, roster.buckets.values())
+        parts: list[object] = [counts, sorted(roster.watched.items())]
+        parts += [system.fingerprint() for system in self.systems.values()]
+        try:
+            return [self.journal.digest, *quick_digests(parts)]
+        except TypeError:
+            return [self.journal.digest, *map(self._careful_digest, parts, self.digested()[1:])]
+
+    def _careful_digest(self, part: object, name: str) -> int:
+        try:
+            return quick_digests([part])[0]
+        except TypeError:
+            encoder = Encoder(self.registry, self.roster.token)
+            return digest_of(encoder.encode(part, name), encoder.buffers).intdigest() >> 64

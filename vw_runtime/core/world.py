@@ -274,7 +274,11 @@ class World:
         return digest_of(*self.encode_state()).hexdigest()
 
     def frame_digests(self) -> dict[str, int]:
-        """A cheap 63-bit digest for each subsystem. Entities' own fields are not in them."""
+        """A cheap 64-bit digest for each subsystem, and one for the entities in buckets."""
+        return dict(zip(self._state.digested(), self.frame_digest_row(), strict=True))
+
+    def frame_digest_row(self) -> list[int]:
+        """The values of `frame_digests` alone."""
         return self._state.frame_digests()
 
     def encode_state(self) -> tuple[dict[str, Any], list[Buffer]]:
@@ -284,7 +288,14 @@ class World:
         return {"seed": self.seed, **tree}, buffers
 
     def snapshot(self) -> bytes:
+        return self._packed(*self.encode_state())
+
+    def digest_and_snapshot(self) -> tuple[str, bytes]:
+        """Both, for little more than the cost of one."""
         tree, buffers = self.encode_state()
+        return digest_of(tree, buffers).hexdigest(), self._packed(tree, buffers)
+
+    def _packed(self, tree: dict[str, Any], buffers: list[Buffer]) -> bytes:
         return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, {**tree, "tuning": dict(self.tuning)}, buffers)
 
     @classmethod

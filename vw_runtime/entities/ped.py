@@ -48,6 +48,8 @@ class Brain:
 class Ped(Entity):
     """Near and mid people have one, as do players and actors. The body is `row` of `Bodies`."""
 
+    digested_each_frame: ClassVar[bool] = False  # What a brain decides is in the story.
+
     row: int = NO_ROW
     traits: dict[str, str] = attrs.Factory(dict)
     brain: Brain | None = None

@@ -1,23 +1,28 @@
 """What a renderer reads. Reading changes nothing."""
 
+import math
+
 import attrs
 import numpy as np
 
-from vw_runtime.core.jit import Table
+from vw_runtime.core.jit import Table, helper, lean_kernel
+from vw_runtime.core.maths import heading
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
-from vw_runtime.motion.bodies import Bodies, Kind, Tier
+from vw_runtime.motion.bodies import FAR, FREE, NEAR, Bodies, Kind, Tier
 
 KINDS = (*(kind.name.lower() for kind in Kind), "prop")
 TIERS = tuple(tier.name.lower() for tier in Tier)
 REPRESENTATIONS = ("real", "dummy", "superdummy")
 ACTIVITIES = tuple(activity.name.lower() for activity in Activity)
+_PROP = KINDS.index("prop")
 
 RAW_POSE = np.dtype(
     [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity")]
     + [("x", "f8"), ("y", "f8"), ("level", "i8"), ("heading", "f8"), ("speed", "f8")]
+    + [("index", "i8")]  # Into its owner's names.
 )
 _WORDS = {"kind": KINDS, "tier": TIERS, "representation": REPRESENTATIONS, "activity": ACTIVITIES}
 
@@ -39,56 +44,67 @@ def cameras(world: World) -> list[Camera]:
     ]
 
 
-def raw_poses(world: World, *, with_far: bool = True) -> tuple[Table, list[str]]:
-    """Poses with codes for words, and the names beside them: people, then props."""
-    people, names = _people(world, with_far=with_far)
-    if not world.get(Props).count:
-        return people, names
-    props, prop_names = _props(world.get(Props), with_far=with_far)
-    # As bytes, because numpy joins structured arrays a field at a time.
-    joined = np.concatenate([people.view(np.uint8), props.view(np.uint8)])
-    return joined.view(RAW_POSE), names + prop_names
+def raw_poses(world: World) -> tuple[Table, list[str]]:
+    """Poses with codes for words, and the names beside them."""
+    table = nameless_poses(world, with_far=True)
+    return table, names_of(world, table)
 
 
-def _props(props: Props, *, with_far: bool) -> tuple[Table, list[str]]:
-    """A real prop's tier is near, and a dummy's far."""
-    rows = props.rows[: props.count]
-    real = rows["representation"] == REAL
-    shown = np.flatnonzero(real | (rows["phases"] & DRAWN != 0) if with_far else real)
-    table, sites = np.zeros(len(shown), RAW_POSE), rows["site"][shown]
-    for column in ("representation", "x", "y", "level"):
-        table[column] = rows[column][shown]
-    table["id"], table["kind"] = sites + FIRST_PROP_ID, KINDS.index("prop")
-    table["tier"] = np.where(real[shown], Tier.NEAR.value, Tier.FAR.value)
-    table["heading"] = _headings(rows["east"][shown], rows["north"][shown])
-    return table, [props.names[site] for site in sites.tolist()]
+def nameless_poses(world: World, *, with_far: bool) -> Table:
+    """People, then props."""
+    bodies, props = world.get(Bodies), world.get(Props)
+    table = np.empty(len(bodies.rows) + props.count, RAW_POSE)
+    return table[: _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)]
 
 
-def _headings(east: Table, north: Table) -> Table:
-    radians = np.arctan2(north, east)  # portable: output only, and rounded below
-    degrees = np.degrees(radians).round(6)
-    turned: Table = degrees + 360.0 * (degrees < 0.0)  # Far quicker than a float's `%`.
-    return turned
+def names_of(world: World, table: Table) -> list[str]:
+    """The names of poses that were taken in this frame."""
+    people, props = world.get(Bodies).names, world.get(Props).names
+    pairs = zip(table["kind"].tolist(), table["index"].tolist(), strict=True)
+    return [(props if kind == _PROP else people)[index] for kind, index in pairs]
 
 
-def _people(world: World, *, with_far: bool) -> tuple[Table, list[str]]:
-    bodies = world.get(Bodies)
-    rows = bodies.rows
-    wanted = rows["kind"] != Kind.FREE.value
-    awake = np.flatnonzero(wanted if with_far else wanted & (rows["tier"] != Tier.FAR.value))
-    table = np.zeros(len(awake), RAW_POSE)
-    for column in ("id", "kind", "tier", "activity", "x", "y", "level", "speed"):
-        table[column] = rows[column][awake]
-    table["heading"] = _headings(rows["facing_x"][awake], rows["facing_y"][awake])
-    if with_far:
-        return table, list(filter(None, bodies.names))
-    return table, [bodies.names[row] for row in awake.tolist()]
+@lean_kernel
+def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> int:
+    """Writes `table`, and says how much of it."""
+    count = 0
+    for row in range(len(bodies)):
+        body = bodies[row]
+        if body["kind"] != FREE and (with_far or body["tier"] != FAR):
+            pose = table[count]
+            pose["index"] = row
+            pose["id"], pose["kind"], pose["tier"] = body["id"], body["kind"], body["tier"]
+            pose["representation"], pose["activity"] = REAL, body["activity"]
+            pose["x"], pose["y"], pose["level"] = body["x"], body["y"], body["level"]
+            pose["heading"] = _degrees(body["facing_x"], body["facing_y"])
+            pose["speed"] = body["speed"]
+            count += 1
+    for row in range(len(props)):
+        prop = props[row]
+        is_real = prop["representation"] == REAL
+        if is_real or (with_far and prop["phases"] & DRAWN != 0):
+            pose = table[count]
+            pose["index"] = prop["site"]
+            pose["id"], pose["kind"] = prop["site"] + FIRST_PROP_ID, _PROP
+            pose["tier"] = NEAR if is_real else FAR
+            pose["representation"], pose["activity"] = prop["representation"], 0
+            pose["x"], pose["y"], pose["level"] = prop["x"], prop["y"], prop["level"]
+            pose["heading"], pose["speed"] = _degrees(prop["east"], prop["north"]), 0.0
+            count += 1
+    return count
+
+
+@helper
+def _degrees(east: float, north: float) -> float:
+    """From 0 up to 360, rounded so that a heading that was given reads back as given."""
+    millionths = math.floor(heading(east, north) * 1e6 + 0.5)
+    return millionths % 360_000_000 / 1e6
 
 
 def poses(world: World) -> Table:
     raw, names = raw_poses(world)
     columns = {"id": raw["id"], "name": np.array(names, np.str_)}
-    for column in RAW_POSE.names or ():
+    for column in (RAW_POSE.names or ())[:-1]:
         columns[column] = np.array(_WORDS[column])[raw[column]] if column in _WORDS else raw[column]
     table = np.empty(len(raw), [(column, values.dtype) for column, values in columns.items()])
     for column, values in columns.items():

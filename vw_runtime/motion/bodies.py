@@ -10,11 +10,13 @@ from types import SimpleNamespace
 import attrs
 import numpy as np
 
+from vw_runtime.core.clock import Clock
 from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Table
 from vw_runtime.core.world import World
+from vw_runtime.motion.table_print import table_print
 from vw_runtime.navigation.answers import Position
 
 _FIRST_CAPACITY = 64
@@ -139,13 +141,15 @@ class Bodies(System):
     rows: Table = derived()  # The part of the table that has ever been used; kernels take this.
     cells: SimpleNamespace = derived()  # `cells.x[row]`: Python's quickest way to one value.
     row_of: dict[str, int] = derived(dict)
+    clock: Clock = derived()
 
     def attach(self, world: World) -> None:
+        self.clock = world.clock
         self.row_of = {name: row for row, name in enumerate(self.names) if name}
         self._view_table()
 
     def fingerprint(self) -> object:
-        return self.rows
+        return table_print(self.rows, self.clock.frame)
 
     def claim(self, name: str, kind: Kind, at: Position) -> int:
         """A zeroed row for someone new, standing at `at`."""

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 import orjson
+import zstandard
 
 from vw.recording.schema import APPLICATION_ID, DIGEST_TYPE, FORMAT_VERSION
 from vw.recording.track import Block, decode_block
@@ -113,7 +114,7 @@ class Recording:
                 ((first, last, block),) = self._rows(sql, frame)
                 if last < frame:
                     raise ValueError(f"frame {frame} is missing")
-                table = np.frombuffer(block, DIGEST_TYPE)
+                table = np.frombuffer(zstandard.decompress(block), DIGEST_TYPE)
                 table = table.reshape(last - first + 1, len(self.subsystems))
                 yield frame, table[frame - first :].tolist()
                 frame = last + 1
@@ -182,7 +183,14 @@ class Recording:
             yield
         except InputError:
             raise
-        except (sqlite3.Error, ValueError, LookupError, TypeError, ZeroDivisionError) as error:
+        except (
+            sqlite3.Error,
+            zstandard.ZstdError,
+            ValueError,
+            LookupError,
+            TypeError,
+            ZeroDivisionError,
+        ) as error:
             raise InputError(
                 f"{self.path}: this recording is damaged or cut short ({error}); record it again"
             ) from None

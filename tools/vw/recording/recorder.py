@@ -15,12 +15,13 @@ from typing import Any
 
 import attrs
 import numpy as np
+import zstandard
 
 from vw.recording.file import RecordingError, RecordingFile, Rows
 from vw.recording.header import header
 from vw.recording.reader import Recording
 from vw.recording.schema import DIGEST_TYPE
-from vw.recording.track import Sample, encode_block
+from vw.recording.track_writer import TrackWriter
 from vw.script.script import Outcome
 from vw.slices.document import plain
 from vw.slices.model import Slice
@@ -31,7 +32,6 @@ from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.journal import JournalSettings
 from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
-from vw_runtime.entities import views
 from vw_runtime.navigation.ground import Ground
 
 _KEYFRAME_S = 40
@@ -61,7 +61,7 @@ class Recorder:
         self._is_writing = False
         self._batch = _Batch(0)
         self._tiles_written = 0
-        self._samples: list[Sample] = []
+        self._track = TrackWriter()
         self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
         # Trace records are never written: each waits here with the id of the record before it.
         self._traces: deque[tuple[int, Record]] = deque(
@@ -91,18 +91,17 @@ class Recorder:
         self._observe_frame()
         frame, hz = self._world.frame, self._world.clock.hz
         ends_block = frame % (_TRACK_BLOCK_S * hz) == 0
-        if frame % hz == 0 or time.monotonic() - self._batch.began_wall_s >= _MOST_WALL_S:
+        if ends_block or time.monotonic() - self._batch.began_wall_s >= _MOST_WALL_S:
             self._commit(self._rows(with_track=ends_block))
         if ends_block:
-            self._samples = []
+            self._track.clear()
 
     def finish(self, outcomes: Sequence[Outcome]) -> None:
         """End a run that went well: the file takes the name that was asked for."""
         if self._file is None or not self._is_writing:
             return
         self._batch.keyframes.append(self._keyframe())
-        earlier = [sample for sample in self._samples if sample.frame < self._world.frame]
-        self._samples = [*earlier, self._sample(is_full=True)]
+        self._track.sample(self._world, is_full=True)
         self._commit({**self._rows(True), **_meta_rows({"outcomes": plain(outcomes)})})
         self._is_writing = False
         self._file.finish()
@@ -124,23 +123,18 @@ class Recorder:
 
     def _observe_frame(self) -> None:
         frame = self._world.frame
-        self._batch.digests.append(list(self._world.frame_digests().values()))
+        self._batch.digests.append(self._world.frame_digest_row())
         if frame % self._frames_per_sample == 0:
             is_full = frame % (self._frames_per_sample * _SAMPLES_PER_FULL) == 0
-            self._samples.append(self._sample(is_full))
+            self._track.sample(self._world, is_full=is_full)
         if frame % (_KEYFRAME_S * self._world.clock.hz) == 0:
             self._batch.keyframes.append(self._keyframe())
 
     def _keyframe(self) -> tuple[int, str, bytes]:
-        return self._world.frame, self._world.digest(), self._world.snapshot()
-
-    def _sample(self, is_full: bool) -> Sample:
-        table, names = views.raw_poses(self._world, with_far=is_full)
-        cameras = [attrs.asdict(camera) for camera in views.cameras(self._world)]
-        return Sample(self._world.frame, is_full, table, names, cameras)
+        return self._world.frame, *self._world.digest_and_snapshot()
 
     def _rows(self, with_track: bool) -> Rows:
-        batch, samples = self._batch, self._samples
+        batch, sampled = self._batch, self._track.frames
         rows: dict[str, Sequence[Sequence[Any]]] = {
             "story": [to_row(record) for record in batch.story],
             "commands": batch.commands,
@@ -148,10 +142,10 @@ class Recorder:
             "tiles": [*self._world.get(Ground).built.items()][self._tiles_written :],
         }
         if batch.digests:
-            block = np.array(batch.digests, DIGEST_TYPE).tobytes()
+            block = zstandard.compress(np.array(batch.digests, DIGEST_TYPE).tobytes(), 1)
             rows["digests"] = [(batch.first_frame, self._next_frame() - 1, block)]
-        if with_track and samples:
-            rows["track"] = [(samples[0].frame, samples[-1].frame, encode_block(samples))]
+        if with_track and sampled:
+            rows["track"] = [(sampled[0], sampled[-1], self._track.block())]
         return rows
 
     def _next_frame(self) -> int:

@@ -2,7 +2,7 @@
 
 APPLICATION_ID = int.from_bytes(b"VWRC")
 FORMAT_VERSION = 1
-DIGEST_TYPE = "<i8"
+DIGEST_TYPE = "<u8"
 
 CREATE = f"""
 PRAGMA application_id = {APPLICATION_ID};

@@ -1,0 +1,50 @@
+"""The cheap digests that every recorded frame gets."""
+
+import functools
+import operator
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import Any
+
+import attrs
+import numpy as np
+import numpy.typing as npt
+import orjson
+import xxhash
+
+from vw_runtime.core.codec import stored_fields
+from vw_runtime.core.handles import Handle
+
+
+def quick_digests(values: Iterable[object]) -> list[int]:
+    """Raises `TypeError` if a value holds something that only the codec can judge."""
+    texts = map(orjson.dumps, values, repeat(_plainer), repeat(orjson.OPT_NON_STR_KEYS))
+    return list(map(xxhash.xxh3_64_intdigest, texts))
+
+
+def _plainer(value: Any) -> Any:
+    cls: Any = type(value)
+    return _simplifier(cls)(value)
+
+
+@functools.cache
+def _simplifier(cls: Any) -> Callable[[Any], Any]:
+    if cls is np.ndarray:
+        return _of_array
+    if cls is Handle:
+        return operator.attrgetter("serial")
+    if cls is deque:
+        return list
+    if cls in (np.float64, np.int64, np.bool_):
+        return operator.methodcaller("item")
+    if attrs.has(cls):
+        fields = stored_fields(cls)
+        return operator.attrgetter(*fields) if fields else bool
+    raise TypeError(cls)
+
+
+def _of_array(array: npt.NDArray[Any]) -> int:
+    if array.dtype.hasobject:
+        raise TypeError(array.dtype)
+    return xxhash.xxh3_64_intdigest(array.tobytes())
