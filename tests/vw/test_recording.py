@@ -159,7 +159,7 @@ def test_a_simulation_that_is_dropped_unclosed_keeps_its_recording(simulate, pat
 def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code):
     if sys.platform == "win32":
         pytest.skip("needs POSIX signals")
-    more = '[[cue]]\ntime = 7.5\ndo = "look"\n'
+    more = '[[cue]]\ntime = 20.5\ndo = "look"\n'
     command = [sys.executable, "-m", "vw", "run", write_slice(SHOT + more), "--record", path]
     command += ["--seconds", "100000", "--log-level", "story"]
 
@@ -174,7 +174,7 @@ def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code
         assert "Traceback" not in process.stderr.read()
     result = vw.verify(path)
     assert (process.returncode, result.finished) == (code, False)
-    assert result.frames >= 210
+    assert result.frames >= 600
     assert files_beside(path) == ["run.vwr"]
 
 

@@ -74,6 +74,8 @@ class Recording:
             self.outcomes: list[dict[str, Any]] | None = meta.get("outcomes")  # If it finished.
             last = self._rows("SELECT last_frame FROM digests ORDER BY first_frame DESC LIMIT 1")
             self.frames = int(last[0][0])
+            if max(self.keyframe_digests()) > self.frames:
+                raise ValueError("its last frames are missing")
             self.seconds = self.frames / self.hz
 
     def close(self) -> None:

@@ -100,7 +100,7 @@ class Replay:
             raise InputError(f"{error}{self._code_note()}") from None
 
     def _require_systems(self, registry: Registry) -> None:
-        have = ["world", "story", *registry.all("system")]
+        have = ["world", "story", "entities", *registry.all("system")]
         missing = [name for name in self._recording.subsystems if name not in have]
         if missing and not self._code_note():
             raise InputError(
