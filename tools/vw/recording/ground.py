@@ -1,6 +1,11 @@
-"""The state of the ground at a moment of a recording, read from its story."""
+"""The state of the ground at a moment of a recording, read from its story.
 
-from typing import TYPE_CHECKING
+Records that another simulation version wrote with other fields are passed over.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import attrs
 
 from vw.recording.reader import Recording
 from vw_runtime.city.model import City
@@ -12,9 +17,15 @@ if TYPE_CHECKING:
     from vw_runtime.navigation.mesh import Mesh
 
 
+def _told(recording: Recording, event: str, time: float, *names: str) -> list[tuple[Any, ...]]:
+    """The named fields of each record of `event` up to `time`."""
+    found = (record.fields for record in recording.story(Query(event, to_time=time)))
+    return [tuple(each[name] for name in names) for each in found if each.keys() >= set(names)]
+
+
 def changes_at(recording: Recording, time: float) -> Changes:
     def numbers(event: str, field: str) -> set[int]:
-        return {record.fields[field] for record in recording.story(Query(event, to_time=time))}
+        return {number for (number,) in _told(recording, event, time, field)}
 
     demolished = numbers("building.demolished", "building")
     breached = numbers("barrier.demolished", "line")
@@ -28,10 +39,10 @@ def mesh_at(recording: Recording, city: City, time: float) -> "Mesh":
 
     changes, locks = changes_at(recording, time), dict[int, int]()
     for event, step in (("door.locked", 1), ("door.unlocked", -1)):
-        for record in recording.story(Query(event, to_time=time)):
-            locks[record.fields["door"]] = locks.get(record.fields["door"], 0) + step
-    placed = recording.story(Query("obstacle.placed", to_time=time))
-    obstacles = [Obstacle(**record.fields) for record in placed]
+        for (door,) in _told(recording, event, time, "door"):
+            locks[door] = locks.get(door, 0) + step
+    placed = _told(recording, "obstacle.placed", time, *attrs.fields_dict(Obstacle))
+    obstacles = [Obstacle(*values) for values in placed]
     overlay = Overlay(
         changes.demolished,
         changes.breached,

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from vw.recording.reader import Recording
+from vw_runtime import InputError
 from vw_runtime.city.model import Table
 
 _SEARCH_S = 3  # More than the time between samples of the far tier.
@@ -35,7 +36,12 @@ def moment_at(recording: Recording, time: float, trail_s: float) -> Moment:
     wanted = min(round(time * hz), recording.last_tracked_frame())
     reach = round((trail_s + 2 * _SEARCH_S) * hz)
     blocks = list(recording.track(wanted - reach, wanted + _SEARCH_S * hz))
-    last_full = max(frame for block in blocks for frame in block.full_frames)
+    last_full = max((frame for block in blocks for frame in block.full_frames), default=None)
+    if last_full is None:
+        raise InputError(
+            f"{recording.path}: this recording is damaged: it has no poses near {time:g} s; "
+            "record it again"
+        )
     cameras = {f: c for block in blocks for f, c in zip(block.frames, block.cameras, strict=True)}
     frame = min((f for f in cameras if f <= last_full), key=lambda f: abs(f - wanted))
     names = {key: name for block in blocks for key, name in block.names.items()}

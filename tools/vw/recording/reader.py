@@ -1,7 +1,8 @@
 """Reading a recording. It runs nothing that the file holds, and needs no simulation code.
 
 Long reads go a page at a time, so memory does not grow with the file, and a run that is still
-writing it is never locked out for long.
+writing it is never locked out for long. The city and the track are imported when asked
+for, so that reading the story starts quickly.
 """
 
 import contextlib
@@ -10,27 +11,40 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import orjson
 import zstandard
 
 from vw.recording.schema import APPLICATION_ID, DIGEST_TYPE, FORMAT_VERSION
-from vw.recording.track import Block, decode_block
 from vw.story import from_row, to_json
 from vw_runtime import InputError, Record
-from vw_runtime.city.model import City
-from vw_runtime.city.storage import MAGIC as CITY_MAGIC
-from vw_runtime.city.storage import city_from_bytes
-from vw_runtime.city.tiles.store import known_tiles
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.packing import kind_of
 from vw_runtime.core.records import Query
 
+if TYPE_CHECKING:
+    from vw.recording.track import Block
+    from vw_runtime.city.model import City
+
+AnyOf = tuple[str, Sequence[object]]  # An SQL test with one `?`, and values of which one must pass.
+
 _SQLITE_MAGIC = b"SQLite format 3\0"
+_SMALLEST_PAGE_BYTES = 512
 _PAGE_ROWS = 2000
 _LAST = 1 << 62
+_CODED = {"kind", "tier", "representation", "activity"}
+_TEXT = (str, type(None))
+_SIGNS_OF_DAMAGE = (
+    sqlite3.Error,
+    zstandard.ZstdError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 
 
 class Recording:
@@ -41,6 +55,8 @@ class Recording:
         real = self.path.resolve()
         mode = "rw" if real.with_name(f"{real.name}-journal").exists() else "ro"
         with self._sound():
+            if mode == "ro" and real.stat().st_size % _SMALLEST_PAGE_BYTES:
+                raise ValueError("it ends part-way through a page")  # SQLite would read zeros.
             self._connection = sqlite3.connect(f"{real.as_uri()}?mode={mode}", uri=True, timeout=30)
         try:
             self._read_header()
@@ -77,6 +93,8 @@ class Recording:
             if max(self.keyframe_digests()) > self.frames:
                 raise ValueError("its last frames are missing")
             self.seconds = self.frames / self.hz
+            if self.codes.keys() != _CODED or self.hz < 1 or self.frames < 0:
+                raise ValueError("its header makes no sense")
 
     def close(self) -> None:
         self._connection.close()
@@ -95,9 +113,13 @@ class Recording:
         for _ in self.track(0, self.frames):
             pass
 
-    def city(self) -> City:
+    def city(self) -> "City":
+        from vw_runtime.city.storage import city_from_bytes
+        from vw_runtime.city.tiles.store import known_tiles
+
         with self._sound():
-            city = city_from_bytes(self._rows("SELECT bake FROM city")[0][0], str(self.path))
+            bake = self._rows("SELECT bake FROM city")[0][0]
+            city = city_from_bytes(bake, f"{self.path}: its city")
             city.derived(known_tiles).update(self._rows("SELECT recipe, tiles FROM tiles"))
             return city
 
@@ -128,13 +150,19 @@ class Recording:
         with self._sound():
             return bytes(self._rows("SELECT world FROM keyframes WHERE frame = ?", frame)[0][0])
 
-    def track(self, frame: int, last_frame: int) -> Iterator[Block]:
+    def track(self, frame: int, last_frame: int) -> Iterator["Block"]:
         """The blocks that hold any of these frames."""
+        from vw.recording.track import decode_block
+
         sql = "SELECT first_frame FROM track WHERE last_frame >= ? AND first_frame <= ? ORDER BY 1"
         with self._sound():
             for (first,) in self._rows(sql, frame, last_frame):
                 ((block,),) = self._rows("SELECT block FROM track WHERE first_frame = ?", first)
-                yield decode_block(block, str(self.path))
+                decoded = decode_block(block, f"{self.path}: its track")
+                for column, words in self.codes.items():
+                    if decoded.rows[column].max(initial=0) >= len(words):
+                        raise ValueError(f"the track has a {column} without a name")
+                yield decoded
 
     def last_tracked_frame(self) -> int:
         with self._sound():
@@ -146,15 +174,19 @@ class Recording:
 
     def entities(self) -> list[str]:
         sql = "SELECT DISTINCT entity FROM story WHERE entity IS NOT NULL"
-        return [name for (name,) in self._rows(sql)]
+        return [str(name) for (name,) in self._rows(sql)]
 
-    def story(self, query: Query, after_id: int = 0) -> Iterator[Record]:
+    def story(
+        self, query: Query, after_id: int = 0, also: Sequence[AnyOf] = ()
+    ) -> Iterator[Record]:
         """The matching story records, oldest first."""
         exact = {"id": query.id, "cause": query.cause, "entity": query.entity}
         exact |= {"event": query.event, "reason": query.reason}
         exact = {column: value for column, value in exact.items() if value is not None}
         # A leading + keeps SQLite to the index of the first column, the most selective.
         tests = "".join(f" AND {'+' if i else ''}{column} = ?" for i, column in enumerate(exact))
+        tests += "".join(f" AND ({' OR '.join([test] * len(any_of))})" for test, any_of in also)
+        values = [*exact.values(), *(value for _, any_of in also for value in any_of)]
         sql = f"SELECT * FROM story WHERE id > ? AND id < ?{tests} ORDER BY id LIMIT {_PAGE_ROWS}"
         as_stored = Query(
             from_time=query.from_time,
@@ -166,9 +198,23 @@ class Recording:
                 after_id = max(after_id, self._first_id_at(query.from_time - 1 / self.hz) - 1)
             to_time = math.inf if query.to_time is None else query.to_time
             before_id = self._first_id_at(to_time + 1 / self.hz)
-            while rows := self._rows(sql, after_id, before_id, *exact.values()):
-                yield from filter(as_stored.matches, (from_row(row, self.hz) for row in rows))
+            while rows := self._rows(sql, after_id, before_id, *values):
+                if rows[-1][0] <= after_id:
+                    raise ValueError("its story is out of order")
+                yield from filter(as_stored.matches, map(self._record, rows))
                 after_id = rows[-1][0]
+
+    def _record(self, row: Sequence[Any]) -> Record:
+        record = from_row(row, self.hz)
+        if not (
+            isinstance(record.event, str)
+            and isinstance(record.entity, _TEXT)
+            and isinstance(record.reason, _TEXT)
+            and isinstance(record.cause, int | None)
+            and isinstance(record.fields, dict)
+        ):
+            raise ValueError(f"record {record.id} is malformed")
+        return record
 
     def _first_id_at(self, time: float) -> int:
         sql = "SELECT id FROM story WHERE frame >= ? ORDER BY frame, id LIMIT 1"
@@ -185,14 +231,7 @@ class Recording:
             yield
         except InputError:
             raise
-        except (
-            sqlite3.Error,
-            zstandard.ZstdError,
-            ValueError,
-            LookupError,
-            TypeError,
-            ZeroDivisionError,
-        ) as error:
+        except _SIGNS_OF_DAMAGE as error:
             raise InputError(
                 f"{self.path}: this recording is damaged or cut short ({error}); record it again"
             ) from None
@@ -210,7 +249,7 @@ def _require_sqlite(path: Path) -> None:
     except OSError as error:
         raise InputError(f"{path}: cannot read this recording: {error.strerror}") from None
     if not start.startswith(_SQLITE_MAGIC):
-        kind = "baked city" if start.startswith(CITY_MAGIC) else kind_of(start)
+        kind = kind_of(start)
         what = f"a {kind}, not" if kind else "not" if start else "empty, not"
         raise InputError(
             f"{path}: this is {what} a recording; make one with `vw run SLICE --record FILE`"
