@@ -1,0 +1,3 @@
+from tests.vw.conftest import cli
+
+__all__ = ["cli"]
