@@ -22,6 +22,7 @@ from bench import (
     idle,
     match_day,
     paths,
+    reading,
     recording,
     scaling,
     startup,
@@ -42,6 +43,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "scaling": scaling.measure,
     "startup": startup.measure,
     "baking": baking.measure,
+    "reading": reading.measure,
 }
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vw.errors import DivergenceError, ExpectationError
+    from vw.logs import to_structlog
     from vw.recording.replay import verify
     from vw.simulation import Simulation
     from vw.slices.loading import load_slice
@@ -23,6 +24,7 @@ __all__ = [
     "Simulation",
     "Slice",
     "load_slice",
+    "to_structlog",
     "verify",
 ]
 
@@ -34,6 +36,7 @@ _HOMES = {
     "Simulation": "vw.simulation",
     "Slice": "vw.slices.model",
     "load_slice": "vw.slices.loading",
+    "to_structlog": "vw.logs",
     "verify": "vw.recording.replay",
 }
 

@@ -10,6 +10,7 @@ import attrs
 
 from vw import assembly
 from vw.errors import ExpectationError
+from vw.migrations import migrate
 from vw.outputs import output_path
 from vw.recording.recorder import Recorder
 from vw.script.script import Outcome, Script
@@ -293,16 +294,11 @@ class Simulation:
         tree, (city_bytes, world_bytes) = unpack(
             bytes(data), SNAPSHOT_KIND, SNAPSHOT_VERSION, "restore"
         )
-        if tree["simulation"] != SIMULATION_VERSION:
-            raise InputError(
-                f"restore: this snapshot is of simulation version {tree['simulation']}, and this "
-                f"vw-runtime runs version {SIMULATION_VERSION}; run the slice again"
-            )
+        registry = complete_registry(registry)
+        migrated = migrate(tree, bytes(world_bytes), registry)
         city = city_from_bytes(bytes(city_bytes), "restore")
-        scene = from_document(
-            tree["slice"], Source(tree["name"]), complete_registry(registry), city
-        )
-        world = assembly.restore_world(bytes(world_bytes), scene, city)
+        scene = from_document(tree["slice"], Source(tree["name"]), registry, city)
+        world = assembly.restore_world(migrated, scene, city)
         restored = cls.__new__(cls)
         story = [from_row(row, world.clock.hz) for row in tree["story"]]
         with Source("restore").explaining():

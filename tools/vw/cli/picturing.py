@@ -76,7 +76,7 @@ def save_picture(
 
 
 def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene:
-    actors = {actor["name"] for actor in recording.document["actor"]}
+    actors = {actor.get("name") for actor in recording.document.get("actor", ())}
     groups = [(pose, _group(pose, actors)) for pose in moment.poses if not _is_prop(pose)]
     fleeing = sum(group == "fleeing" for _, group in groups)
     caption = f"{Path(recording.name).stem} at {moment.time:.1f} s: {len(groups):,} people"
@@ -98,7 +98,7 @@ def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene
             for camera in moment.cameras
             if not camera["faded"]
         ],
-        rings=[_ring(record, recording.tuning) for record in stimuli],
+        rings=[ring for record in stimuli if (ring := _ring(record, recording.tuning))],
         trails=[Trail(pose.trail, group) for pose, group in groups if len(set(pose.trail)) > 1],
     )
 
@@ -115,7 +115,10 @@ def _group(pose: Pose, actors: set[str]) -> str:
     return "actor" if pose.name in actors else pose.words["tier"]
 
 
-def _ring(stimulus: Record, tuning: Mapping[str, float]) -> Ring:
-    kind, x, y = (stimulus.fields[name] for name in ("stimulus", "x", "y"))
-    radius_m = tuning["panic.base_radius_m"] * tuning[f"stimulus.{kind}.radius_factor"]
+def _ring(stimulus: Record, tuning: Mapping[str, float]) -> Ring | None:
+    try:
+        kind, x, y = (stimulus.fields[name] for name in ("stimulus", "x", "y"))
+        radius_m = tuning["panic.base_radius_m"] * tuning[f"stimulus.{kind}.radius_factor"]
+    except KeyError:  # Another simulation version had other fields or keys.
+        return None
     return Ring(x, y, radius_m, f"{kind} at {stimulus.time:.1f} s")
