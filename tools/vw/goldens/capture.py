@@ -1,0 +1,90 @@
+"""From a run to its golden."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+import xxhash
+
+from vw.goldens.model import Beat, Candidate, Checkpoint, Golden, Selection, Tally, short_digest
+from vw.goldens.tracking import Tracked
+from vw.plugins import plugins_of
+from vw.slices.document import to_document
+from vw.slices.model import TOWN
+from vw.story import to_json
+from vw.version import SIMULATION_VERSION
+from vw.wording import show_fields
+from vw_runtime import Record
+from vw_runtime.core.tuning import Tuning
+
+_MOST_CHECKPOINTS = 12
+
+
+def capture(run: Tracked, selection: Selection | None) -> Candidate:
+    """A story golden of the selected events, or with no selection an exact one."""
+    scene = run.slice
+    document = orjson.loads(to_json(to_document(scene))) | {"expect": []}
+    defaults = dict(Tuning(scene.registry))
+    golden = Golden(
+        simulation=SIMULATION_VERSION,
+        slice=Path(scene.source.name).name,
+        seed=scene.seed,
+        frames=run.frame,
+        plugins=tuple(plugins_of(scene.registry)),
+        inputs=_inputs(document),
+        defaults=short_digest(defaults),
+        tuning=dict(sorted(scene.tuning.items())),
+        do=tuple(run.orders),
+        **(_story(run, selection) if selection else _exact(run)),
+    )
+    return Candidate(golden, document, defaults)
+
+
+def _inputs(document: Mapping[str, Any]) -> dict[str, str]:
+    parts = {key: document[key] for key in ("start", "city", "player", "actor", "cue")}
+    if (map_name := parts["city"]["map"]) != TOWN:  # Its path differs between machines.
+        content = xxhash.xxh3_64_hexdigest(Path(map_name).read_bytes())
+        parts["city"] = parts["city"] | {"map": content}
+    return {key: short_digest(part) for key, part in parts.items()}
+
+
+def _story(run: Tracked, selection: Selection) -> dict[str, Any]:
+    beats = tuple(
+        _beat(record)
+        for record in run.records
+        if record.event in selection.events
+        and (not selection.entities or record.entity in selection.entities)
+    )
+    return {"kind": "story", "selection": selection, "beat": beats}
+
+
+def _exact(run: Tracked) -> dict[str, Any]:
+    by_event = defaultdict(list)
+    for beat in map(_beat, run.records):
+        by_event[beat.event].append((beat.entity, beat.detail))
+    return {
+        "kind": "exact",
+        "tally": tuple(
+            Tally(event, len(seen), short_digest(sorted(seen)))
+            for event, seen in sorted(by_event.items())
+        ),
+        "subsystems": " ".join(run.running_digests),
+        "checkpoint": _checkpoints(run),
+        "state": run.digest(),
+    }
+
+
+def _checkpoints(run: Tracked) -> tuple[Checkpoint, ...]:
+    kept = [point for point in run.each_second if point.frame < run.frame]
+    while len(kept) >= _MOST_CHECKPOINTS:
+        kept = kept[::2]
+    return (*kept, run.checkpoint())
+
+
+def _beat(record: Record) -> Beat:
+    """Words say what happened. Numbers only say where and how much, so they are left out."""
+    fields = {"reason": record.reason, **dict(sorted(record.fields.items()))}
+    words = {name: value for name, value in fields.items() if isinstance(value, str | bool)}
+    return Beat(round(record.time, 3), record.event, record.entity or "", show_fields(words))
