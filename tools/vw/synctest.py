@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vw.difference import Difference, first_difference
+from vw.difference import first_difference
 from vw.errors import DivergenceError
 from vw_runtime import Order, World
 
@@ -29,12 +29,17 @@ class Synctest:
         self._compare(digest)
 
     def _compare(self, ours: str) -> None:
-        theirs = self._twin.digest()
-        if ours != theirs:
-            found = first_difference(self._world, self._twin) or Difference("order", ours, theirs)
-            raise DivergenceError(
-                self._world.frame,
-                found.subsystem,
-                f"{found.path} is {found.left}, but {found.right} after restoring frame "
-                f"{self._restored_at}; keep all state in declared fields, and use world.draws",
-            )
+        if ours == self._twin.digest():
+            return
+        found = first_difference(self._world, self._twin)
+        what = "the state is in another order"
+        if found:
+            what = f"{found.place} is {found.left}, but {found.right}"
+        raise DivergenceError(
+            self._world.frame,
+            found.subsystem if found else "order",
+            f"{what} after restoring frame {self._restored_at}; keep all state in declared "
+            "fields, and use world.draws and world.time",
+            found,
+            "not_reproducible",
+        )

@@ -13,9 +13,11 @@ import attrs
 from population import Census
 from vw.cli.cautions import Cautions
 from vw.cli.exits import FAILED, tell
-from vw.cli.lines import divergence_json, print_json, record_line
+from vw.cli.lines import print_json, record_line
 from vw.cli.reporting import reporting
+from vw.cli.verifying import located_json
 from vw.errors import DivergenceError
+from vw.plugins import load_plugins
 from vw.simulation import Simulation
 from vw.slices.loading import complete_registry, load_slice
 from vw.slices.model import Slice
@@ -34,15 +36,19 @@ def load(
     seed: int | None,
     seconds: float | None,
     settings: Sequence[str],
+    plugins: Sequence[str] = (),
 ) -> Slice:
-    defaults = Tuning(complete_registry())
+    registry = load_plugins(*plugins)
+    defaults = Tuning(complete_registry(registry))
     try:
         tuning = dict(parse_setting(assignment, defaults) for assignment in settings)
     except InputError as error:
         raise InputError(f"--set: {error}") from None
     if seconds is not None and not seconds >= 0:
         raise InputError(f"--seconds: must be 0 or more, not {seconds:g}")
-    return load_slice(name, map=map_name, seed=seed, duration=seconds, tuning=tuning)
+    return load_slice(
+        name, map=map_name, seed=seed, duration=seconds, tuning=tuning, registry=registry
+    )
 
 
 @attrs.define
@@ -74,7 +80,7 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
                 summary = _simulate(simulation, cautions, progress)
     except DivergenceError as error:
         if as_json:
-            print_json(divergence_json(error))
+            print_json(located_json(error))
         raise
     summary |= {"events": dict(sorted(tally.events.items())), "synctest": synctest}
     summary["recording"] = record and printable(str(record))

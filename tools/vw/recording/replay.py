@@ -2,13 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Self
 
 import attrs
+import orjson
 
 from vw import assembly
-from vw.difference import first_difference
+from vw.difference import Encoded, first_difference, stored_state
+from vw.diffing import diagnosis
+from vw.diffing.hash_seeds import Ending, endings_elsewhere
 from vw.errors import DivergenceError
+from vw.plugins import reloadable, require_plugins
 from vw.recording.reader import Recording
 from vw.script.story_checks import describe
 from vw.slices.document import from_document
@@ -23,6 +28,7 @@ from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.records import MemoryStore, Query
 from vw_runtime.core.tuning import Tuning
 
+HASH_SEEDS = 3
 _RESHAPED = "the state has another digest; have systems or fields changed since it was recorded?"
 
 
@@ -31,22 +37,38 @@ class Verification:
     frames: int
     digest: str  # Of the whole state after the last frame.
     finished: bool  # False if the run was stopped part-way.
+    hash_seeds: int  # How many other processes repeated it too.
 
 
 def verify(
-    path: str | os.PathLike[str], *, registry: Registry | None = None, progress: Progress = silently
+    path: str | os.PathLike[str],
+    *,
+    registry: Registry | None = None,
+    hash_seeds: int = HASH_SEEDS,
+    progress: Progress = silently,
 ) -> Verification:
-    """Run a recording again from its slice. Raises `DivergenceError` at the first difference."""
+    """Run a recording again from its slice. Raises `DivergenceError` at the first difference.
+
+    With a registry from `load_plugins`, it is also run in `hash_seeds` other processes.
+    """
+    plugins = [plugin.location for plugin in reloadable(registry)]
+    hash_seeds = max(0, hash_seeds) if plugins else 0
     with Recording(path) as recording:
         recording.check_integrity()
         replay = Replay(recording, registry)
-        stored = recording.story(Query())
-        for records in replay.frames():
-            frame = replay.world.frame
-            for record in records:
-                _compare_records(record, next(stored, None))
-            progress("verifying", frame, recording.frames)
-        return Verification(recording.frames, replay.world.digest(), recording.outcomes is not None)
+        ending = replay.follow(progress)
+        error = ending.divergence
+        others = endings_elsewhere(recording.path, plugins, hash_seeds)
+        if error and (note := _version_note(recording)):
+            raise diagnosis.other_code(error, note)
+        if error and (fault := diagnosis.unrepeatable(replay, error, progress)):
+            raise fault
+        if fault := diagnosis.order_dependent(ending, others):
+            raise fault
+        if error:
+            raise diagnosis.other_code(error, "")
+        finished = recording.outcomes is not None
+        return Verification(recording.frames, ending.digest, finished, hash_seeds)
 
 
 def traced(
@@ -63,6 +85,29 @@ def traced(
         progress("tracing", min(replay.world.frame - start, total), total)
         if replay.world.time >= to_time:
             return
+
+
+def plugins_needed(recording: Recording) -> list[str]:
+    rows = recording._rows("SELECT value FROM meta WHERE key = 'plugins'")
+    return [str(given) for (value,) in rows for given in orjson.loads(value)]
+
+
+def keyframe_state(recording: Recording, frame: int) -> Encoded:
+    return stored_state(recording.keyframe(frame), str(recording.path))
+
+
+def first_to_blame(subsystems: Sequence[str]) -> str:
+    """The world's counts and the story follow from the systems, so those come first."""
+    return min(subsystems, key=lambda name: name in ("world", "story"))
+
+
+def _version_note(recording: Recording) -> str:
+    if recording.simulation_version == SIMULATION_VERSION:
+        return ""
+    return (
+        f"the code differs: it was recorded with simulation version "
+        f"{recording.simulation_version}, and this is version {SIMULATION_VERSION}"
+    )
 
 
 def _compare_records(replayed: Record, stored: Record | None) -> None:
@@ -83,10 +128,13 @@ class Replay:
         trace: bool = False,
     ) -> None:
         self._recording = recording
+        self._registry = registry
+        self._agreed_keyframe = keyframe
         self._keyframes = recording.keyframe_digests()
         self._city = recording.city()
         self._source = Source(str(recording.path))
         complete = complete_registry(registry)
+        require_plugins(plugins_needed(recording), complete, f"{recording.path}: this recording")
         self._reader = Reader(complete, Names((), is_present=lambda name: True))
         self._records: list[Record] = []
         try:
@@ -123,6 +171,62 @@ class Replay:
 
     def frames(self) -> Iterator[list[Record]]:
         """The records of the frame that the world is at, then of each later one, checked."""
+        try:
+            yield from self._checked_frames()
+        except DivergenceError as error:
+            error.detail += self._code_note()
+            raise
+
+    def steps(self, last_frame: int) -> Iterator[int]:
+        """The frame that the world is at, then each later one, unchecked."""
+        orders = self._orders(self.world.frame + 1, last_frame)
+        yield self.world.frame
+        while self.world.frame < last_frame:
+            self._records.clear()
+            self.world.step(orders.get(self.world.frame + 1, ()))
+            yield self.world.frame
+
+    def follow(self, progress: Progress) -> Ending:
+        """Check every frame and record. After a divergence, go on to the next keyframe."""
+        stored = self._recording.story(Query())
+        try:
+            for records in self._checked_frames():
+                for record in records:
+                    _compare_records(record, next(stored, None))
+                progress("verifying", self.world.frame, self._recording.frames)
+        except DivergenceError as error:
+            located = self._located(error, progress)
+            return Ending(self.world.digest(), located)
+        return Ending(self.world.digest(), None)
+
+    def check_to_keyframe(self, progress: Progress) -> None:
+        first, last = self.world.frame, self._next_keyframe()
+        for _ in self.frames():
+            if last is None or self.world.frame == last:
+                return
+            progress("checking", self.world.frame - first, last - first)
+
+    def again(self) -> Self:
+        """A new replay, from the last keyframe at which this one matched the recording."""
+        return type(self)(self._recording, self._registry, self._agreed_keyframe)
+
+    def _next_keyframe(self) -> int | None:
+        return min((frame for frame in self._keyframes if frame >= self.world.frame), default=None)
+
+    def _located(self, error: DivergenceError, progress: Progress) -> DivergenceError:
+        keyframe = self._next_keyframe()
+        if error.difference or keyframe is None:
+            return error
+        for frame in self.steps(keyframe):
+            progress("locating", frame, max(1, keyframe))
+        stored = keyframe_state(self._recording, keyframe)
+        if (found := first_difference(self.world, stored, error.subsystem)) is None:
+            return error
+        values = f"{found.place} is {found.left}, but was {found.right}"
+        detail = f"{error.detail}; at the keyframe of frame {keyframe}, {values}"
+        return DivergenceError(error.frame, error.subsystem, detail, found)
+
+    def _checked_frames(self) -> Iterator[list[Record]]:
         for first, block in self._recording.digests(self.world.frame):
             orders = self._orders(first, first + len(block) - 1)
             for frame, digests in enumerate(block, first):
@@ -146,28 +250,21 @@ class Replay:
         pairs = zip(self._recording.subsystems, recorded, strict=True)
         differing = [name for name, digest in pairs if ours.get(name) != digest]
         if differing:
-            # The world's counts and the story follow from the systems, so blame those first.
-            differing.sort(key=lambda name: name in ("world", "story"))
-            detail = f"digests differ in {', '.join(differing)}{self._code_note()}"
-            raise DivergenceError(frame, differing[0], detail)
+            detail = f"digests differ in {', '.join(differing)}"
+            raise DivergenceError(frame, first_to_blame(differing), detail)
         if frame in self._keyframes:
             self._check_keyframe(frame)
 
     def _check_keyframe(self, frame: int) -> None:
-        stored = self._restored(frame)
+        stored = keyframe_state(self._recording, frame)
         if self.world.digest() == self._keyframes[frame]:
+            self._agreed_keyframe = frame
             return
-        found = first_difference(self.world, stored)
-        detail = f"{found.path} is {found.left}, but was {found.right}" if found else _RESHAPED
-        raise DivergenceError(
-            frame, found.subsystem if found else "keyframe", detail + self._code_note()
-        )
+        if (found := first_difference(self.world, stored)) is None:
+            raise DivergenceError(frame, "keyframe", _RESHAPED)
+        detail = f"{found.place} is {found.left}, but was {found.right}"
+        raise DivergenceError(frame, found.subsystem, detail, found)
 
     def _code_note(self) -> str:
-        recorded = self._recording.simulation_version
-        if recorded == SIMULATION_VERSION:
-            return ""
-        return (
-            f"; the code differs: it was recorded with simulation version {recorded}, "
-            f"and this is version {SIMULATION_VERSION}"
-        )
+        note = _version_note(self._recording)
+        return note and f"; {note}"

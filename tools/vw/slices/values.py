@@ -18,6 +18,7 @@ import attrs
 import cattrs
 import numpy as np
 
+from vw.plugins import HOW_TO_LOAD
 from vw.slices.model import OWN_FIELDS, Call, LatLon, Pattern
 from vw.slices.names import Names
 from vw.slices.source import FieldError, KeyPath
@@ -108,7 +109,10 @@ class Reader:
 
     def command(self, name: object, *keys: str) -> type[Command]:
         with self.at(*keys):
-            cls: type[Command] = self.registry.find(Command.category, self._text(name))
+            known = self.registry.all(Command.category)
+            if (text := self._text(name)) not in known:
+                self.fail(f"{unknown_name(Command.category, text, known)} ({HOW_TO_LOAD})")
+            cls: type[Command] = known[text]
             return cls
 
     def call(self, name: str, value: object) -> Call:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from vw.cli.declared.options import AsJson, RecordingPath
+from vw.cli.declared.options import AsJson, Plugins, RecordingPath
 from vw.cli.exits import exit_codes
 
 app = Typer()
@@ -32,20 +32,39 @@ def run(
         Literal["off", "story", "trace", "info", "debug"],
         Option(case_sensitive=False, help="Stream story (info) or trace (debug) records."),
     ] = "off",
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a slice, check its expectations and print a summary."""
     with exit_codes():
         from vw.cli import running
 
-        loaded = running.load(scene, map_name, seed, seconds, settings or [])
+        loaded = running.load(scene, map_name, seed, seconds, settings or [], plugins or [])
         running.run(loaded, record, synctest, log_level, as_json)
 
 
 @app.command()
-def verify(recording: RecordingPath, as_json: AsJson = False) -> None:
+def verify(
+    recording: RecordingPath,
+    plugins: Plugins = None,
+    hash_seeds: Annotated[
+        int, Option(metavar="N", min=0, help="With plugins, also replay in N other processes.")
+    ] = 3,
+    as_json: AsJson = False,
+) -> None:
     """Re-simulate a recording and compare every digest."""
     with exit_codes():
         from vw.cli import verifying
 
-        verifying.verify(recording, as_json)
+        verifying.verify(recording, plugins or [], hash_seeds, as_json)
+
+
+@app.command()
+def diff(
+    left: RecordingPath, right: RecordingPath, plugins: Plugins = None, as_json: AsJson = False
+) -> None:
+    """Show where two runs first differ, and how their inputs and stories differ."""
+    with exit_codes():
+        from vw.cli import diffing
+
+        diffing.compare(left, right, plugins or [], as_json)
