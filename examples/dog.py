@@ -97,8 +97,15 @@ class Neighbours(System):
 def register(registry):
     registry.add(DogSettings, AddDog, Dog, LookAtDog, Neighbours)
     registry.add(
-        StoryEvent("dog.barked", "A dog barked.", ("count",)),
-        StoryEvent("dog.reported", "The neighbours complained.", ("value", "limit", "key")),
+        StoryEvent(
+            "dog.barked",
+            "A dog barked.",
+            ("count",),
+            says="{entity} barked",
+            follows="command.received",
+            leads_to="stimulus.raised",
+        ),
+        StoryEvent("dog.reported", "The neighbours complained.", follows="dog.barked"),
         StimulusKind("bark", radius_factor=0.5, lingers_s=0.0),
         Response("bark", "look_at_dog", Tree.SECONDARY, weight=5.0),
     )

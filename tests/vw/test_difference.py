@@ -4,6 +4,7 @@ import pytest
 
 from vw.difference import first_difference
 from vw_runtime import Entity, Registry, World
+from vw_runtime.motion.bodies import Bodies
 
 
 @attrs.define
@@ -29,7 +30,7 @@ def table(y):
         (0.0, -0.0, ("", "0.0", "-0.0")),
         ([1, (2, 3)], [1, (2, 4)], ("[1][1]", "3", "4")),
         ([1], [1, 2], (".length", "1", "2")),
-        ({"a": 1}, {"b": 1}, (".keys[0]", '"a"', '"b"')),
+        ({"a": 1}, {"b": 1}, ("['a']", "present", "absent")),
         (table(2), table(3), ("[1].y", "2.0", "3.0")),
         (np.eye(2), np.ones((2, 2)), ("[0, 1]", "0.0", "1.0")),
         (np.zeros(1), np.zeros(2), (".shape", "[1]", "[2]")),
@@ -37,7 +38,16 @@ def table(y):
 )
 def test_the_first_differing_value_is_named_by_its_path(left, right, expected):
     found = first_difference(world_holding(left), world_holding(right))
-    assert (found.path.removeprefix("entities.box.held"), found.left, found.right) == expected
+    assert (found.field.removeprefix("held"), found.left, found.right) == expected
+    assert (found.entity, found.type) == ("box", "box")
+
+
+def test_a_row_of_the_table_of_bodies_is_named_for_its_person(simulate):
+    left, right = simulate(), simulate()
+    bodies = right.world.get(Bodies)
+    bodies.cells.x[bodies.row_of["ann"]] = 11.0
+    found = first_difference(left.world, right.world)
+    assert (found.place, found.left, found.right) == ("ann.x", "10.0", "11.0")
 
 
 def test_equal_worlds_have_no_difference():

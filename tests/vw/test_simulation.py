@@ -161,7 +161,7 @@ def test_a_synctest_names_the_first_frame_and_value_that_differ(simulate):
     with pytest.raises(vw.DivergenceError) as raised:
         simulate(synctest=True, registry=leaky(from_frame=40)).run()
     assert (raised.value.frame, raised.value.subsystem) == (40, "leak")
-    assert "systems.leak.readings['last'] is 0, but 1" in str(raised.value)
+    assert "leak.readings['last'] is 0, but 1" in str(raised.value)
 
 
 def test_importing_vw_and_asking_for_help_load_nothing_heavy(tmp_path):

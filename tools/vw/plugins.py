@@ -32,7 +32,7 @@ class Plugin:
 def load_plugins(*names: str | os.PathLike[str]) -> Registry:
     """A registry filled by the `register(registry)` function of each Python file or module."""
     registry = Registry()
-    for given in map(os.fspath, names):
+    for given in (os.fspath(name) for name in names):
         location = str(Path(given).expanduser().resolve()) if _is_file(given) else given
         plugin = Plugin(plugin_name(given), given, location)
         if (other := registry.all(Plugin.category).get(plugin.name, plugin)) != plugin:

@@ -41,7 +41,7 @@ def unrepeatable(
 def order_dependent(here: Ending, others: Iterable[tuple[int, Ending]]) -> DivergenceError | None:
     for seed, there in others:
         error = here.divergence or there.divergence
-        if error and there.digest != here.digest:
+        if error and there.course != here.course:
             return _because(
                 error,
                 "hash_order",

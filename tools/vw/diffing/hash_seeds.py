@@ -22,6 +22,11 @@ class Ending:
     digest: str  # Of the state in which it stopped.
     divergence: DivergenceError | None
 
+    @property
+    def course(self) -> tuple[str, int | None]:
+        """The frame counts too, since a difference may be gone by the end."""
+        return self.digest, self.divergence.frame if self.divergence else None
+
     def to_json(self) -> bytes:
         args = self.divergence.args if self.divergence else None
         return orjson.dumps([self.digest, args], default=attrs.asdict)

@@ -28,7 +28,6 @@ from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.records import MemoryStore, Query
 from vw_runtime.core.tuning import Tuning
 
-HASH_SEEDS = 3
 _RESHAPED = "the state has another digest; have systems or fields changed since it was recorded?"
 
 
@@ -44,7 +43,7 @@ def verify(
     path: str | os.PathLike[str],
     *,
     registry: Registry | None = None,
-    hash_seeds: int = HASH_SEEDS,
+    hash_seeds: int = 3,
     progress: Progress = silently,
 ) -> Verification:
     """Run a recording again from its slice. Raises `DivergenceError` at the first difference.
