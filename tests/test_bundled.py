@@ -9,7 +9,7 @@ from tests.conftest import ROOT
 
 BUNDLED = sorted((ROOT / "tools" / "vw" / "bundled").glob("*.toml"))
 LONGEST_WHOLE_S = 600
-OPENING_S = 30
+OPENING_S = 10
 
 
 @pytest.mark.rule("G9")

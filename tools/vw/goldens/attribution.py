@@ -123,8 +123,9 @@ class _Rerun:
             both = zip(was.follow(new.do, new.frames), now.follow(new.do, new.frames), strict=True)
             while was.running_digests == now.running_digests and next(both, None):
                 pass
-            found = first_difference(was.world, now.world)
-            return found and f"frame {now.frame}, {found.path}: {found.left} -> {found.right}"
+            if (found := first_difference(was.world, now.world)) is None:
+                return None
+            return f"frame {now.frame}, {found.path}: {found.left} -> {found.right}"
 
 
 def _has_own_defaults(candidate: Candidate) -> bool:
