@@ -104,7 +104,7 @@ def test_the_catalogues_list_a_plugins_keys_and_events(cli):
 @pytest.mark.rule("U2")
 def test_what_needs_a_plugin_says_which_and_does_not_load_it(start, recorded, cli):
     result = cli("verify", recorded)
-    assert (result.code, f"--plugin {DOG}" in result.err) == (2, True)
+    assert (result.code, "--plugin dog.py" in result.err) == (2, True)
     with pytest.raises(vw.InputError, match="snapshot needs the plugin dog"):
         vw.Simulation.restore(start().snapshot())
     result = cli("run", SCENE)

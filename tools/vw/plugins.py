@@ -25,7 +25,6 @@ class Plugin:
     category: ClassVar[str] = "plugin"
 
     name: str  # Its identity: a file may be moved, or be imported as a module.
-    given: str = attrs.field(eq=False)  # As the user wrote it.
     location: str  # Good from any folder.
 
 
@@ -34,9 +33,9 @@ def load_plugins(*names: str | os.PathLike[str]) -> Registry:
     registry = Registry()
     for given in (os.fspath(name) for name in names):
         location = str(Path(given).expanduser().resolve()) if _is_file(given) else given
-        plugin = Plugin(plugin_name(given), given, location)
+        plugin = Plugin(Path(given).stem if _is_file(given) else given.split(".")[-1], location)
         if (other := registry.all(Plugin.category).get(plugin.name, plugin)) != plugin:
-            raise InputError(f"plugin {given}: {other.given} has the same name; rename one")
+            raise InputError(f"plugin {given}: {other.location} has the same name; rename one")
         try:
             own = _registered_by(_from_file(Path(location)) if _is_file(given) else _module(given))
             for category in own.categories():
@@ -51,14 +50,8 @@ def load_plugins(*names: str | os.PathLike[str]) -> Registry:
 
 
 def plugins_of(registry: Registry) -> list[str]:
-    """The plugins that were loaded into the registry, as the user named them."""
-    return [plugin.given for plugin in registry.all(Plugin.category).values()]
-
-
-def plugin_name(given: str) -> str:
-    if _is_file(given):
-        return Path(given.replace("\\", "/")).stem
-    return given.rpartition(".")[2]
+    """The names of the plugins that were loaded into the registry: the same on any machine."""
+    return list(registry.all(Plugin.category))
 
 
 def reloadable(registry: Registry | None) -> list[Plugin]:
@@ -73,13 +66,12 @@ def reloadable(registry: Registry | None) -> list[Plugin]:
 
 def require_plugins(needed: Iterable[str], registry: Registry, what: str) -> None:
     """Refuse `what`, a stored run, unless the user has loaded each plugin that it was made with."""
-    loaded = registry.all(Plugin.category)
-    if missing := [given for given in needed if plugin_name(given) not in loaded]:
-        options = " ".join(f"--plugin {given}" for given in missing)
+    if missing := [name for name in needed if name not in registry.all(Plugin.category)]:
+        files = [f"{name}.py" for name in missing]
         raise InputError(
-            f"{what} needs the plugin {' and '.join(map(plugin_name, missing))}; if you trust "
-            f"that code, pass {options}, or in Python "
-            f"registry=vw.load_plugins({', '.join(map(repr, missing))})"
+            f"{what} needs the plugin {' and '.join(missing)}; give the path of its file, as in "
+            f"--plugin {' --plugin '.join(files)}, or in Python "
+            f"registry=vw.load_plugins({', '.join(map(repr, files))})"
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from vw.diffing.hash_seeds import Ending
-from vw.diffing.lockstep import first_parting
+from vw.diffing.lockstep import Lockstep
 from vw.errors import Cause, DivergenceError
 from vw_runtime.core.progress import Progress
 
@@ -24,10 +24,10 @@ def unrepeatable(
     replay: "Replay", error: DivergenceError, progress: Progress
 ) -> DivergenceError | None:
     """Runs the stretch that failed twice more, side by side, to see if it even repeats itself."""
-    left, right = replay.again(), replay.again()
-    parted = first_parting(left, right, replay.world.frame, progress)
+    pair = Lockstep(lambda: (replay.again(), replay.again()), progress)
+    parted = pair.first_parting(error.frame, replay.world.frame)
     if parted is None:
-        if left.world.digest() == replay.world.digest():
+        if pair.replays[0].world.digest() == replay.world.digest():
             return None
         return _because(error, "not_reproducible", _NOT_REPRODUCIBLE)
     frame, found = parted

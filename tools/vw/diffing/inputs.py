@@ -6,7 +6,6 @@ from typing import Any
 import attrs
 import xxhash
 
-from vw.plugins import plugin_name
 from vw.recording.reader import Recording
 from vw.recording.replay import plugins_needed
 from vw.story import to_json
@@ -40,7 +39,7 @@ def _inputs(recording: Recording) -> dict[str, dict[str, Any]]:
         "seed": {"seed": recording.document["seed"]},
         "tuning": recording.tuning,
         "code": {"simulation version": recording.simulation_version},
-        "plugins": {plugin_name(given): "loaded" for given in plugins_needed(recording)},
+        "plugins": dict.fromkeys(plugins_needed(recording), "loaded"),
         "systems": dict.fromkeys(recording.subsystems, "present"),
         "city": {"digest": xxhash.xxh3_64_hexdigest(city_to_bytes(recording.city())), **plan},
         "slice": dict(_flattened(scene, "")),

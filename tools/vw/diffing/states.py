@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import attrs
 
 from vw.difference import Difference, first_difference
-from vw.diffing.lockstep import first_parting
+from vw.diffing.lockstep import Lockstep
 from vw.errors import DivergenceError
-from vw.plugins import load_plugins, plugin_name, reloadable
+from vw.plugins import load_plugins, reloadable
 from vw.recording.reader import Recording
 from vw.recording.replay import Replay, first_to_blame, keyframe_state, plugins_needed
 from vw_runtime import HookError, InputError, Registry
@@ -56,10 +56,13 @@ def find_parting(
 def _resimulated(
     left: Recording, right: Recording, registry: Registry | None, span: range, progress: Progress
 ) -> Parting | None:
-    replays = [Replay(side, _as_recorded(side, registry), span.start) for side in (left, right)]
-    parted = first_parting(replays[0], replays[1], span.stop, progress)
+    def start() -> list[Replay]:
+        return [Replay(side, _as_recorded(side, registry), span.start) for side in (left, right)]
+
+    pair = Lockstep(start, progress)
+    parted = pair.first_parting(span.stop, span.stop)
     # The values count only if these are the recorded runs, which the next keyframe settles.
-    for replay in replays:
+    for replay in pair.replays:
         replay.check_to_keyframe(progress)
     if parted is None:
         return None
@@ -71,7 +74,7 @@ def _as_recorded(recording: Recording, registry: Registry | None) -> Registry | 
     """Of the plugins that the user loaded, only those that this run had."""
     if not (plugins := reloadable(registry)):
         return registry
-    needed = [plugin_name(given) for given in plugins_needed(recording)]
+    needed = plugins_needed(recording)
     return load_plugins(*(plugin.location for plugin in plugins if plugin.name in needed))
 
 

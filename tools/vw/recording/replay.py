@@ -88,7 +88,7 @@ def traced(
 
 def plugins_needed(recording: Recording) -> list[str]:
     rows = recording._rows("SELECT value FROM meta WHERE key = 'plugins'")
-    return [str(given) for (value,) in rows for given in orjson.loads(value)]
+    return [str(name) for (value,) in rows for name in orjson.loads(value)]
 
 
 def keyframe_state(recording: Recording, frame: int) -> Encoded:
