@@ -1,6 +1,7 @@
 """The decision maker. Brains and brainless rows share it, so a tier never changes a choice."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 
@@ -10,6 +11,7 @@ from ai.responses import Response
 from ai.slots import Slot, Source
 from ai.task import Task
 from vw_runtime import Settings, World, setting
+from vw_runtime.core.decisions import compared, weighed
 from vw_runtime.entities.identity import Personality
 from vw_runtime.entities.people import Activity, archetype_of, personality_of
 from vw_runtime.entities.stimuli import StimulusKind
@@ -70,16 +72,29 @@ def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot 
     ]
     situation = _situation(world, row, event, nearby)
     bodies.cells.alarmed_until[row] = world.frame + world.clock.frames_in(settings.alert_for_s)
-    weights = weigh(options, personality_of(world, row), situation, settings)
+    if not options:
+        ignore(world, name, event, "no_response", key=f"response.{event.kind}.*_intensity")
+        return None
+    who = personality_of(world, row)
+    weights = weigh(options, who, situation, settings)
+    drives = " ".join(f"personality.{who.name}.{drive}" for drive in ("fear", "curiosity", "calm"))
+    key = f"stimulus.{event.kind}.compelling" if situation.compelling else drives
+    odds = weighed(dict(zip([*(o.task for o in options), "nothing"], weights, strict=True)), key)
     choice = world.draws.weighted(weights, "response", name, event.key)
     if choice is None or choice == len(options):
-        ignore(world, name, event, "by_choice" if options else "no_response")
+        ignore(world, name, event, "by_choice", **odds)
         return None
     response = options[choice]
     task = world.registry.find(Task.category, response.task).from_event(world, name, event)
     maker = None if event.source is None else world.named(event.source)
     source = Source(event.kind, event.priority, maker, event.cause)
-    return Slot(response.tree, response.priority, task, source)
+    return Slot(response.tree, response.priority, task, source, decision=odds)
+
+
+def outranked_by(running: Slot, wanted: Slot) -> dict[str, Any]:
+    """The fields that say why `wanted` must give way."""
+    key = f"response.{wanted.source.type}.{wanted.task_name}.priority"
+    return {"by": running.task_name, **compared(wanted.priority, running.priority, key)}
 
 
 def nearby_rows(world: World, row: int) -> list[int]:

@@ -1,15 +1,17 @@
 """Events: candidates for an NPC's attention, never commands."""
 
+from typing import Any
+
 import attrs
 
 from vw_runtime import StoryEvent, World
-from vw_runtime.core.records import Named
+from vw_runtime.core.records import Link, Named
 from vw_runtime.navigation.answers import Position
 
 EVENT_IGNORED = StoryEvent(
     "event.ignored",
     "Someone perceived something and did nothing.",
-    ("stimulus", "intensity"),
+    ("stimulus", "intensity", "by"),
     reasons=(
         "by_choice",
         "no_response",
@@ -21,6 +23,8 @@ EVENT_IGNORED = StoryEvent(
         "expired",
     ),
     choices={"stimulus": Named("stimulus")},
+    says="{entity} ignored the {stimulus}",
+    instead_of=(Link("task.started"),),
 )
 
 
@@ -38,8 +42,14 @@ class Event:
     enclosed: bool = False  # It was perceived from indoors.
 
 
-def ignore(world: World, name: str, event: Event, reason: str) -> None:
+def ignore(world: World, name: str, event: Event, reason: str, **decision: Any) -> None:
     intensity = round(event.intensity, 3)
     world.journal.story(
-        "event.ignored", name, reason, event.cause, stimulus=event.kind, intensity=intensity
+        "event.ignored",
+        name,
+        reason,
+        event.cause,
+        stimulus=event.kind,
+        intensity=intensity,
+        **decision,
     )

@@ -6,7 +6,7 @@ import attrs
 
 from ai.agent import Agent
 from ai.bridge import Bridge, BridgeVerdict
-from ai.decision import decide, nearby_rows
+from ai.decision import decide, nearby_rows, outranked_by
 from ai.events import Event, ignore
 from ai.reflexes import Reflexes, routine_slot, routine_task
 from ai.slots import Slot, Source
@@ -107,7 +107,8 @@ class Mind(Brain):
         self.unthought_s += (world.frame - self.last_frame) * world.dt
         for event in [event for event in self.events if event.expires_frame < world.frame]:
             self.events.remove(event)
-            ignore(world, agent.name, event, "suppressed" if self.suppressed else "expired")
+            reason = "suppressed" if self.suppressed else "expired"
+            ignore(world, agent.name, event, reason, key=f"stimulus.{event.kind}.expires_s")
 
     def update_inventory(self) -> None:
         self.item = self.wanted_item
@@ -146,7 +147,7 @@ class Mind(Brain):
         if verdict is not BridgeVerdict.APPLY:
             ignore(agent.world, agent.name, event, verdict.value)
         elif running is not None and running.priority > wanted.priority:
-            ignore(agent.world, agent.name, event, "outranked")
+            ignore(agent.world, agent.name, event, "outranked", **outranked_by(running, wanted))
         else:
             self.trees.put(agent, wanted)
 

@@ -3,7 +3,7 @@
 import attrs
 
 from ai.bridge import Bridge, BridgeVerdict
-from ai.decision import decide, nearby_rows
+from ai.decision import decide, nearby_rows, outranked_by
 from ai.events import Event, ignore
 from ai.slots import Slot, SlotState, Source
 from ai.task import Reflex, Task, Tree
@@ -60,7 +60,7 @@ class Reflexes(System):
         elif not isinstance(wanted.task, Reflex):
             ignore(world, name, event, "no_brain")
         elif running is not None and _rank(running) > _rank(wanted):
-            ignore(world, name, event, "outranked")
+            ignore(world, name, event, "outranked", **outranked_by(running, wanted))
         else:
             self._make_way(world, row, running, wanted)
             wanted.tell_started(world, name, wanted.source.type, wanted.source.tag)

@@ -1,6 +1,7 @@
 """A slot: one task's place in a tree, where it came from, and how it is told in the journal."""
 
 import enum
+from typing import Any
 
 import attrs
 
@@ -38,6 +39,7 @@ class Slot:
     pre_empted: bool = False  # Waiting to resume.
     wake_frame: int = 0
     delegated_result: Finish | None = None
+    decision: dict[str, Any] | None = None  # The odds that it had, until its start is told.
 
     @property
     def is_under_way(self) -> bool:
@@ -49,7 +51,8 @@ class Slot:
         return registered_name(type(self.task))
 
     def tell_started(self, world: World, name: str, reason: str, cause: int | None) -> None:
-        self.record = self._tell(world, "task.started", name, reason, cause, priority=self.priority)
+        fields, self.decision = {"priority": self.priority, **(self.decision or {})}, None
+        self.record = self._tell(world, "task.started", name, reason, cause, **fields)
 
     def tell_ended(self, world: World, name: str, reason: str, by: "Slot | None") -> int | None:
         if by is None:

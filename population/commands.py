@@ -95,7 +95,8 @@ class SetPopulation(Command):
     mode: Literal["open", "paused", "disabled", "playback"]
 
     def apply(self, world: World, cause: int | None) -> None:
-        world.get(Population).requested_gate = Gate(self.mode)
+        population = world.get(Population)
+        population.requested_gate, population.gated_by = Gate(self.mode), cause
 
 
 @attrs.frozen
@@ -110,6 +111,7 @@ class SetScene(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         population = world.get(Population)
+        population.note_direction(world, cause)
         centre = None if self.conversion_centre is None else locate(world, self.conversion_centre)
         population.direction = attrs.evolve(
             population.direction,
@@ -129,6 +131,7 @@ class ScaleRanges(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         population = world.get(Population)
+        population.note_direction(world, cause)
         population.direction = attrs.evolve(
             population.direction,
             spawn_range_scale=self.spawn_range,

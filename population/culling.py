@@ -1,16 +1,22 @@
 """One cycle's culling, layer by layer. Only this deletes ambient people; tasks merely advise."""
 
+from collections.abc import Callable
+from typing import Any
+
 import attrs
 import numpy as np
 
 from population.budget import Budget
 from population.census import Census
 from population.cull_verdicts import CullVerdict, in_cull_order, judge_culls
+from population.keyhole import in_cone
 from population.settings import PopulationSettings
 from population.survey import CORE, LET_GO, POLICE, Survey
 from population.zones import Zones
 from vw_runtime import StoryEvent, World
+from vw_runtime.core.decisions import compared
 from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.records import Link
 from vw_runtime.entities.people import Activity, Worth, remove_person
 from vw_runtime.motion.bodies import AMBIENT, FAR, PED, Bodies
 from vw_runtime.navigation.ground import Ground
@@ -18,10 +24,13 @@ from vw_runtime.navigation.ground import Ground
 CULL_REFUSED = StoryEvent(
     "cull.refused",
     "Someone was considered for culling, and kept.",
-    reasons=tuple(
-        verdict.name.lower() for verdict in CullVerdict if verdict < CullVerdict.IN_RANGE
+    reasons=(
+        *(verdict.name.lower() for verdict in CullVerdict if verdict <= CullVerdict.IN_RANGE),
+        *("not_its_turn", "gate_closed"),
     ),
     trace_only=True,
+    says="{entity} was not culled",
+    instead_of=(Link("entity.removed"),),
 )
 _LIMIT_KEYS = {
     CullVerdict.TOO_FAR_OUT_OF_VIEW: "cull_out_of_view_m",
@@ -35,6 +44,7 @@ class Cull:
     world: World
     keyholes: Table
     allowance: int
+    cause_for: Callable[[World, int], int | None]
     culled: int = 0
 
     def run(self, survey: Survey, budgets: list[Budget], far_budget: int) -> None:
@@ -65,6 +75,26 @@ class Cull:
             # Residents are woken up to the total, so only those beyond it can go for good.
             busy = (self._rows["routine"] == Activity.ERRAND) & (self._rows["owner"] == AMBIENT)
             self._thin(busy, int(np.count_nonzero(busy)), total, "surplus", "surplus_people")
+        if (row := self.world.get(Bodies).row_of.get(self.world.journal.watched or "")) is not None:
+            self._trace_spared(row)
+
+    def _trace_spared(self, row: int) -> None:
+        """For someone whom this cycle did not cull, and may not have considered."""
+        verdict, name = self._judge(np.array([row]))["verdict"][0], self.world.journal.watched
+        if verdict == CullVerdict.IN_RANGE:
+            point = self.world.get(Bodies).cells.control_point[row]
+            seen = in_cone(self.keyholes[point], self._rows["x"][row], self._rows["y"][row])
+            numbers = self._range(row, "cull_in_view_m" if seen else "cull_out_of_view_m")
+            self.world.journal.trace("cull.refused", name, "in_range", **numbers)
+        elif verdict > CullVerdict.IN_RANGE:
+            key = "population.culls_per_cycle"
+            self.world.journal.trace("cull.refused", name, "not_its_turn", key=key)
+
+    def _range(self, row: int, key: str) -> dict[str, Any]:
+        cells = self.world.get(Bodies).cells
+        scale = float(self.keyholes["cull_range_scale"][cells.control_point[row]])
+        limit_m = getattr(self.world.get(PopulationSettings), key) * scale
+        return compared(cells.distance_m[row], limit_m, f"population.{key}")
 
     @property
     def _rows(self) -> Table:
@@ -78,16 +108,13 @@ class Cull:
         return found
 
     def _the_distant_and_deletable(self, doubtful: Ints) -> None:
-        settings, cells = self.world.get(PopulationSettings), self.world.get(Bodies).cells
+        cells = self.world.get(Bodies).cells
         judged = self._judge(doubtful)
-        for row, verdict, _, distance_m in judged[judged["verdict"] > CullVerdict.KEPT].tolist():
+        for row, verdict, _, _ in judged[judged["verdict"] > CullVerdict.KEPT].tolist():
             if self.culled >= self.allowance:
                 return
             if key := _LIMIT_KEYS.get(verdict):
-                scale = float(self.keyholes["cull_range_scale"][cells.control_point[row]])
-                limit_m, reason = getattr(settings, key) * scale, CullVerdict(verdict).name.lower()
-                numbers = {"value": round(distance_m, 1), "limit": round(limit_m, 1)}
-                self._cull(row, reason, **numbers, key=f"population.{key}")
+                self._cull(row, CullVerdict(verdict).name.lower(), **self._range(row, key))
             elif cells.worth[row] == Worth.DELETABLE or cells.kept_until[row] == LET_GO:
                 self._cull(row, "deletable")
 
@@ -99,7 +126,7 @@ class Cull:
         excess = judged[judged["verdict"] >= CullVerdict.KEPT][: max(count - far_budget, 0)]
         for row, verdict, _, _ in excess.tolist():
             reason = "pool_pressure_over_task" if verdict == CullVerdict.KEPT else "pool_pressure"
-            self._cull(row, reason, value=count, limit=far_budget, key="lod.far_budget")
+            self._cull(row, reason, **compared(count, far_budget, "lod.far_budget"))
 
     def _thin(self, among: Table, count: int, most: int, reason: str, key: str) -> None:
         wanted = min(count - most, self.allowance - self.culled)
@@ -112,7 +139,7 @@ class Cull:
             self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]])
         )
         for row in judged["row"][judged["verdict"] > CullVerdict.KEPT][:wanted].tolist():
-            self._cull(row, reason, value=count, limit=most, key=f"population.{key}")
+            self._cull(row, reason, **compared(count, most, f"population.{key}"))
 
     def _judge(self, candidates: Ints) -> Table:
         world = self.world
@@ -132,6 +159,6 @@ class Cull:
         return judged
 
     def _cull(self, row: int, reason: str, **numbers: object) -> None:
-        remove_person(self.world, row, reason, None, **numbers)
+        remove_person(self.world, row, reason, self.cause_for(self.world, row), **numbers)
         self.world.get(Census).culled += 1
         self.culled += 1

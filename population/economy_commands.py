@@ -13,6 +13,7 @@ from population.zones import Zone, Zones
 from vw_runtime import Command, Named, RefusalError, Where, Who, World
 from vw_runtime.entities import people
 from vw_runtime.entities.commands import up_to
+from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Bodies, Kind, Owner, Tier
 from vw_runtime.motion.errands import Errands
@@ -36,6 +37,7 @@ class SetMemory(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         world.get(Population).memory_scale = self.multiplier
+        world.get(Population).note_direction(world, cause)
 
 
 @attrs.frozen
@@ -51,6 +53,7 @@ class SetZone(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         zones = world.get(Zones).by_name
+        world.get(Population).note_direction(world, cause)
         if self.at is None:
             zones.pop(self.label, None)
             return
@@ -101,6 +104,7 @@ class Release(Command):
     def apply(self, world: World, cause: int | None) -> None:
         row, cells = _pedestrian(world, self.target), world.get(Bodies).cells
         cells.kept_until[row] = LET_GO if self.deletable else 0
+        note_move(world, self.target, cause)
         if cells.owner[row] == Owner.SCRIPT:
             has_errand = row in world.get(Errands).destinations
             routine = people.Activity.ERRAND if has_errand else people.Activity.WANDER

@@ -30,6 +30,7 @@ from vw_runtime.core.clock import Calendar
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
 from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.moves import MoveSettings, latest_move
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
@@ -59,6 +60,9 @@ class Population(System):
     stock: PlaceStock = attrs.Factory(PlaceStock)
     overdrawn: int = 0  # Creations beyond the last cycle's allowance, to be taken from the next.
     players: int = 0
+    directed_by: int | None = None  # The latest command that changed ranges or head counts.
+    directed_until: int = 0
+    gated_by: int | None = None
 
     # This frame's, for the systems that follow. Between cycles there are no points.
     points: list[ControlPoint] = derived(list)
@@ -83,12 +87,25 @@ class Population(System):
             self._cycle(world, settings, gate)
         self._upkeep(world, faded)
 
+    def note_direction(self, world: World, cause: int | None) -> None:
+        after = world.clock.frames_in(world.get(MoveSettings).cause_for_s)
+        self.directed_by, self.directed_until = cause, world.frame + after
+
+    def cause_for(self, world: World, row: int) -> int | None:
+        """In a cycle: the newest command to move someone or their player, or to direct them all."""
+        bodies = world.get(Bodies)
+        player = self.points[bodies.cells.control_point[row]].player
+        moved = latest_move(world, (bodies.names[row], player))
+        directed = self.directed_by if world.frame <= self.directed_until else None
+        return max(moved or 0, directed or 0) or None
+
     def _pass_gate(self, world: World, settings: PopulationSettings, *, has_focus: bool) -> Gate:
         gate = self.requested_gate if settings.ambient else Gate.DISABLED
         gate = gate if has_focus else Gate.NO_FOCUS
         if gate is not self.gate:
-            world.journal.story("population.gated", reason=gate.value)
+            world.journal.story("population.gated", reason=gate.value, cause=self.gated_by)
             self.gate = gate
+        self.gated_by = None
         return gate
 
     def _cycle(self, world: World, settings: PopulationSettings, gate: Gate) -> None:
@@ -102,12 +119,16 @@ class Population(System):
         if gate is Gate.PLAYBACK:
             world.get(PedPool).destroy_queued(settings.deletions_per_cycle)
         if gate is not Gate.OPEN:
+            if world.journal.watched in world.get(Bodies).row_of:
+                world.journal.trace("cull.refused", world.journal.watched, "gate_closed")
             return
         far_budget = world.get(LodSettings).far_budget * len(ranges)
         budgets = [self._budget(world, survey, *each) for each in enumerate(ranges)]
         world.get(Census).target = budgets[0].core
         filling = settings.fill_places * self.abrupt
-        cull = Cull(world, self.keyholes, max(budget.culls for budget in budgets) + filling)
+        cull = Cull(
+            world, self.keyholes, max(budget.culls for budget in budgets) + filling, self.cause_for
+        )
         cull.run(survey, budgets, far_budget)
         if not cull.culled:
             world.get(PedPool).destroy_queued(settings.deletions_per_cycle)

@@ -9,7 +9,7 @@ from population.crowds.settings import CrowdSettings
 from population.culling import CULL_REFUSED
 from population.density import PROFILES
 from population.economy_commands import ECONOMY_COMMANDS
-from population.lod.manager import LOD_CHANGED
+from population.lod.reasons import LOD_CHANGED, LOD_REFUSED
 from population.lod.settings import LodSettings
 from population.manager import GATE_CHANGED, Gate
 from population.ranges import Direction
@@ -30,4 +30,4 @@ def register(registry: Registry) -> None:
     registry.add(Crowd, Gateway, CrowdSettings, *CROWD_COMMANDS, *CROWD_EVENTS)
     registry.add(Deviation, Lapse, ResidentSettings, Trip, RESIDENT)
     registry.add(PopulationSettings, LodSettings)
-    registry.add(GATE_CHANGED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)
+    registry.add(GATE_CHANGED, LOD_REFUSED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)

@@ -1,5 +1,7 @@
 """Turns stimuli into events, and hands each to its perceiver after their own reaction delay."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -8,14 +10,16 @@ from ai.intelligence import Mind
 from ai.perception.panic import PanicSettings, sweep
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
+from vw_runtime.core.decisions import compared
 from vw_runtime.core.jit import Ints
-from vw_runtime.core.records import Named
+from vw_runtime.core.records import Link, Named
 from vw_runtime.entities.people import ped_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.ground import Ground
 
 _REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
+_EVERYWHERE_RADII = 1e9
 PERCEPTION_EVENTS = (
     StoryEvent(
         "event.perceived",
@@ -23,6 +27,9 @@ PERCEPTION_EVENTS = (
         (*_REACH_FIELDS, "intensity"),
         reasons=("in_range",),
         choices={"stimulus": Named("stimulus")},
+        says="{entity} noticed the {stimulus}",
+        follows=(Link("stimulus.raised", anyone=True),),
+        leads_to=(Link("task.started", only=Named("response")),),
     ),
     StoryEvent(
         "event.missed",
@@ -31,6 +38,8 @@ PERCEPTION_EVENTS = (
         reasons=("occluded", "too_far"),
         trace_only=True,
         choices={"stimulus": Named("stimulus")},
+        says="the {stimulus} did not reach {entity}",
+        instead_of=(Link("event.perceived"),),
     ),
 )
 
@@ -58,6 +67,8 @@ class Perception(System):
     def _sweep(self, world: World, stimulus: Stimulus, *, fresh: bool) -> None:
         bodies, settings = world.get(Bodies), world.get(PanicSettings)
         tracing = fresh and world.journal.tracing
+        watched = world.journal.watched
+        radii = settings.trace_misses_within if watched is None else _EVERYWHERE_RADII
         reached = sweep(
             bodies.rows,
             world.get(Ground).sight,
@@ -66,7 +77,7 @@ class Perception(System):
             self.met[stimulus.record],
             world.tuning.all(StimulusKind)[stimulus.kind].radius_factor,
             0.0 if fresh else (world.frame - stimulus.frame) * world.dt,
-            settings.trace_misses_within if tracing else 1.0,
+            radii if tracing else 1.0,
         )
         ids = bodies.rows["id"][reached["row"][reached["distance_m"] <= reached["radius_m"]]]
         self.met[stimulus.record] = np.union1d(self.met[stimulus.record], ids)
@@ -74,11 +85,13 @@ class Perception(System):
             name = bodies.names[row]
             if name == stimulus.source:
                 continue
-            numbers = {"distance_m": round(distance_m, 2), "radius_m": round(radius_m, 2)}
+            keys = _radius_keys(world, stimulus, covered=covered, enclosed=enclosed, aged=not fresh)
+            numbers = compared(distance_m, radius_m, keys)
+            numbers |= {"distance_m": numbers["value"], "radius_m": numbers["limit"]}
             if distance_m <= radius_m:
                 intensity = 1.0 - distance_m / radius_m if radius_m else 1.0
                 self._perceive(world, row, stimulus, intensity, numbers, (covered, enclosed))
-            elif tracing:
+            elif tracing and watched in (None, name):
                 hidden = covered and distance_m * settings.occluded_factor <= radius_m
                 reason = "occluded" if hidden else "too_far"
                 world.journal.trace(
@@ -91,7 +104,7 @@ class Perception(System):
         row: int,
         stimulus: Stimulus,
         intensity: float,
-        numbers: dict[str, float],
+        numbers: dict[str, Any],
         shelter: tuple[int, int],
     ) -> None:
         settings, kind = world.get(PanicSettings), world.tuning.all(StimulusKind)[stimulus.kind]
@@ -116,6 +129,19 @@ class Perception(System):
             enclosed=bool(shelter[1]),
         )
         self.due.setdefault(frame, []).append((row, person, event))
+
+
+def _radius_keys(
+    world: World, stimulus: Stimulus, *, covered: int, enclosed: int, aged: bool
+) -> str:
+    scaled = world.tuning.all(StimulusKind)[stimulus.kind].radius_factor != 1.0
+    factors = {
+        f"stimulus.{stimulus.kind}.radius_factor": scaled,
+        "panic.occluded_factor": covered,
+        "panic.indoors_factor": enclosed,
+        "panic.aged_factor": aged,
+    }
+    return " ".join(["panic.base_radius_m", *(key for key, applies in factors.items() if applies)])
 
 
 def _deliver(world: World, row: int, event: Event) -> None:

@@ -8,14 +8,36 @@ from ai.agent import Agent
 from ai.task import Finish, Task, TimedTask, Tree, Wait
 from ai.tasks.movement import FollowErrand, FollowField, MoveTo, Pace, Roam
 from vw_runtime import StoryEvent
+from vw_runtime.core.records import Link
+from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.people import Activity, routine_pace
 from vw_runtime.entities.reservations import Reservations, seat_at
 from vw_runtime.navigation.answers import Position
 
 ROUTINE_EVENTS = (
-    StoryEvent("walk.arrived", "Someone reached their goal.", ("x", "y"), reasons=()),
-    StoryEvent("seat.taken", "Someone sat down.", ("seat",), reasons=()),
-    StoryEvent("seat.freed", "Someone gave up a seat.", ("seat",), reasons=()),
+    StoryEvent(
+        "walk.arrived",
+        "Someone reached their goal.",
+        ("x", "y"),
+        reasons=(),
+        says="{entity} arrived at [{x}, {y}]",
+        follows=(Link("task.started", {"task": ("walk_to",)}),),
+    ),
+    StoryEvent(
+        "seat.taken",
+        "Someone sat down.",
+        ("seat",),
+        reasons=(),
+        says="{entity} sat down",
+        follows=(Link("task.started", {"task": ("sit",)}),),
+    ),
+    StoryEvent(
+        "seat.freed",
+        "Someone gave up a seat.",
+        ("seat",),
+        reasons=(),
+        says="{entity} got up",
+    ),
 )
 
 
@@ -83,8 +105,12 @@ class WalkTo(Task):
     leave: bool = False  # Be removed on arriving.
 
     def start(self, agent: Agent) -> None:
+        note_move(agent.world, agent.name, agent.cause, going_on=True)
         agent.delegate(Tree.MOVEMENT, MoveTo(self.goal, self.leave))
         agent.delegate(Tree.MOTION, Pace(self.speed or agent.walk_speed))
+
+    def stop(self, agent: Agent) -> None:
+        note_move(agent.world, agent.name, agent.cause)
 
     def advance(self, agent: Agent) -> Wait | Finish:
         result = agent.delegated_result

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from population.conversion.facts import Circumstances, gather, present_rigs
+from population.conversion.reasons import PROP_PASSED_OVER, measured, trace_passed_over
 from population.conversion.scan import CANDIDATE, WHYS, scan, stream
 from population.conversion.settings import ConversionSettings
 from population.conversion.verdict import REASONS, TARGETS, Outcome, Request, Resolution, judge
@@ -15,6 +16,8 @@ from vw_runtime import Phase, StoryEvent, System, World
 from vw_runtime.city.model import FURNITURE_KINDS
 from vw_runtime.core.jit import Floats
 from vw_runtime.core.maths import length
+from vw_runtime.core.records import Link
+from vw_runtime.entities.moves import latest_move
 from vw_runtime.entities.props import Prop, Props, Representation
 from vw_runtime.navigation.ground import Ground
 
@@ -28,20 +31,28 @@ CONVERSION_EVENTS = (
         ("outcome", "action", "requester", "serial"),
         reasons=REASONS,
         choices={"outcome": tuple(outcome.value for outcome in Outcome)},
+        says="the request {action} for {entity} was {outcome}",
+        follows=(Link("command.received", {"command": ("convert_prop",)}),),
+        leads_to=(Link("prop.converted", {"outcome": ("allowed",)}),),
+        instead_of=(Link("prop.converted", {"outcome": ("deferred", "refused")}),),
     ),
     StoryEvent(
         "prop.converted",
         "A prop became real, or a dummy.",
         ("before", "after", "serial", "archetype", "model", "damage"),
         reasons=(*WHYS, "requested"),
-        choices={"before": _STATES, "after": _STATES, "archetype": FURNITURE_KINDS},
+        choices={"after": _STATES, "before": _STATES, "archetype": FURNITURE_KINDS},
+        says="{entity} went from {before} to {after}",
     ),
     StoryEvent(
         "prop.resolution_dropped",
         "An allowed conversion was overtaken, and did not happen.",
         ("serial",),
         reasons=("outdated_serial",),
+        says="the conversion of {entity} was overtaken",
+        instead_of=(Link("prop.converted"),),
     ),
+    PROP_PASSED_OVER,
 )
 
 
@@ -101,9 +112,10 @@ class Converter(System):
         if reason != told and (request.by_script or world.journal.tracing):
             write = world.journal.story if request.by_script else world.journal.trace
             fields = {key: getattr(request, key) for key in ("action", "requester", "serial")}
-            cause = write(
+            told_as = write(
                 "prop.judged", request.prop, reason, cause, outcome=outcome.value, **fields
             )
+            cause = told_as or cause  # A trace record has no id.
         if outcome is Outcome.ALLOWED:
             states = request.expected, TARGETS[request.action]
             self.resolutions.append(Resolution(request.prop, *states, request.serial, why, cause))
@@ -170,8 +182,13 @@ class Converter(System):
                 if site < 0:
                     break
                 request = self.request(world, site, action, start, "scheduler")
-                if self.submit(world, request, WHYS[why], None) is not Outcome.ALLOWED:
+                cause = latest_move(world, (point.player for point in population.points))
+                if self.submit(world, request, WHYS[why], cause) is not Outcome.ALLOWED:
                     _leave_alone(world, site, settings.retry_s)
+        watched = world.journal.watched
+        site = None if watched is None else props.site_named(watched)
+        if site is not None and site not in (*to_real["site"], *to_dummy["site"]):
+            trace_passed_over(world, props.names[site], site)
 
     def _resolve(self, world: World) -> None:
         props, due, self.resolutions = world.get(Props), self.resolutions, []
@@ -211,6 +228,7 @@ def _convert(world: World, resolution: Resolution) -> None:
         archetype=archetype,
         model=model,
         damage=condition.damage,
+        **measured(world, site, resolution.reason),
     )
 
 

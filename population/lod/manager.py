@@ -1,33 +1,21 @@
 """The only writer of tiers. Near people have a brain, mid ones an entity, far ones just a row."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 
 from population.census import Census
-from population.lod.ranking import Role, rank
+from population.lod.ranking import rank
+from population.lod.reasons import trace_refusals, why_changed
 from population.lod.settings import LodSettings
 from population.manager import Population
-from vw_runtime import Handle, StoryEvent, System, World
+from vw_runtime import Handle, System, World
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
 from vw_runtime.entities.views import TIERS
 from vw_runtime.motion.bodies import SCRIPT, Bodies, Tier
-
-_PROMOTIONS = ("came_near", "named_radius", "generic_radius", "mission_critical", "mid_interaction")
-LOD_CHANGED = StoryEvent(
-    "lod.changed",
-    "Someone changed tier.",
-    ("tier", "was", "distance_m"),
-    reasons=(*_PROMOTIONS, "moved_away", "over_budget", "forced"),
-    choices={"tier": TIERS, "was": TIERS},
-)
-_ROLE_REASONS = {
-    Role.AMBIENT: "came_near",
-    Role.GENERIC: "generic_radius",
-    Role.NAMED: "named_radius",
-    Role.CRITICAL: "mission_critical",
-}
 
 
 @attrs.define(eq=False)
@@ -44,11 +32,13 @@ class LodManager(System):
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
         rows, census = world.get(Bodies).rows, world.get(Census)
         settled_by = world.frame - (0 if faded else world.clock.frames_in(settings.settle_s))
-        wanted, counts = np.empty(len(rows), np.int64), np.zeros(len(Tier), np.int64)
+        wanted, counts = np.full(len(rows), Tier.FAR, np.int64), np.zeros(len(Tier), np.int64)
         tuning = world.tuning.row(settings)
         changing = rank(rows, len(points), tuning, max(settled_by, 0), wanted, counts)
         batch = len(rows) if faded else settings.promotions_per_ranking
         self._retier(world, changing.tolist(), wanted, batch, counts)
+        if world.journal.tracing:
+            trace_refusals(world, wanted)
         census.near, census.mid, census.far = counts.tolist()
         census.worst_step_s = world.clock.frames_in(1.0 / settings.distant_think_hz) * world.dt
 
@@ -94,10 +84,14 @@ class LodManager(System):
             was, tier = cells.tier[row], Tier(wanted[row])
             batch -= was == Tier.FAR
             if was != Tier.FAR or batch >= 0:
-                self._set_tier(world, row, tier, _reason(world, row, tier), None)
+                reason, numbers = why_changed(world, row, tier)
+                cause = world.get(Population).cause_for(world, row)
+                self._set_tier(world, row, tier, reason, cause, **numbers)
                 counts[was], counts[tier] = counts[was] - 1, counts[tier] + 1
 
-    def _set_tier(self, world: World, row: int, tier: Tier, reason: str, cause: int | None) -> None:
+    def _set_tier(
+        self, world: World, row: int, tier: Tier, reason: str, cause: int | None, **numbers: Any
+    ) -> None:
         bodies = world.get(Bodies)
         cells = bodies.cells
         was, cells.tier[row], cells.tier_since[row] = cells.tier[row], tier, world.frame
@@ -106,20 +100,5 @@ class LodManager(System):
             "was": TIERS[was],
             "distance_m": round(cells.distance_m[row], 1),
         }
-        world.journal.story("lod.changed", bodies.names[row], reason, cause, **fields)
+        world.journal.story("lod.changed", bodies.names[row], reason, cause, **fields, **numbers)
         self.fit(world, row)
-
-
-def _reason(world: World, row: int, tier: Tier) -> str:
-    settings, cells = world.get(LodSettings), world.get(Bodies).cells
-    if tier > cells.tier[row]:
-        radius_m = settings.near_radius_m if tier is Tier.MID else settings.mid_radius_m
-        return (
-            "moved_away"
-            if cells.distance_m[row] > radius_m + settings.hysteresis_m
-            else "over_budget"
-        )
-    if tier is not Tier.NEAR:
-        return "came_near"
-    engaged = cells.worth[row] == people.Worth.ENGAGED and cells.role[row] != Role.CRITICAL
-    return "mid_interaction" if engaged else _ROLE_REASONS[cells.role[row]]

@@ -27,13 +27,15 @@ class Link:
 
     The options are about the earlier record, or the one that stands in for what did not happen:
     `where` lists the values that its reason or fields must have; with `anyone` it may be about
-    someone else; with `alike` it must itself name what was asked about.
+    someone else; with `alike` it must itself name what was asked about. With `only`, it leads only
+    to those choices: for a `Named` category, the words between the dots of its names.
     """
 
     event: str
     where: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, hash=False)
     anyone: bool = attrs.field(default=False, kw_only=True)
     alike: bool = attrs.field(default=False, kw_only=True)
+    only: Choices | None = attrs.field(default=None, kw_only=True)
 
 
 def _links(given: Iterable[Link | str] | Link | str) -> tuple[Link, ...]:

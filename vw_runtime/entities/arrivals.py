@@ -11,7 +11,11 @@ from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 
 DOOR_USED = StoryEvent(
-    "door.used", "Someone went in or out.", ("place", "door", "x", "y"), reasons=("in", "out")
+    "door.used",
+    "Someone went in or out.",
+    ("place", "door", "x", "y"),
+    reasons=("in", "out"),
+    says="{entity} used a door",
 )
 
 

@@ -10,6 +10,7 @@ from vw_runtime.core.maths import direction, length
 from vw_runtime.core.records import Named
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras, CameraSettings, target_row
+from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.people import remove_person, take_over
 from vw_runtime.entities.places import is_known, locate
 from vw_runtime.entities.props import Props
@@ -44,6 +45,7 @@ class Teleport(Command):
         world.get(Walking).teleport(world, row, to)
         ped = take_over(world, row)
         ped.wake_frame = 0
+        note_move(world, ped.name, cause)
         if (rig := world.get(Cameras).of(ped.name)) is not None:
             if length(to.x - rig.x, to.y - rig.y) > world.get(CameraSettings).cut_beyond_m:
                 rig.cut(world, world.frame)

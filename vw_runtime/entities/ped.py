@@ -56,6 +56,8 @@ class Ped(Entity):
     wake_frame: int = 0
     think_every: int = 1  # Frames between full updates; the LOD manager's to set.
     upkeep_every_frame: bool = False  # Likewise.
+    moved_by: int | None = None  # The record of what last moved them; see `moves`.
+    moved_until: int = 0
 
     def control(self, world: World) -> None:
         due = world.clock.frame >= self.wake_frame or self.upkeep_every_frame

@@ -8,7 +8,7 @@ from vw_runtime.core.commands import RefusalError
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.errors import WorldError, unknown_name
 from vw_runtime.core.phases import Answer, Phase
-from vw_runtime.core.records import Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.identity import Archetype, Identity, Personality
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped, PedPool, release_body
@@ -27,12 +27,28 @@ TASK_EVENTS = (
         "A task began or resumed.",
         ("task", "tree", "priority"),
         choices={"task": Named("task"), "tree": _TREES},
+        usual_reasons=(
+            *("spawned", "resumed", "command", "routine", "crowd", "released", "rested"),
+            *("arrived", "door_shut", Named("stimulus")),
+        ),
+        says="{entity} started the task {task}",
+        follows=(Link("command.received", alike=True),),
     ),
     StoryEvent(
         "task.ended",
         "A task completed, or was cut short.",
         ("task", "tree", "by"),
         choices={"task": Named("task"), "tree": _TREES, "by": Named("task")},
+        usual_reasons=(
+            *("completed", "arrived", "replaced", "pre_empted", "parent_ended", "downshifted"),
+            *("removed", "seat_taken", "unreachable", "door_locked", "no_pavement_near"),
+            *("start_not_walkable", "goal_not_walkable"),
+        ),
+        says="{entity} ended the task {task}",
+        instead_of=(
+            Link("walk.arrived", {"task": ("walk_to",)}),
+            Link("seat.taken", {"task": ("sit",)}),
+        ),
     ),
 )
 ROUTINE_PRIORITY = 10
@@ -142,7 +158,7 @@ def change_routine(
 
 
 def remove_person(world: World, row: int, reason: str, cause: int | None, **numbers: Any) -> None:
-    """`numbers` are the value, the limit and the tuning key that decided it, if any did."""
+    """`numbers` are the fields that say what decided it, from `compared`."""
     ped = ped_of(world, row)
     if ped is not None:
         if world.remove(ped.handle, reason=None) is Answer.MARKED_FOR_REMOVAL:

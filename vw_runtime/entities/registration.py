@@ -6,6 +6,7 @@ from vw_runtime.entities.cameras import CameraSettings, Rig
 from vw_runtime.entities.commands import COMMANDS
 from vw_runtime.entities.ground_commands import GROUND_COMMANDS
 from vw_runtime.entities.identity import ARCHETYPES, PERSONALITIES
+from vw_runtime.entities.moves import MoveSettings
 from vw_runtime.entities.ped import Ped, PoolSettings
 from vw_runtime.entities.people import TASK_EVENTS
 from vw_runtime.entities.stimuli import STIMULUS_KINDS, STIMULUS_RAISED, Stimulus
@@ -23,7 +24,7 @@ from vw_runtime.navigation.overlay import Obstacle, Overlay
 
 def register(registry: Registry) -> None:
     registry.add(Ped, PoolSettings, Position, Rig, Stimulus, *COMMANDS)
-    registry.add(CameraSettings, FlowSettings, NavigationSettings, WalkingSettings)
+    registry.add(CameraSettings, FlowSettings, MoveSettings, NavigationSettings, WalkingSettings)
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)

@@ -7,7 +7,7 @@ import attrs
 from vw_runtime.core.commands import Where
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
-from vw_runtime.core.records import Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent
 from vw_runtime.core.tuning import setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.places import locate
@@ -19,6 +19,10 @@ STIMULUS_RAISED = StoryEvent(
     ("stimulus", "x", "y"),
     reasons=(),
     choices={"stimulus": Named("stimulus")},
+    says="the {stimulus} happened at [{x}, {y}]",
+    follows=(
+        Link("command.received", {"command": ("gunshot", "explosion", "stimulus")}, anyone=True),
+    ),
 )
 
 

@@ -1,0 +1,34 @@
+"""Remembers which command is moving someone, as the cause of whatever distance then decides."""
+
+from collections.abc import Iterable
+
+import attrs
+
+from vw_runtime.core.tuning import Settings, setting
+from vw_runtime.core.world import World
+from vw_runtime.entities.ped import Ped
+
+_UNTIL_STOPPED = 1 << 62
+
+
+@attrs.frozen
+class MoveSettings(Settings):
+    registered_as = "moves"
+
+    cause_for_s: float = setting(3.0, "How long after a command it causes culls and tier changes.")
+
+
+def note_move(world: World, name: str, cause: int | None, *, going_on: bool = False) -> None:
+    """A move that is not `going_on` is still the cause for a moment, while the rest catch up."""
+    if isinstance(ped := world.find(world.named(name)), Ped):
+        after = world.clock.frames_in(world.get(MoveSettings).cause_for_s)
+        ped.moved_by, ped.moved_until = cause, _UNTIL_STOPPED if going_on else world.frame + after
+
+
+def latest_move(world: World, names: Iterable[str]) -> int | None:
+    """The record of the newest move that any of these people is making, or has just made."""
+    peds = (world.find(world.named(name)) for name in names)
+    moves = (
+        ped.moved_by for ped in peds if isinstance(ped, Ped) and world.frame <= ped.moved_until
+    )
+    return max(filter(None, moves), default=None)
