@@ -10,6 +10,9 @@ import attrs
 
 from vw import assembly
 from vw.errors import ExpectationError
+from vw.explain import breaks, causes
+from vw.explain.answer import Explanation
+from vw.explain.live import History
 from vw.migrations import migrate
 from vw.outputs import output_path
 from vw.recording.recorder import Recorder
@@ -82,7 +85,15 @@ class Simulation:
             self._recorder.begin(scene, city)
             weakref.finalize(self, self._recorder.abandon)
 
-    def _adopt(self, scene: Slice, world: World, carried: Any, story: list[Record]) -> None:
+    def _adopt(
+        self,
+        scene: Slice,
+        world: World,
+        carried: Any,
+        story: list[Record],
+        origin: bytes | None = None,
+    ) -> None:
+        self._history = History(scene, world, origin)
         self.slice = scene
         self.world = world
         self._progress = silently
@@ -91,7 +102,7 @@ class Simulation:
         self._keep_records = world.get(JournalSettings).keep_records
         self._story = RecentStory(self._keep_records, story, world.journal.last_id)
         world.journal.store = self._story
-        self._final: tuple[str, list[Outcome]] | None = None
+        self._final: tuple[str, list[tuple[Outcome, Explanation | None]]] | None = None
         self._is_closed = self._has_failed = False
         self._unread: list[Record] = []  # The rest of the frame in which `until` last stopped.
         self._cast = cast = set(cast_of(to_document(scene)))
@@ -182,8 +193,10 @@ class Simulation:
             orders = self._script.cues.take(world.frame + 1)
             orders += [Order(call.build(world.registry)) for call in self._pending]
             self._pending, self._unread = [], []
-            if recorder and orders:
-                recorder.note_orders(world.frame + 1, orders)
+            if orders:
+                self._history.note_orders(world.frame + 1, orders)
+                if recorder:
+                    recorder.note_orders(world.frame + 1, orders)
             world.step(orders)
             self._script.after_frame(world)
             if recorder:
@@ -224,16 +237,38 @@ class Simulation:
                         note_near_miss(misses, pattern, record)
                 fresh.clear()
                 if self.frame >= last_frame:
-                    raise ExpectationError(self._why_not(pattern, began, misses))
+                    raise ExpectationError(self._never_came(pattern, began, misses))
                 self.step()
         finally:
             self.journal.unsubscribe(listener)
 
-    def _why_not(self, pattern: Pattern, began: float, misses: list[str]) -> str:
+    def _never_came(self, pattern: Pattern, began: float, misses: list[str]) -> str:
         earlier = [r for r in self._story.newest(self._keep_records) if pattern.matches(r)]
         already = f"; before the wait there was {describe(earlier[-1])}" if earlier else ""
         span = f"from {began:.2f} s to {self.time:.2f} s"
-        return f"{pattern} did not happen {span}; {seen_instead(misses)}{already}"
+        text = f"{pattern} did not happen {span}; {seen_instead(misses)}{already}"
+        link = self._history.broken_link(pattern)
+        return f"{text}\n\n{link}" if link else text
+
+    def why(
+        self,
+        entity: str,
+        *,
+        at: float | None = None,
+        event: str | None = None,
+        id: int | None = None,
+    ) -> Explanation:
+        """The causes of the last record about `entity` by the time `at`, or of the one chosen."""
+        self.journal.find(entity=entity)  # Refuses a misspelt name.
+        return causes.why(self._history.evidence(), entity, at, event, id)
+
+    def why_not(
+        self, entity: str, what: str, *, at: float | None = None, event: str | None = None
+    ) -> Explanation:
+        """The link that broke on the way to `what`: an event, or a choice that one declares."""
+        self.journal.find(entity=entity)
+        evidence = self._history.evidence()
+        return breaks.why_not(evidence, entity, evidence.terms.goal(what, event), at)
 
     def _frames_in(self, seconds: float | None, method: str, argument: str) -> int:
         clock = self.world.clock
@@ -246,7 +281,24 @@ class Simulation:
 
     def outcomes(self) -> list[Outcome]:
         """How each of the slice's expectations stands now."""
-        return list(self._final[1]) if self._final else self._script.outcomes(self.world)
+        return [outcome for outcome, _ in self._judged()]
+
+    def _judged(self) -> list[tuple[Outcome, Explanation | None]]:
+        """Each outcome, with the link that broke if it failed for want of a record."""
+        if self._final:
+            return self._final[1]
+        judged = []
+        for index, outcome in enumerate(self._script.outcomes(self.world)):
+            link = (
+                None if outcome.passed else self._history.broken_link(self._script.awaited(index))
+            )
+            text = (
+                " ".join([f"{outcome.explanation}.", link.summary, link.decided_by])
+                if link
+                else outcome.explanation
+            )
+            judged.append((attrs.evolve(outcome, explanation=text.rstrip()), link))
+        return judged
 
     def unfired_cues(self) -> dict[int, str]:
         """Why each cue that has not acted yet has not, by its index in the slice."""
@@ -256,7 +308,8 @@ class Simulation:
         """Raise `ExpectationError`, with the explanation, unless every expectation holds."""
         failures = [
             f"expected {outcome.expectation}: {outcome.explanation}"
-            for outcome in self.outcomes()
+            + (f"\n\n{link}" if link else "")
+            for outcome, link in self._judged()
             if not outcome.passed
         ]
         if failures:
@@ -270,7 +323,9 @@ class Simulation:
         """An independent, unrecorded simulation in the same state, with the story so far."""
         twin = type(self).__new__(type(self))
         story = self._story.newest(self._keep_records)
-        twin._adopt(self.slice, self.world.fork(), self._carried(), story)
+        origin = self.world.snapshot()
+        world = assembly.restore_world(origin, self.slice, self.city)
+        twin._adopt(self.slice, world, self._carried(), story, origin)
         twin.journal.tracing = self.journal.tracing
         return twin
 
@@ -302,7 +357,7 @@ class Simulation:
         restored = cls.__new__(cls)
         story = [from_row(row, world.clock.hz) for row in tree["story"]]
         with Source("restore").explaining():
-            restored._adopt(scene, world, tree, story)
+            restored._adopt(scene, world, tree, story, bytes(world_bytes))
         return restored
 
     def _carried(self) -> Mapping[str, Any]:
@@ -319,9 +374,9 @@ class Simulation:
         self._is_closed = True
         try:
             if not self._has_failed:
-                self._final = self.world.digest(), self.outcomes()
+                self._final = self.world.digest(), self._judged()
                 if self._recorder:
-                    self._recorder.finish(self._final[1])
+                    self._recorder.finish(self.outcomes())
         except BaseException as error:
             if self._recorder:
                 self._recorder.abandon(error)

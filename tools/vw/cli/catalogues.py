@@ -37,6 +37,9 @@ The journal says what happened and why. Read it with [`vw log`](command-line.md#
 | `cause` | The `id` of the record that led to this one, if any. |
 | `fields` | The event's own values. A record may leave some out. |
 
+Any record may also say [what decided it](why.md#your-own-events), in the fields `value`, `limit`,
+`unit`, `odds` and `key`.
+
 Story records are always written. Trace records (refusals and misses) are written only with
 `--trace`, `--log-level trace` or `trace=True`, and change nothing in the run.
 
@@ -92,8 +95,9 @@ def events() -> Catalogue:
     entries = []
     for name, event in sorted(complete_registry().all(StoryEvent.category).items()):
         closed = {part: _choices(choices) for part, choices in event.closed().items()}
+        usual = ", ".join(f"`{word}`" for word in event.usual_reasons if isinstance(word, str))
         fields = (f"`{f}` ({closed[f]})" if f in closed else f"`{f}`" for f in event.fields)
-        cells = (", ".join(fields), closed.get("reason", "any"))
+        cells = (", ".join(fields), closed.get("reason", "any" + (usual and f", such as {usual}")))
         data = {
             "fields": event.fields,
             "trace_only": event.trace_only,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vw.explain.terms import HEADER_KEY, declarations
 from vw.plugins import plugins_of
 from vw.slices.document import to_document
 from vw.slices.model import Slice
@@ -28,6 +29,7 @@ def header(scene: Slice, world: World) -> dict[str, Any]:
             for name, parts in Vocabulary(world.registry).closed.items()
             if "reason" in parts
         },
+        HEADER_KEY: declarations(world.registry),
         "name_stems": name_stems(world.registry),
         "codes": {
             "kind": views.KINDS,

@@ -54,6 +54,11 @@ class Script:
             for check, wanted in self._checks
         ]
 
+    def awaited(self, index: int) -> model.Pattern | None:
+        """What a failing expectation still lacks."""
+        check, wanted = self._checks[index]
+        return check.awaited(wanted)
+
     def _see(self, record: Record) -> None:
         if record.id is not None:  # Tracing must change nothing.
             self.cues.see(record)

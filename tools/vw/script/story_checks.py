@@ -52,6 +52,10 @@ class Check:
         """Whether the expectation holds so far, and why."""
         raise NotImplementedError
 
+    def awaited(self, wanted: Any) -> Pattern | None:
+        """The record for want of which it fails, if that is how it fails."""
+        return None
+
 
 @attrs.define
 class SequenceCheck(Check):
@@ -94,6 +98,9 @@ class SequenceCheck(Check):
         broken = f"did not follow {self.last_link}" if reached else "never happened"
         return False, f"{link} {broken}; {seen_instead(self.misses)}"
 
+    def awaited(self, wanted: Sequence) -> Pattern | None:
+        return None if self.too_late else wanted.sequence[len(self.began)]
+
 
 @attrs.define
 class NeverCheck(Check):
@@ -117,6 +124,9 @@ class NeverCheck(Check):
             return False, f"the given {wanted.given} never happened; {seen_instead(self.misses)}"
         return True, "it never happened"
 
+    def awaited(self, wanted: Never) -> Pattern | None:
+        return None if self.times else wanted.given
+
 
 @attrs.define
 class CountCheck(Check):
@@ -139,6 +149,9 @@ class CountCheck(Check):
         if self.one_too_many:
             return False, f"{happened}; the first too many was {self.one_too_many}"
         return False, f"only {_times(self.times)}; {seen_instead(self.misses)}"
+
+    def awaited(self, wanted: Count) -> Pattern | None:
+        return None if self.one_too_many else wanted.count
 
 
 @attrs.define
@@ -175,6 +188,9 @@ class CauseCheck(Check):
         if not self.times:
             return False, f"{wanted.event} never happened; {seen_instead(self.misses)}"
         return not self.stray, self.stray or f"it happened {_times(self.times)}, always so caused"
+
+    def awaited(self, wanted: CausedBy) -> Pattern | None:
+        return None if self.times else wanted.event
 
 
 def _times(number: int) -> str:
