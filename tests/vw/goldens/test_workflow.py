@@ -186,7 +186,7 @@ def test_changed_defaults_are_found_once_their_plugin_is_named(chime, cli):
     for old, new in ((1, 2), (3, 4), (6, 99)):
         chime.edit("chime.py", f"setting({old},", f"setting({new},")
     assert "chime.rang 2 -> 1 times" in chime.pytest().out
-    assert "needs the plugin" in chime.review()[0].text
+    assert "needs the plugin chime;" in chime.review()[0].text
     (one,) = chime.review("--plugin", "chime.py")
     assert (one.group, one.text) == ("outcome", "chime.first 3 -> 4 and chime.second 6 -> 99")
     cli("golden", "accept", "outcome")

@@ -1,5 +1,6 @@
 """Why a golden changed: its run is made again, with the changed tuning keys put back."""
 
+import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
@@ -12,10 +13,9 @@ from vw.goldens.capture import capture
 from vw.goldens.comparison import compare, versions_differ
 from vw.goldens.model import Candidate, Golden, Order
 from vw.goldens.tracking import restart
-from vw.plugins import plugins_of
-from vw.slices.loading import complete_registry
+from vw.plugins import plugin_name, plugins_of
 from vw_runtime import InputError, Registry
-from vw_runtime.core.tuning import Tuning, Value
+from vw_runtime.core.tuning import Value
 
 
 @attrs.frozen
@@ -67,17 +67,18 @@ class _Rerun:
     def of(cls, candidate: Candidate, plugins: Registry) -> "_Rerun":
         """Checked against the test's own run: an unfaithful one would blame the wrong key."""
         new = candidate.golden
-        if missing := sorted(set(new.plugins) - set(plugins_of(plugins))):
+        if missing := sorted(set(new.plugins) - set(map(plugin_name, plugins_of(plugins)))):
             raise InputError(f"it needs the plugin {', '.join(missing)}; name it with --plugin")
-        # Plugins are named for the whole review, and this run may have had none.
-        has_own = new.plugins or _has_own_defaults(candidate)
-        rerun = cls(candidate, plugins if has_own else None)
-        if not rerun.restores(new, {}):
-            raise InputError(
-                "running it again gives another result; the code has changed since the test ran, "
-                "or the test changes the world other than by do()"
-            )
-        return rerun
+        if not new.plugins:  # They are named for the whole review, and this run had none.
+            with contextlib.suppress(InputError):
+                if (plain := cls(candidate, None)).restores(new, {}):
+                    return plain
+        if (rerun := cls(candidate, plugins)).restores(new, {}):
+            return rerun
+        raise InputError(
+            "running it again gives another result; the code has changed since the test ran, "
+            "its types need a --plugin, or the test changes the world other than by do()"
+        )
 
     @property
     def tuning(self) -> dict[str, Value]:
@@ -125,8 +126,4 @@ class _Rerun:
                 pass
             if (found := first_difference(was.world, now.world)) is None:
                 return None
-            return f"frame {now.frame}, {found.path}: {found.left} -> {found.right}"
-
-
-def _has_own_defaults(candidate: Candidate) -> bool:
-    return not candidate.defaults.keys() <= Tuning(complete_registry()).keys()
+            return f"frame {now.frame}, {found.place}: {found.left} -> {found.right}"

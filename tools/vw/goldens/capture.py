@@ -10,7 +10,7 @@ import xxhash
 
 from vw.goldens.model import Beat, Candidate, Checkpoint, Golden, Selection, Tally, short_digest
 from vw.goldens.tracking import Tracked
-from vw.plugins import plugins_of
+from vw.plugins import plugin_name, plugins_of
 from vw.slices.document import to_document
 from vw.slices.model import TOWN
 from vw.story import to_json
@@ -32,7 +32,7 @@ def capture(run: Tracked, selection: Selection | None) -> Candidate:
         slice=Path(scene.source.name).name,
         seed=scene.seed,
         frames=run.frame,
-        plugins=tuple(plugins_of(scene.registry)),
+        plugins=tuple(sorted(map(plugin_name, plugins_of(scene.registry)))),
         inputs=_inputs(document),
         defaults=short_digest(defaults),
         tuning=dict(sorted(scene.tuning.items())),
