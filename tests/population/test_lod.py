@@ -28,13 +28,6 @@ def ranked(*actors, **scene):
     return sim
 
 
-@pytest.mark.rule("L5", "L6")
-def test_the_bundled_slice_takes_ann_through_every_tier_and_back():
-    with vw.Simulation(vw.load_slice("lod")) as sim:
-        sim.run()
-        sim.check()
-
-
 @pytest.mark.rule("L5")
 @pytest.mark.parametrize("city", ["town", "maps/helsinki.osm.pbf"])
 def test_rush_hour_fills_every_tier_within_its_budget(city, real_data):

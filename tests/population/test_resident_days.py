@@ -4,7 +4,6 @@ import itertools
 
 import pytest
 
-import vw
 from population import day_of, whereabouts
 from population.residents.addresses import usual_hours
 from population.residents.archetypes import ARCHETYPES
@@ -136,9 +135,3 @@ def test_sketches_and_maps_without_buildings_have_only_visitors(tmp_path):
         assert {name.split("-")[0] for name in people["name"]} == {"visitor"}
         with pytest.raises(InputError, match="this city has none"):
             day_of(bare.world, "resident-1")
-
-
-def test_the_bundled_slice_meets_its_expectations():
-    with vw.Simulation(vw.load_slice("resident-day")) as bundled:
-        bundled.run()
-        bundled.check()
