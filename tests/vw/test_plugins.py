@@ -87,6 +87,14 @@ def test_a_plugins_runs_get_verify_and_diff(start, recorded, cli, tmp_path):
     assert "rex.next_bark_frame (type dog)" in out
 
 
+@pytest.mark.rule("U1")
+def test_why_follows_a_look_back_through_the_bark_to_the_command(start, cli, tmp_path):
+    with start(tmp_path / "dog.vwr") as sim:
+        sim.until("task.started", task="look_at_dog")
+    told = cli("why", sim.recording, "ann").out
+    assert all(link in told for link in ("look_at_dog", "rex barked", "add_dog"))
+
+
 def test_a_run_with_a_plugin_is_compared_with_one_without(write_slice, tmp_path):
     registry = vw.load_plugins(DOG)
     for name, own in (("a", None), ("b", registry)):
