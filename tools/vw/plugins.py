@@ -33,7 +33,7 @@ def load_plugins(*names: str | os.PathLike[str]) -> Registry:
     registry = Registry()
     for given in (os.fspath(name) for name in names):
         location = str(Path(given).expanduser().resolve()) if _is_file(given) else given
-        plugin = Plugin(Path(given).stem if _is_file(given) else given.split(".")[-1], location)
+        plugin = Plugin(plugin_name(given), location)
         if (other := registry.all(Plugin.category).get(plugin.name, plugin)) != plugin:
             raise InputError(f"plugin {given}: {other.location} has the same name; rename one")
         try:
@@ -52,6 +52,11 @@ def load_plugins(*names: str | os.PathLike[str]) -> Registry:
 def plugins_of(registry: Registry) -> list[str]:
     """The names of the plugins that were loaded into the registry: the same on any machine."""
     return list(registry.all(Plugin.category))
+
+
+def plugin_name(given: str) -> str:
+    """`pets/dog.py` and `pets.dog` are both `dog`."""
+    return Path(given).stem if _is_file(given) else given.rpartition(".")[2]
 
 
 def reloadable(registry: Registry | None) -> list[Plugin]:
