@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vw.errors import DivergenceError, ExpectationError
+    from vw.explain.answer import Explanation
+    from vw.explain.recorded import why, why_not
     from vw.logs import to_structlog
     from vw.recording.replay import verify
     from vw.simulation import Simulation
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DivergenceError",
     "ExpectationError",
+    "Explanation",
     "InputError",
     "NoPathError",
     "Simulation",
@@ -26,11 +29,14 @@ __all__ = [
     "load_slice",
     "to_structlog",
     "verify",
+    "why",
+    "why_not",
 ]
 
 _HOMES = {
     "DivergenceError": "vw.errors",
     "ExpectationError": "vw.errors",
+    "Explanation": "vw.explain.answer",
     "InputError": "vw_runtime",
     "NoPathError": "vw_runtime.navigation",
     "Simulation": "vw.simulation",
@@ -38,6 +44,8 @@ _HOMES = {
     "load_slice": "vw.slices.loading",
     "to_structlog": "vw.logs",
     "verify": "vw.recording.replay",
+    "why": "vw.explain.recorded",
+    "why_not": "vw.explain.recorded",
 }
 
 
