@@ -7,10 +7,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from vw.diffing.comparison import diff
     from vw.errors import DivergenceError, ExpectationError
     from vw.explain.answer import Explanation
     from vw.explain.recorded import why, why_not
     from vw.logs import to_structlog
+    from vw.plugins import load_plugins
     from vw.recording.replay import verify
     from vw.simulation import Simulation
     from vw.slices.loading import load_slice
@@ -26,6 +28,8 @@ __all__ = [
     "NoPathError",
     "Simulation",
     "Slice",
+    "diff",
+    "load_plugins",
     "load_slice",
     "to_structlog",
     "verify",
@@ -41,6 +45,8 @@ _HOMES = {
     "NoPathError": "vw_runtime.navigation",
     "Simulation": "vw.simulation",
     "Slice": "vw.slices.model",
+    "diff": "vw.diffing.comparison",
+    "load_plugins": "vw.plugins",
     "load_slice": "vw.slices.loading",
     "to_structlog": "vw.logs",
     "verify": "vw.recording.replay",

@@ -15,6 +15,7 @@ from vw.explain.answer import Explanation
 from vw.explain.live import History
 from vw.migrations import migrate
 from vw.outputs import output_path
+from vw.plugins import plugins_of, require_plugins
 from vw.recording.recorder import Recorder
 from vw.script.script import Outcome, Script
 from vw.script.story_checks import describe, note_near_miss, seen_instead
@@ -335,6 +336,7 @@ class Simulation:
             "simulation": SIMULATION_VERSION,
             "name": self.slice.source.name,
             "slice": to_document(self.slice),
+            "plugins": plugins_of(self.world.registry),
             "story": [to_row(record) for record in self._story.newest(self._keep_records)],
             **self._carried(),
         }
@@ -350,6 +352,7 @@ class Simulation:
             bytes(data), SNAPSHOT_KIND, SNAPSHOT_VERSION, "restore"
         )
         registry = complete_registry(registry)
+        require_plugins(tree.get("plugins", ()), registry, "restore: this snapshot")
         migrated = migrate(tree, bytes(world_bytes), registry)
         city = city_from_bytes(bytes(city_bytes), "restore")
         scene = from_document(tree["slice"], Source(tree["name"]), registry, city)

@@ -8,16 +8,18 @@ import numpy as np
 from vw_runtime.core.jit import Table, helper, lean_kernel
 from vw_runtime.core.maths import heading
 from vw_runtime.core.world import World
+from vw_runtime.entities.animals import FIRST_ANIMAL_ID, animals
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
 from vw_runtime.motion.bodies import FAR, FREE, NEAR, Bodies, Kind, Tier
 
-KINDS = (*(kind.name.lower() for kind in Kind), "prop")
+KINDS = (*(kind.name.lower() for kind in Kind), "prop", "animal")
 TIERS = tuple(tier.name.lower() for tier in Tier)
 REPRESENTATIONS = ("real", "dummy", "superdummy")
 ACTIVITIES = tuple(activity.name.lower() for activity in Activity)
 _PROP = KINDS.index("prop")
+_ANIMAL = KINDS.index("animal")
 
 RAW_POSE = np.dtype(
     [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity")]
@@ -51,17 +53,26 @@ def raw_poses(world: World) -> tuple[Table, list[str]]:
 
 
 def nameless_poses(world: World, *, with_far: bool) -> Table:
-    """People, then props."""
+    """People, then props, then animals."""
     bodies, props = world.get(Bodies), world.get(Props)
     table = np.empty(len(bodies.rows) + props.count, RAW_POSE)
-    return table[: _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)]
+    table = table[: _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)]
+    if not (own := animals(world)):
+        return table
+    more = np.zeros(len(own), RAW_POSE)
+    more["kind"], more["index"] = _ANIMAL, range(len(own))
+    more["id"] = [FIRST_ANIMAL_ID + animal.handle.serial for animal in own]
+    for column in ("x", "y", "heading"):
+        more[column] = [getattr(animal, column, 0.0) for animal in own]
+    return np.concatenate([table, more])
 
 
 def names_of(world: World, table: Table) -> list[str]:
     """The names of poses that were taken in this frame."""
     people, props = world.get(Bodies).names, world.get(Props).names
+    others = {_PROP: props, _ANIMAL: [animal.name for animal in animals(world)]}
     pairs = zip(table["kind"].tolist(), table["index"].tolist(), strict=True)
-    return [(props if kind == _PROP else people)[index] for kind, index in pairs]
+    return [others.get(kind, people)[index] for kind, index in pairs]
 
 
 @lean_kernel

@@ -7,7 +7,7 @@ import orjson
 
 from vw.cli.lines import print_json
 from vw.slices.loading import complete_registry
-from vw_runtime import InputError, StoryEvent
+from vw_runtime import InputError, Registry, StoryEvent
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Choices, Named
 from vw_runtime.core.tuning import Setting, Tuning
@@ -69,8 +69,8 @@ class Catalogue:
     entries: list[Entry]
 
 
-def tuning() -> Catalogue:
-    defaults = Tuning(complete_registry())
+def tuning(registry: Registry | None = None) -> Catalogue:
+    defaults = Tuning(complete_registry(registry))
     entries = []
     for key, default in sorted(defaults.items()):
         setting, text = defaults.describe(key), orjson.dumps(default).decode()
@@ -91,9 +91,9 @@ def _accepts(setting: Setting) -> str:
     return f"{setting.low:g} to {setting.high:g}"
 
 
-def events() -> Catalogue:
+def events(registry: Registry | None = None) -> Catalogue:
     entries = []
-    for name, event in sorted(complete_registry().all(StoryEvent.category).items()):
+    for name, event in sorted(complete_registry(registry).all(StoryEvent.category).items()):
         closed = {part: _choices(choices) for part, choices in event.closed().items()}
         usual = ", ".join(f"`{word}`" for word in event.usual_reasons if isinstance(word, str))
         fields = (f"`{f}` ({closed[f]})" if f in closed else f"`{f}`" for f in event.fields)

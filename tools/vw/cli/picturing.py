@@ -79,7 +79,8 @@ def _scene(recording: Recording, moment: Moment, stimuli: list[Record]) -> Scene
     actors = {actor.get("name") for actor in recording.document.get("actor", ())}
     groups = [(pose, _group(pose, actors)) for pose in moment.poses if not _is_prop(pose)]
     fleeing = sum(group == "fleeing" for _, group in groups)
-    caption = f"{Path(recording.name).stem} at {moment.time:.1f} s: {len(groups):,} people"
+    people = sum(group != "animal" for _, group in groups)
+    caption = f"{Path(recording.name).stem} at {moment.time:.1f} s: {people:,} people"
     return Scene(
         caption=caption + (f", {fleeing:,} fleeing" if fleeing else ""),
         people=[

@@ -7,7 +7,6 @@ import attrs
 import xxhash
 
 from vw.recording.reader import Recording
-from vw.recording.replay import plugins_needed
 from vw.story import to_json
 from vw_runtime.city.storage import city_to_bytes
 
@@ -39,7 +38,7 @@ def _inputs(recording: Recording) -> dict[str, dict[str, Any]]:
         "seed": {"seed": recording.document["seed"]},
         "tuning": recording.tuning,
         "code": {"simulation version": recording.simulation_version},
-        "plugins": dict.fromkeys(plugins_needed(recording), "loaded"),
+        "plugins": dict.fromkeys(recording.plugins, "loaded"),
         "systems": dict.fromkeys(recording.subsystems, "present"),
         "city": {"digest": xxhash.xxh3_64_hexdigest(city_to_bytes(recording.city())), **plan},
         "slice": dict(_flattened(scene, "")),

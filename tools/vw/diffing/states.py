@@ -9,7 +9,7 @@ from vw.diffing.lockstep import Lockstep
 from vw.errors import DivergenceError
 from vw.plugins import load_plugins, reloadable
 from vw.recording.reader import Recording
-from vw.recording.replay import Replay, first_to_blame, keyframe_state, plugins_needed
+from vw.recording.replay import Replay, first_to_blame, keyframe_state
 from vw_runtime import HookError, InputError, Registry
 from vw_runtime.core.progress import Progress
 
@@ -74,8 +74,7 @@ def _as_recorded(recording: Recording, registry: Registry | None) -> Registry | 
     """Of the plugins that the user loaded, only those that this run had."""
     if not (plugins := reloadable(registry)):
         return registry
-    needed = plugins_needed(recording)
-    return load_plugins(*(plugin.location for plugin in plugins if plugin.name in needed))
+    return load_plugins(*(each.location for each in plugins if each.name in recording.plugins))
 
 
 def _first_unlike_digests(left: Recording, right: Recording) -> tuple[int | None, str | None]:

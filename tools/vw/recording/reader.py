@@ -80,6 +80,7 @@ class Recording:
             self.name: str = meta["name"]
             self.document: dict[str, Any] = meta["slice"]
             self.tuning: dict[str, Any] = meta["tuning"]
+            self.plugins: list[str] = meta["plugins"]
             self.hz: int = meta["hz"]
             self.subsystems: list[str] = meta["subsystems"]
             self.events: dict[str, list[str]] = meta["events"]

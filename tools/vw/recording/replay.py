@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 import attrs
-import orjson
 
 from vw import assembly
 from vw.difference import Encoded, first_difference, stored_state
@@ -86,11 +85,6 @@ def traced(
             return
 
 
-def plugins_needed(recording: Recording) -> list[str]:
-    rows = recording._rows("SELECT value FROM meta WHERE key = 'plugins'")
-    return [str(name) for (value,) in rows for name in orjson.loads(value)]
-
-
 def keyframe_state(recording: Recording, frame: int) -> Encoded:
     return stored_state(recording.keyframe(frame), str(recording.path))
 
@@ -133,7 +127,7 @@ class Replay:
         self._city = recording.city()
         self._source = Source(str(recording.path))
         complete = complete_registry(registry)
-        require_plugins(plugins_needed(recording), complete, f"{recording.path}: this recording")
+        require_plugins(recording.plugins, complete, f"{recording.path}: this recording")
         self._reader = Reader(complete, Names((), is_present=lambda name: True))
         self._records: list[Record] = []
         try:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from vw.cli.declared.options import AsJson, AsMarkdown, Containing
+from vw.cli.declared.options import AsJson, AsMarkdown, Containing, Plugins
 from vw.cli.exits import exit_codes
 
 app = Typer()
@@ -34,18 +34,30 @@ def bake(
 
 
 @app.command()
-def tuning(text: Containing = "", as_json: AsJson = False, markdown: AsMarkdown = False) -> None:
+def tuning(
+    text: Containing = "",
+    as_json: AsJson = False,
+    markdown: AsMarkdown = False,
+    plugins: Plugins = None,
+) -> None:
     """List the tuning keys, with their defaults and meanings."""
     with exit_codes():
         from vw.cli import catalogues
+        from vw.plugins import load_plugins
 
-        catalogues.show(catalogues.tuning(), text, as_json, markdown)
+        catalogues.show(catalogues.tuning(load_plugins(*plugins or ())), text, as_json, markdown)
 
 
 @app.command()
-def events(text: Containing = "", as_json: AsJson = False, markdown: AsMarkdown = False) -> None:
+def events(
+    text: Containing = "",
+    as_json: AsJson = False,
+    markdown: AsMarkdown = False,
+    plugins: Plugins = None,
+) -> None:
     """List the journal's events, with their fields and meanings."""
     with exit_codes():
         from vw.cli import catalogues
+        from vw.plugins import load_plugins
 
-        catalogues.show(catalogues.events(), text, as_json, markdown)
+        catalogues.show(catalogues.events(load_plugins(*plugins or ())), text, as_json, markdown)
