@@ -2,8 +2,10 @@ import attrs
 import numpy as np
 import pytest
 
+import vw
 from vw.difference import first_difference
 from vw_runtime import Entity, Registry, World
+from vw_runtime.entities.props import Props
 from vw_runtime.motion.bodies import Bodies
 
 
@@ -48,6 +50,19 @@ def test_a_row_of_the_table_of_bodies_is_named_for_its_person(simulate):
     bodies.cells.x[bodies.row_of["ann"]] = 11.0
     found = first_difference(left.world, right.world)
     assert (found.place, found.left, found.right) == ("ann.x", "10.0", "11.0")
+
+
+def test_a_row_of_the_table_of_props_is_named_for_its_prop():
+    with vw.Simulation(vw.load_slice("conversion")) as sim:
+        sim.run(seconds=0.2)
+        twin = sim.fork()
+        props = twin.world.get(Props)
+        x = props.rows["x"][0]
+        props.rows["x"][0] += 1
+        found = first_difference(sim.world.encode_state(), twin.world)
+        (pose,) = sim.poses()[sim.poses()["name"] == found.entity]
+        assert (pose["kind"], found.field) == ("prop", "x")
+        assert pose["x"] == pytest.approx(x)
 
 
 def test_equal_worlds_have_no_difference():

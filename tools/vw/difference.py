@@ -3,7 +3,7 @@
 States are compared as the codec's trees, so none of their types need be registered.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -21,7 +21,6 @@ _MOST_QUOTED = 80
 _ABSENT = "absent"
 # These follow from the rest, and would only say that something differs.
 _BOOKKEEPING = ("retired", "buckets", "name_counts", "last_serial", "story")
-_TABLES_BY_BODY_ROW = (("bodies", "table"), ("steering", "walkers"))
 
 
 @attrs.frozen
@@ -51,9 +50,11 @@ def first_difference(
     (ours, our_buffers), (theirs, their_buffers) = (
         side.encode_state() if isinstance(side, World) else side for side in (left, right)
     )
-    bodies = [tree["systems"].get("bodies", {}).get("names", []) for tree in (ours, theirs)]
-    people = frozenset(filter(None, [*bodies[0], *ours["entities"]]))
-    walker = _Walker(our_buffers, their_buffers, bodies[0], people)
+    bodies = ours["systems"].get("bodies", {}).get("names", [])
+    props = _prop_names(left) or _prop_names(right)
+    row_names = {"bodies.table": bodies, "steering.walkers": bodies, "props.rows": props}
+    names = frozenset(filter(None, [*bodies, *props, *ours["entities"]]))
+    walker = _Walker(our_buffers, their_buffers, row_names, names)
     systems = [name for name in ours["systems"] if name in theirs["systems"]]
     parts = {
         "entities": walker.entities(ours["entities"], theirs["entities"]),
@@ -64,6 +65,16 @@ def first_difference(
         suspect = None
     in_order = sorted(parts, key=lambda name: name != suspect)
     return next((found for name in in_order for found in parts[name]), None)
+
+
+def _prop_names(side: World | Encoded) -> list[str]:
+    """By row. They come from the city, so a stored state has none."""
+    if not isinstance(side, World) or "props" not in side.registry.all("system"):
+        return []
+    from vw_runtime.entities.props import Props  # It loads numba, which reading a file need not.
+
+    props = side.get(Props)
+    return [props.names[site] for site in props.rows["site"][: props.count]]
 
 
 @attrs.frozen
@@ -88,8 +99,8 @@ class _At:
 class _Walker:
     left_buffers: Sequence[Buffer]
     right_buffers: Sequence[Buffer]
-    body_names: Sequence[str]  # By row.
-    people: frozenset[str]
+    row_names: Mapping[str, Sequence[str]]  # Whose each row is, by the table's path.
+    names: frozenset[str]
 
     def entities(self, left: dict[str, Any], right: dict[str, Any]) -> Iterator[Difference]:
         for name in left | right:
@@ -139,8 +150,8 @@ class _Walker:
     def _dicts(self, left: dict[str, Any], right: dict[str, Any], at: _At) -> Iterator[Difference]:
         ours, theirs = (dict(zip(map(_key, t["k"]), t["v"], strict=True)) for t in (left, right))
         for key, plain in zip([*ours, *theirs], left["k"] + right["k"], strict=True):
-            is_person = at.entity is None and isinstance(plain, str) and plain in self.people
-            inner = attrs.evolve(at, entity=plain) if is_person else at.then(f"[{key}]")
+            is_name = at.entity is None and isinstance(plain, str) and plain in self.names
+            inner = attrs.evolve(at, entity=plain) if is_name else at.then(f"[{key}]")
             if key in ours and key in theirs:
                 yield from self.values(ours[key], theirs[key], inner)
             else:
@@ -159,9 +170,10 @@ class _Walker:
         dtype = np.lib.format.descr_to_dtype(left["dtype"])
         index = int(unequal[0]) // dtype.itemsize
         ours, theirs = (np.frombuffer(buffer, dtype)[index] for buffer in buffers)
-        is_by_row = (at.subsystem, at.field.lstrip(".")) in _TABLES_BY_BODY_ROW
-        if is_by_row and index < len(self.body_names) and self.body_names[index]:
-            at = _At(at.subsystem, self.body_names[index])
+        owners = self.row_names.get(at.subsystem + at.field, ())
+        is_other_prop = "site" in (dtype.names or ()) and ours["site"] != theirs["site"]
+        if index < len(owners) and owners[index] and not is_other_prop:
+            at = _At(at.subsystem, owners[index])
         else:
             at = at.then(f"[{', '.join(map(str, np.unravel_index(index, left['shape'])))}]")
         for name in dtype.names or ():

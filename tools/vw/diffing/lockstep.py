@@ -47,4 +47,4 @@ def _difference(left: World, right: World) -> Difference | None:
     ours, theirs = (digest_of(tree | {"seed": 0}, buffers).digest() for tree, buffers in states)
     if ours == theirs:  # Far quicker than walking the trees.
         return None
-    return first_difference(*states)
+    return first_difference(left, right)
