@@ -33,7 +33,7 @@ def load_plugins(*names: str | os.PathLike[str]) -> Registry:
     registry = Registry()
     for given in (os.fspath(name) for name in names):
         location = str(Path(given).expanduser().resolve()) if _is_file(given) else given
-        plugin = Plugin(plugin_name(given), location)
+        plugin = Plugin(_plugin_name(given), location)
         if (other := registry.all(Plugin.category).get(plugin.name, plugin)) != plugin:
             raise InputError(f"plugin {given}: {other.location} has the same name; rename one")
         try:
@@ -54,7 +54,7 @@ def plugins_of(registry: Registry) -> list[str]:
     return list(registry.all(Plugin.category))
 
 
-def plugin_name(given: str) -> str:
+def _plugin_name(given: str) -> str:
     """`pets/dog.py` and `pets.dog` are both `dog`."""
     return Path(given).stem if _is_file(given) else given.rpartition(".")[2]
 

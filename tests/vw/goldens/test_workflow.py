@@ -204,3 +204,43 @@ def test_review_tells_changed_code_from_a_changed_slice_and_forgets_what_is_undo
     chime.edit("yard.slice.toml", "[10, 0]", "[11, 0]")
     chime.pytest()
     assert [one.text for one in chime.review()] == ["the slice or its test changed (actor)"]
+
+
+@pytest.mark.rule("G3")
+def test_an_outcome_is_an_expectations_result_or_what_happened_to_the_cast(project):
+    test = """
+def test_shot(vw_simulate, vw_golden):
+    for name, event, entity, fields in [
+        ("passer_by", "walk.arrived", "ped-12", {}),
+        ("tier", "lod.changed", "ann", {}),
+        ("gait", "task.started", "ann", {"tree": "motion"}),
+        ("cast", "walk.arrived", "ann", {}),
+        ("forbidden", "task.started", "ped-12", {"task": "flee"}),
+    ]:
+        sim = vw_simulate("yard.slice.toml")
+        # more
+        vw_golden.exact(sim, name=name)
+"""
+    project.write("test_shot.py", test)
+    project.pytest("--vw-accept", "test_shot.py")
+    project.edit("test_shot.py", "# more", "sim.journal.story(event, entity, **fields)")
+    told = dict(re.findall(r"(\w+)\.exact\.golden: (.*)", project.pytest("test_shot.py").out))
+    assert all(told[name].startswith("motion only") for name in ("passer_by", "tier", "gait"))
+    assert re.match("outcome changed.*walk.arrived 0 -> 1 times", told["cast"])
+    assert re.match("outcome changed.*flee.* now fails", told["forbidden"])
+
+
+@pytest.mark.rule("G2")
+def test_goldens_that_no_test_uses_are_listed_unless_their_test_may_not_have_run(project):
+    def listed(*arguments):
+        out = project.pytest("-o", "vw_exact=true", *arguments).out
+        return re.findall(r"^goldens.(\w+)\S+$", out, re.MULTILINE)
+
+    assert listed("--vw-accept") == []
+    for name in ("test_gone.test_a.story.golden", "test_shot.test_shot.exact.golden"):
+        project.write(f"goldens/{name}", "")
+    project.write("test_shot.py", "import pytest\ndef test_shot(): pytest.skip()")
+    assert listed() == ["test_gone"]
+    assert listed("-k", "slice") == []
+    project.write("test_shot.py", "def test_renamed(): pass")
+    assert listed() == ["test_gone", "test_shot"]

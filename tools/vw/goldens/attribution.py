@@ -13,7 +13,7 @@ from vw.goldens.capture import capture
 from vw.goldens.comparison import compare, versions_differ
 from vw.goldens.model import Candidate, Golden, Order
 from vw.goldens.tracking import restart
-from vw.plugins import plugin_name, plugins_of
+from vw.plugins import plugins_of
 from vw_runtime import InputError, Registry
 from vw_runtime.core.tuning import Value
 
@@ -67,7 +67,7 @@ class _Rerun:
     def of(cls, candidate: Candidate, plugins: Registry) -> "_Rerun":
         """Checked against the test's own run: an unfaithful one would blame the wrong key."""
         new = candidate.golden
-        if missing := sorted(set(new.plugins) - set(map(plugin_name, plugins_of(plugins)))):
+        if missing := sorted(set(new.plugins) - set(plugins_of(plugins))):
             raise InputError(f"it needs the plugin {', '.join(missing)}; name it with --plugin")
         if not new.plugins:  # They are named for the whole review, and this run had none.
             with contextlib.suppress(InputError):

@@ -1,16 +1,26 @@
 """From a run to its golden."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
 import orjson
 import xxhash
 
-from vw.goldens.model import Beat, Candidate, Checkpoint, Golden, Selection, Tally, short_digest
+from vw.goldens.model import (
+    Beat,
+    Candidate,
+    Checkpoint,
+    Golden,
+    Selection,
+    Tally,
+    Verdict,
+    short_digest,
+)
 from vw.goldens.tracking import Tracked
-from vw.plugins import plugin_name, plugins_of
+from vw.plugins import plugins_of
 from vw.slices.document import to_document
 from vw.slices.model import TOWN
 from vw.story import to_json
@@ -20,6 +30,10 @@ from vw_runtime import Record
 from vw_runtime.core.tuning import Tuning
 
 _MOST_CHECKPOINTS = 12
+_NUMBERED_NAME = re.compile(r".+-\d+")  # Such as ped-12: whoever happened to be spawned there.
+# How the runtime keeps up with a scene, which any change of motion shifts.
+_BOOKKEEPING = ("lod.", "population.", "spawn.", "tile.", "interior.", "crowd.progress")
+_GAIT_TREES = ("movement", "motion")
 
 
 def capture(run: Tracked, selection: Selection | None) -> Candidate:
@@ -32,7 +46,7 @@ def capture(run: Tracked, selection: Selection | None) -> Candidate:
         slice=Path(scene.source.name).name,
         seed=scene.seed,
         frames=run.frame,
-        plugins=tuple(sorted(map(plugin_name, plugins_of(scene.registry)))),
+        plugins=tuple(sorted(plugins_of(scene.registry))),
         inputs=_inputs(document),
         defaults=short_digest(defaults),
         tuning=dict(sorted(scene.tuning.items())),
@@ -62,10 +76,12 @@ def _story(run: Tracked, selection: Selection) -> dict[str, Any]:
 
 def _exact(run: Tracked) -> dict[str, Any]:
     by_event = defaultdict(list)
-    for beat in map(_beat, run.records):
+    cast = set(run.cast)
+    for beat in (_beat(record) for record in run.records if _is_outcome(record, cast)):
         by_event[beat.event].append((beat.entity, beat.detail))
     return {
         "kind": "exact",
+        "expect": tuple(Verdict(each.expectation, each.passed) for each in run.outcomes()),
         "tally": tuple(
             Tally(event, len(seen), short_digest(sorted(seen)))
             for event, seen in sorted(by_event.items())
@@ -74,6 +90,14 @@ def _exact(run: Tracked) -> dict[str, Any]:
         "checkpoint": _checkpoints(run),
         "state": run.digest(),
     }
+
+
+def _is_outcome(record: Record, cast: Container[str]) -> bool:
+    """Whether it is part of the plot: what happened to those with names, or to the scene."""
+    if record.event.startswith(_BOOKKEEPING) or record.fields.get("tree") in _GAIT_TREES:
+        return False
+    name = record.entity or ""
+    return name in cast or not _NUMBERED_NAME.fullmatch(name)
 
 
 def _checkpoints(run: Tracked) -> tuple[Checkpoint, ...]:

@@ -8,6 +8,7 @@ import attrs
 from vw.goldens.model import Beat, Golden
 
 _ROUNDING_S = 1e-6
+_MOST_CHANGES_TOLD = 3
 
 
 class Group(enum.StrEnum):
@@ -33,9 +34,14 @@ def compare(old: Golden | None, new: Golden) -> Change | None:
     if new.selection:
         return _compare_stories(old.beat, new.beat, new.selection.tolerance_s)
     where = versions_differ(old, new) or _first_digest(old, new)
-    if outcome := _first_tally(old, new):
-        return Change(Group.OUTCOME, "; ".join(filter(None, (where, outcome))))
-    return Change(Group.MOTION, where) if where else None
+    if where is None:
+        return None
+    changes = _changed_verdicts(old, new) + _changed_tallies(old, new)
+    if not changes:
+        return Change(Group.MOTION, where)
+    if (more := len(changes) - _MOST_CHANGES_TOLD) > 0:
+        changes[_MOST_CHANGES_TOLD:] = [f"{more} more"]
+    return Change(Group.OUTCOME, f"{where}; {', '.join(changes)}")
 
 
 def versions_differ(old: Golden, new: Golden) -> str | None:
@@ -82,14 +88,20 @@ def _first_digest(old: Golden, new: Golden) -> str | None:
     return None if old.state == new.state else f"in the whole state at frame {new.frames}"
 
 
-def _first_tally(old: Golden, new: Golden) -> str | None:
+def _changed_verdicts(old: Golden, new: Golden) -> list[str]:
+    return [
+        f"the expectation ({text}) now {'holds' if passed else 'fails'}"
+        for text, passed in new.expect
+        if (text, passed) not in old.expect and (text, not passed) in old.expect
+    ]
+
+
+def _changed_tallies(old: Golden, new: Golden) -> list[str]:
     was, now = ({tally.event: tally.times for tally in golden.tally} for golden in (old, new))
     events = sorted({tally.event for tally in set(old.tally) ^ set(new.tally)})
-    changes = [
+    return [
         f"{event} has other entities or reasons"
         if was.get(event) == now.get(event)
         else f"{event} {was.get(event, 0)} -> {now.get(event, 0)} times"
         for event in events
     ]
-    more = [f"{len(changes) - 3} more events"] if len(changes) > 3 else []
-    return ", ".join(changes[:3] + more) or None

@@ -24,8 +24,13 @@ class Checkpoint(NamedTuple):
     digests: str  # A word for each subsystem, which covers every frame so far.
 
 
+class Verdict(NamedTuple):
+    expectation: str
+    passed: bool
+
+
 class Tally(NamedTuple):
-    """How often an event happened, and a digest of to whom and why."""
+    """How often an event of the plot happened, and a digest of to whom and why."""
 
     event: str
     times: int
@@ -67,6 +72,7 @@ class Golden:
     do: tuple[Order, ...] = ()
     selection: Selection | None = None
     beat: tuple[Beat, ...] = ()
+    expect: tuple[Verdict, ...] = ()
     tally: tuple[Tally, ...] = ()
     subsystems: str = ""
     checkpoint: tuple[Checkpoint, ...] = ()

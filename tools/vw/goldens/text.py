@@ -13,7 +13,7 @@ from vw_runtime.core.tuning import Value
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-_REPEATED = ("do", "beat", "tally", "checkpoint")
+_REPEATED = ("do", "beat", "expect", "tally", "checkpoint")
 _REMEDY = "restore it from version control, or write it again with pytest --vw-accept"
 
 

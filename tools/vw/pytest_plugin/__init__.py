@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+
     from vw.pytest_plugin.goldens import Goldens
     from vw.pytest_plugin.runs import Runs
     from vw.simulation import Simulation
 
 RUNS: pytest.StashKey[Runs] = pytest.StashKey()
+GOLDENS_FOLDER = "goldens"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -108,6 +111,9 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    if any((item.path.parent / GOLDENS_FOLDER).glob("*.golden*")):
+        used = item.stash[RUNS].goldens.used if RUNS in item.stash else ()
+        vars(report)["vw_files"] = [str(path) for path in (item.path, *used)]
     if report.failed and RUNS in item.stash:
         # In the failure itself, and not a section of captured output, which may be hidden.
         advice = "\n".join(item.stash[RUNS].keep())
@@ -116,3 +122,20 @@ def pytest_runtest_makereport(
         else:
             report.longrepr = f"{report.longrepr}\n\n{advice}"
     return report
+
+
+def pytest_terminal_summary(
+    terminalreporter: TerminalReporter, exitstatus: int, config: pytest.Config
+) -> None:
+    groups = terminalreporter.stats.values()
+    reports = [report for group in groups for report in group if hasattr(report, "vw_files")]
+    if not reports or exitstatus != pytest.ExitCode.OK:
+        return
+    from vw.pytest_plugin.naming import as_typed
+    from vw.pytest_plugin.unused import unused_goldens
+    from vw.wording import printable
+
+    if unused := unused_goldens(reports, config):
+        terminalreporter.section("vw: no test uses these goldens; delete them")
+        for path in unused:
+            terminalreporter.line(printable(as_typed(path, config)))

@@ -10,6 +10,7 @@ from vw.goldens.capture import capture
 from vw.goldens.comparison import TITLES, compare
 from vw.goldens.model import Candidate, Selection
 from vw.goldens.tracking import Tracked
+from vw.pytest_plugin import GOLDENS_FOLDER
 from vw.pytest_plugin.naming import as_typed, file_stem
 from vw.simulation import Simulation
 from vw.wording import printable
@@ -21,9 +22,9 @@ class Goldens:
 
     def __init__(self, item: pytest.Item) -> None:
         self.failures: list[str] = []
-        self.folder = item.path.parent / "goldens"
+        self.folder = item.path.parent / GOLDENS_FOLDER
         self._item = item
-        self._used: set[Path] = set()
+        self.used: set[Path] = set()
 
     def exact(self, simulation: Simulation, *, name: str = "") -> None:
         """Every frame so far must be the same, bit for bit."""
@@ -51,9 +52,9 @@ class Goldens:
 
     def _check(self, candidate: Candidate, name: str) -> None:
         path = self.folder / f"{file_stem(self._item, name)}.{candidate.golden.kind}{store.SUFFIX}"
-        if path in self._used:
+        if path in self.used:
             raise InputError(f'this test has already used {path.name}; give each a name="..."')
-        self._used.add(path)
+        self.used.add(path)
         if self._item.config.getoption("vw_accept"):
             store.accept(path, candidate)
             return

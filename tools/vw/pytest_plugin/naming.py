@@ -20,8 +20,12 @@ def file_stem(item: pytest.Item, label: str = "") -> str:
     inner = _names(item) if isinstance(item, pytest.Function) else []
     whole = ".".join(filter(None, [item.path.stem, *inner, label]))
     readable = re.sub(r"\[(.*)\]", r"-\1", whole)
-    safe = re.sub(r"[^\w.-]", "_", readable, flags=re.ASCII)[:_LONGEST_NAME]
+    safe = safe_name(readable)
     return safe if safe == readable else f"{safe}-{short_digest(whole)}"
+
+
+def safe_name(text: str) -> str:
+    return re.sub(r"[^\w.-]", "_", text, flags=re.ASCII)[:_LONGEST_NAME]
 
 
 def pytest_command(item: pytest.Item) -> str:
