@@ -179,6 +179,10 @@ class Simulation:
             command = registered_name(type(command))
         with Source(f"do({command!r})").explaining():
             call = self._reader.call(command, arguments)
+        self._enqueue(call)
+
+    def _enqueue(self, call: Call) -> None:
+        """Every checked command passes here, so a subclass can note it."""
         self._cast.update(cast_of({"cue": call.arguments, "player": None}))
         self._pending.append(call)
         self._unread = []

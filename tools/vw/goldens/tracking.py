@@ -11,10 +11,10 @@ from vw.goldens.model import Candidate, Checkpoint, Order
 from vw.simulation import Simulation
 from vw.slices.document import from_document, plain
 from vw.slices.loading import complete_registry
-from vw.slices.model import Slice
+from vw.slices.model import Call, Slice
 from vw.slices.source import Source
 from vw.story import to_json
-from vw_runtime import Command, Record, Registry
+from vw_runtime import Record, Registry
 from vw_runtime.core.tuning import Value
 
 
@@ -29,9 +29,8 @@ class Tracked(Simulation):
         super().__init__(scene, record, listeners=listeners, **options)
         self._digest_frame()
 
-    def do(self, command: str | Command, /, **arguments: Any) -> None:
-        super().do(command, **arguments)
-        call = self._pending[-1]
+    def _enqueue(self, call: Call) -> None:
+        super()._enqueue(call)
         given = orjson.loads(to_json(plain(call.arguments)))
         self.orders.append(Order(self.frame, call.command, given))
 
