@@ -95,7 +95,10 @@ class Population(System):
         """In a cycle: the newest command to move someone or their player, or to direct them all."""
         bodies = world.get(Bodies)
         player = self.points[bodies.cells.control_point[row]].player
-        moved = latest_move(world, (bodies.names[row], player))
+        return self._newest_command(world, bodies.names[row], player)
+
+    def _newest_command(self, world: World, *names: str) -> int | None:
+        moved = latest_move(world, names)
         directed = self.directed_by if world.frame <= self.directed_until else None
         return max(moved or 0, directed or 0) or None
 
@@ -135,8 +138,9 @@ class Population(System):
         if cull.culled and filling:
             survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
         room = far_budget - survey.far
-        room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room)
-        self._spawn(world, survey, budgets, room)
+        causes = [self._newest_command(world, point.player) for point in self.points]
+        room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room, causes)
+        self._spawn(world, survey, budgets, room, causes)
 
     def _budget(self, world: World, survey: Survey, index: int, ranges: Ranges) -> Budget:
         settings, point = world.get(PopulationSettings), self.points[index]
@@ -160,14 +164,20 @@ class Population(System):
         )
         return budget_for(demand, ranges, settings)
 
-    def _spawn(self, world: World, survey: Survey, budgets: list[Budget], room: int) -> None:
+    def _spawn(
+        self,
+        world: World,
+        survey: Survey,
+        budgets: list[Budget],
+        room: int,
+        causes: list[int | None],
+    ) -> None:
         """Scenario points and walkers for each player, then one pass over the queued requests."""
         spawns, owed = [], self.overdrawn
         for index, budget in enumerate(budgets):
             repaid = min(owed, budget.spawns)
-            spawn = Spawn(
-                world, self.keyholes, index, budget, self.stock, room, budget.spawns - repaid
-            )
+            allowance, cause = budget.spawns - repaid, causes[index]
+            spawn = Spawn(world, self.keyholes, index, budget, self.stock, room, allowance, cause)
             self._spawn_ambient(spawn, self.points[index], survey.heads[index])
             room, owed = spawn.room, owed - repaid
             spawns.append(spawn)

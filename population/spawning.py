@@ -72,13 +72,14 @@ class Spawn:
     stock: PlaceStock
     room: int
     allowance: int
+    cause: int | None  # Of ambient spawns. A request has its own.
 
     def at_scenario_points(self, most: int, reason: str) -> int:
         """Like the others, it returns how many people it spawned."""
         keyhole, points = self.keyholes[self.own], self.world.get(ScenarioPoints)
         radius_m = self.world.get(PopulationSettings).core_radius_m
         benches = points.free_near(self.world, keyhole["x"], keyhole["y"], radius_m)
-        return len([self._create(place, reason) for place in self._usable(benches, most)])
+        return self._create_ambient(self._usable(benches, most), reason)
 
     def find_places(self, ring: str, inner_m: float, outer_m: float, attempts: int) -> None:
         centre = self.keyholes[self.own]["x"], self.keyholes[self.own]["y"]
@@ -88,7 +89,7 @@ class Spawn:
         places = self.stock.found.pop(ring, None)
         if places is None:
             return 0
-        return len([self._create(place, reason) for place in self._usable(places, most, ring)])
+        return self._create_ambient(self._usable(places, most, ring), reason)
 
     def for_ticket(self, queue: str, ticket: Ticket) -> None:
         """A group arrives together, whatever is left of the allowance."""
@@ -103,7 +104,7 @@ class Spawn:
             attempts = settings.places_per_cycle + 2 * wanted
             places = self._draw("request", (ticket.x, ticket.y), 0.0, ticket.radius_m, attempts)
         for place in self._usable(places, wanted):
-            row = self._create(place, "requested", ticket.archetype, ticket.cause)
+            row = self._create(place, "requested", ticket.cause, ticket.archetype)
             ticket.spawned += 1
             held = world.clock.frames_in(settings.requested_hold_s)
             world.get(Bodies).cells.kept_until[row] = world.frame + held
@@ -146,8 +147,11 @@ class Spawn:
                 world.journal.trace("spawn.refused", None, reason, x=x, y=y)
         return [places[n] for n, verdict in enumerate(verdicts) if verdict == SpawnVerdict.ALLOWED]
 
+    def _create_ambient(self, places: list[np.void], reason: str) -> int:
+        return len([self._create(place, reason, self.cause) for place in places])
+
     def _create(
-        self, place: np.void, reason: str, archetype: str | None = None, cause: int | None = None
+        self, place: np.void, reason: str, cause: int | None, archetype: str | None = None
     ) -> int:
         world, (x, y, level, link, side) = self.world, place.item()
         who = world.get(CrowdSource).next_identity(world, archetype, self.budget.police_share)

@@ -84,7 +84,7 @@ class LodManager(System):
             was, tier = cells.tier[row], Tier(wanted[row])
             batch -= was == Tier.FAR
             if was != Tier.FAR or batch >= 0:
-                reason, numbers = why_changed(world, row, tier)
+                reason, numbers = why_changed(world, row, tier, wanted)
                 cause = world.get(Population).cause_for(world, row)
                 self._set_tier(world, row, tier, reason, cause, **numbers)
                 counts[was], counts[tier] = counts[was] - 1, counts[tier] + 1

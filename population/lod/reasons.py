@@ -44,12 +44,12 @@ _NEAR_RADII = {
 }
 
 
-def why_changed(world: World, row: int, tier: Tier) -> Verdict:
+def why_changed(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
     cells = world.get(Bodies).cells
     if tier > cells.tier[row]:
         lost = Tier(tier - 1)
         beyond, numbers = _leaving(world, row, lost)
-        return ("moved_away", numbers) if beyond else _over_budget(world, lost)
+        return ("moved_away", numbers) if beyond else _over_budget(world, row, lost, wanted)
     if tier is Tier.NEAR and cells.role[row] == Role.CRITICAL:
         return "mission_critical", {}
     if tier is Tier.NEAR and cells.worth[row] == Worth.ENGAGED:
@@ -104,7 +104,7 @@ def _why_refused(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
     held_s = (world.frame - cells.tier_since[row]) * world.dt
     if cells.tier_since[row] > 0 and held_s < settings.settle_s:
         return "settling", compared(held_s, settings.settle_s, "lod.settle_s")
-    return _over_budget(world, tier)
+    return _over_budget(world, row, tier, wanted)
 
 
 def _entering(world: World, row: int, tier: Tier) -> tuple[str, bool, dict[str, Any]]:
@@ -123,5 +123,16 @@ def _leaving(world: World, row: int, tier: Tier) -> tuple[bool, dict[str, Any]]:
     return distance_m > limit_m, compared(distance_m, limit_m, f"lod.{key} lod.hysteresis_m")
 
 
-def _over_budget(world: World, tier: Tier) -> Verdict:
-    return "over_budget", {"key": f"lod.{TIERS[tier]}_budget"}
+def _over_budget(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
+    """Counts those of one player who won the tier, or lost it within its radius, and this one."""
+    rows, settings, name = world.get(Bodies).rows, world.get(LodSettings), TIERS[tier]
+    key = f"lod.{name}_budget"
+    if tier is Tier.FAR:  # Shared between players, and it has no radius.
+        return "over_budget", {"key": key}
+    within = rows["distance_m"] <= getattr(settings, f"{name}_radius_m")
+    rivals = (wanted == tier) | ((wanted > tier) & within)
+    rivals &= (rows["kind"] == PED) & (rows["tier_forced"] == 0)
+    rivals &= rows["control_point"] == rows["control_point"][row]
+    rivals[row] = True
+    count, budget = int(np.count_nonzero(rivals)), getattr(settings, f"{name}_budget")
+    return "over_budget", compared(count, budget, key, "people")

@@ -51,6 +51,7 @@ def wake_residents(
     budgets: list[Budget],
     heads: list[list[int]],
     room: int,
+    causes: list[int | None],
 ) -> int:
     """Wakes at most `room`, adds them to `heads[control point][ring]`, and returns how many."""
     residents = world.get(Residents)
@@ -59,7 +60,7 @@ def wake_residents(
     residents.collect(world)
     wanted = sum(budget.total for budget in budgets)  # portable: integers
     room = min(room, wanted - len(residents.awake))  # A place that is to be empty stays so.
-    waking = _Waking(world, residents, keyholes, heads, residents.now_s(world), room)
+    waking = _Waking(world, residents, keyholes, heads, causes, residents.now_s(world), room)
     for index, each in enumerate(ranges):
         waking.around(index, each, budgets[index].core)
     residents.looked_s = waking.now_s
@@ -74,6 +75,7 @@ class _Waking:
     residents: Residents
     keyholes: Table
     heads: list[list[int]]
+    causes: list[int | None]  # By control point.
     now_s: float
     room: int
 
@@ -141,7 +143,9 @@ class _Waking:
         walkers = [each for each in walkers if self._is_free(name_of(each.trip.resident))]
         for walker in walkers:
             if walker.at_door and self.room > 0 and self._is_in_range(index, walker):
-                self._give_body(walker, "door")
+                name, door = name_of(walker.trip.resident), walker.trip.start
+                used = self.residents.use_door(world, name, door, "out", None)
+                self._give_body(walker, "door", used)
         walkers = [walker for walker in walkers if not walker.at_door]
         if not walkers:
             return
@@ -150,7 +154,7 @@ class _Waking:
         verdicts = judge_places(places, self.keyholes, index, sight, rows, _SPACE_M, self.room)
         for walker, verdict in zip(walkers, verdicts.tolist(), strict=False):
             if verdict == SpawnVerdict.ALLOWED:
-                self._give_body(walker, reason)
+                self._give_body(walker, reason, self.causes[index])
 
     def _is_free(self, name: str) -> bool:
         return not is_known(self.world, name) and self.world.named(name) is None
@@ -164,11 +168,10 @@ class _Waking:
         levels = self.world.get(Ground).links["level"]
         return int(levels[walker.way.link_of(walker.stretch)]) if walker.stretch else 0
 
-    def _give_body(self, walker: _Walker, reason: str) -> None:
+    def _give_body(self, walker: _Walker, reason: str, cause: int | None) -> None:
         world, residents, trip = self.world, self.residents, walker.trip
         name = name_of(trip.resident)
         who = attrs.evolve(identity_of(world, name, ARCHETYPE), walk_speed=walker.way.pace(trip))
-        cause = residents.use_door(world, name, trip.start, "out", None) if walker.at_door else None
         at = Position(walker.x, walker.y, self._level_of(walker))
         row, spawned = create_person(world, who, Kind.PED, at, reason, cause)
         self._count(row, walker)
