@@ -15,7 +15,7 @@ from vw_runtime.core.jit import Ints
 from vw_runtime.core.records import Link, Named
 from vw_runtime.entities.people import ped_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.navigation.ground import Ground
 
 _REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
@@ -35,7 +35,7 @@ PERCEPTION_EVENTS = (
         "event.missed",
         "A fresh stimulus did not reach someone.",
         _REACH_FIELDS,
-        reasons=("occluded", "too_far"),
+        reasons=("occluded", "too_far", "its_source", "is_player"),
         trace_only=True,
         choices={"stimulus": Named("stimulus")},
         says="the {stimulus} did not reach {entity}",
@@ -79,6 +79,8 @@ class Perception(System):
             0.0 if fresh else (world.frame - stimulus.frame) * world.dt,
             radii if tracing else 1.0,
         )
+        if tracing and watched in bodies.row_of:
+            _trace_exemption(world, stimulus, watched)
         ids = bodies.rows["id"][reached["row"][reached["distance_m"] <= reached["radius_m"]]]
         self.met[stimulus.record] = np.union1d(self.met[stimulus.record], ids)
         for row, distance_m, radius_m, covered, enclosed in reached.tolist():
@@ -129,6 +131,14 @@ class Perception(System):
             enclosed=bool(shelter[1]),
         )
         self.due.setdefault(frame, []).append((row, person, event))
+
+
+def _trace_exemption(world: World, stimulus: Stimulus, name: str) -> None:
+    bodies = world.get(Bodies)
+    is_source = name == stimulus.source
+    if is_source or bodies.cells.kind[bodies.row_of[name]] == Kind.PLAYER:
+        reason = "its_source" if is_source else "is_player"
+        world.journal.trace("event.missed", name, reason, stimulus.record, stimulus=stimulus.kind)
 
 
 def _radius_keys(

@@ -14,7 +14,16 @@ pytestmark = pytest.mark.rule("J5")
 RECORDING = HERE / f"recording-{RECORDING_VERSION}.vwr"
 SNAPSHOT = HERE / f"snapshot-{SNAPSHOT_VERSION}.bin"
 BAKE = HERE / f"city-{CITY_VERSION}.vwcity"
-READERS = [["log"], ["verify"], ["picture", "-o", "out.png"], ["export", "-o", "out.csv"]]
+READERS = [
+    "log REC",
+    "verify REC",
+    "picture REC -o out.png",
+    "export REC -o out.csv",
+    "why REC player",
+    "why-not REC player flee",
+    "diff REC GOOD",
+    "diff GOOD REC",
+]
 
 
 @pytest.fixture
@@ -39,8 +48,9 @@ def spoilt(path):
     ]
 
 
-@pytest.mark.parametrize("command", READERS, ids=lambda command: command[0])
+@pytest.mark.parametrize("command", READERS)
 def test_a_bad_recording_gets_one_message_and_nothing_is_written(cli, bad, command):
+    words = [{"REC": bad, "GOOD": RECORDING}.get(word, word) for word in command.split()]
     whole = RECORDING.read_bytes()
     for data, expected in [
         (b"", "empty, not a recording"),
@@ -51,7 +61,7 @@ def test_a_bad_recording_gets_one_message_and_nothing_is_written(cli, bad, comma
         (SNAPSHOT.read_bytes(), "a snapshot, not a recording"),
     ]:
         bad.write_bytes(data)
-        refuses(cli(*command, bad), expected)
+        refuses(cli(*words), expected)
     for sql, expected in [
         ("PRAGMA user_version = 99", "upgrade vw-runtime"),
         ("PRAGMA application_id = 7", "not a recording"),
@@ -60,7 +70,7 @@ def test_a_bad_recording_gets_one_message_and_nothing_is_written(cli, bad, comma
     ]:
         shutil.copy(RECORDING, bad)
         tamper(bad, sql)
-        refuses(cli(*command, bad), expected)
+        refuses(cli(*words), expected)
     assert list(bad.parent.iterdir()) == [bad]
 
 
@@ -93,7 +103,7 @@ def test_a_recording_of_an_older_simulation_can_be_read_but_not_traced(cli, bad)
         "UPDATE meta SET value = '0' WHERE key = 'simulation'",
         """UPDATE meta SET value = '{"gone.key": 1}' WHERE key = 'tuning'""",
         "UPDATE meta SET value = replace(value, 'steering', 'gone') WHERE key = 'subsystems'",
-        "UPDATE meta SET value = replace(value, 'task.started', 'job.begun') WHERE key = 'events'",
+        "UPDATE meta SET value = replace(value, 'task.started', 'job.begun')",
         "UPDATE meta SET value = replace(value, 'flee', 'bolt') WHERE key = 'codes'",
         "UPDATE story SET event = 'job.begun' WHERE event = 'task.started'",
         "UPDATE story SET event = 'building.demolished' WHERE id = 1",
@@ -105,5 +115,6 @@ def test_a_recording_of_an_older_simulation_can_be_read_but_not_traced(cli, bad)
     assert "2 people" in cli("picture", old, "-o", "out.png").out
     poses = cli("export", old, "-o", "-", "--format", "jsonl").out.splitlines()
     assert json.loads(poses[-1])["activity"].startswith("bolt")
+    assert "job.begun" in cli("why", old, "player", "--event", "job.begun").out
     traced = cli("log", old, "--trace")
     assert (traced.code, "recorded with simulation version 0" in traced.err) == (2, True)

@@ -89,6 +89,7 @@ def test_each_link_shows_its_numbers_and_keys(run):
         ("eve", "gunshot", "too_far"),
         ("eve", "near", "too_far"),
         ("fay", "flee", "absent"),
+        ("player", "flee", "is_player"),
         ("fay", "sit", "nobody_there"),
     ],
 )
@@ -106,11 +107,33 @@ def test_a_time_chooses_the_attempt(run):
     assert (early.verdict, "It did happen at" in early.notes[0]) == ("never_started", True)
 
 
+def test_why_takes_a_choice_and_a_clock_time(cli, run):
+    result = cli("why", run[1], "amy", "--event", "flee", "--at", "0:05")
+    assert "amy started the task flee" in result.out.splitlines()[0]
+    assert not vw.why(run[1], "cal", event="flee").chain
+
+
+def test_what_happened_once_says_that_it_has_since_changed(run):
+    assert "from the near tier to the mid" in vw.why_not(run[1], "amy", "near").notes[0]
+    assert not vw.why_not(run[1], "cal", "near").notes
+
+
+def test_a_generated_name_that_nobody_had_is_pointed_out(run):
+    assert "never mentions visitor-999" in str(vw.why_not(run[1], "visitor-999", "flee"))
+
+
+def test_the_trace_of_one_entity_has_the_refusals_that_why_not_sees(cli, run):
+    result = cli("log", run[1], "--trace", "--entity", "eve", "--to", "1", "--json")
+    seen = {(r["event"], r["reason"]) for r in map(json.loads, result.out.splitlines())}
+    assert {("lod.refused", "too_far"), ("entity.spawned", "script")} <= seen
+
+
 def test_a_full_tier_is_over_budget_and_a_full_batch_is_not_its_turn():
     sim = sketch(actor("amy", 5, 0), actor("bob", 9, 0), tuning={"lod.near_budget": 1})
     sim.run(3)
     answer = sim.why_not("bob", "near")
-    assert (answer.verdict, answer.decided_by) == ("over_budget", "lod.near_budget = 1")
+    assert answer.verdict == "over_budget"
+    assert answer.decided_by == "2 people > 1 people, lod.near_budget"
     sim = sketch(tuning={"lod.promotions_per_ranking": 1})
     sim.run(0.2)
     for name, x in (("amy", 5), ("bob", 9)):
@@ -155,6 +178,12 @@ def test_a_cull_leads_back_to_the_teleport_and_a_prop_says_why_it_is_a_dummy():
     assert answer.chain[0].fields["command"] == "teleport"
     assert re.search(r"m > [\d.]+ m, population.cull_out_of_view_m", answer.decided_by)
     assert sim.why_not(name, "entity.removed", at=0.4).verdict in ("in_range", "in_view")
+    sim.run(0.5)
+    arrivals = [r for r in sim.journal.find("entity.spawned", from_time=0.52) if r.reason != "door"]
+    assert {record.cause for record in arrivals} == {answer.chain[0].id}
+    removed = {record.entity for record in sim.journal.find("entity.removed")}
+    sitter = next(r.entity for r in sim.journal.find("seat.freed") if r.entity in removed)
+    assert sim.why(sitter).chain[-1].event == "entity.removed"
 
 
 @attrs.frozen

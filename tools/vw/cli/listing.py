@@ -49,11 +49,11 @@ def found(
             f"{SIMULATION_VERSION}; leave out --trace to read its story, or record it again"
         )
     from vw.plugins import load_plugins  # Only tracing needs the simulation.
-    from vw.recording.replay import traced
+    from vw.recording.tracing import traced
 
     registry = load_plugins(*plugins)
     with reporting(bars=not sys.stdout.isatty()) as progress:
-        yield search.among(traced(recording, search.times, registry, progress))
+        yield search.among(traced(recording, search.scope, registry, progress))
 
 
 def _wants_colour(choice: str) -> bool:

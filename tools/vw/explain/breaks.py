@@ -41,6 +41,9 @@ def why_not(evidence: Evidence, entity: str | None, goal: Goal, at: float | None
         summary = f"{goal.label} did happen{whom}, {found.phrase}."
     else:
         summary = f"No {goal.label}{whom}: {found.phrase}."
+    unexplained = entity and found.verdict in (UNKNOWN, NEVER_STARTED)
+    if unexplained and not evidence.first(Query(entity=entity)):
+        inquiry.notes.append(f"The story never mentions {entity}: were they ever in the world?")
     chain = chain_to(evidence, found.record) if found.record else []
     return explanation(evidence, entity, found.verdict, summary, chain, inquiry.notes)
 
@@ -75,12 +78,12 @@ class _Inquiry:
         evidence, goal, until = self._evidence, self._goal, self._evidence.until(at)
         done = evidence.latest(Query(goal.event, self._entity, to_time=until), goal.matches)
         if done and at is None:
-            return self._outcome(done)
+            return self._recalled(done, until)
         attempt = self._attempt(until, furthest=at is None)
         if attempt and not (done and (done.id or 0) > (attempt.id or 0)):
             found = self._follow(attempt)
         elif done:
-            found = self._refused_since(done, until) or self._outcome(done)
+            found = self._refused_since(done, until) or self._recalled(done, until)
         else:
             found = self._unprompted(until, at)
         if found.verdict != HAPPENED:
@@ -88,6 +91,14 @@ class _Inquiry:
             if other := done or evidence.first(later, goal.matches):
                 self.notes.append(f"It did happen at {other.time:.2f} s.")
         return found
+
+    def _recalled(self, done: Record, until: float) -> _Finding:
+        """That he was once near is not the whole answer to "why is he not near?"."""
+        since = Query(done.event, self._entity, from_time=done.time, to_time=until)
+        if (last := self._evidence.latest(since)) and last.id != done.id:
+            later = f"Later, at {last.time:.2f} s, {sentence(self._evidence, last)}"
+            self.notes.append(f"{later}; ask about a time to see how things stood then.")
+        return self._outcome(done)
 
     def _attempt(self, until: float, *, furthest: bool) -> Record | None:
         found = []

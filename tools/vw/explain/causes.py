@@ -1,5 +1,7 @@
 """Why: from a record about someone, back along its causes."""
 
+import attrs
+
 from vw.explain.answer import Explanation, chain_text, chain_to, explanation, sentence, spaced
 from vw.explain.evidence import Evidence
 from vw_runtime import InputError, Record
@@ -12,24 +14,34 @@ def why(
     evidence: Evidence, entity: str, at: float | None, event: str | None, id: int | None
 ) -> Explanation:
     until = evidence.until(at)
-    if event is not None:
-        evidence.terms.require(event)
-        if evidence.terms.events[event].trace_only:
-            raise InputError(f"{event} is only in the trace; ask why not instead")
-    latest = {r.event: r for r in evidence.story(Query(event, entity, id=id, to_time=until))}
+    goal = None if event is None else evidence.terms.goal(event)
+    about = Query(goal.event if goal else None, entity)
+    wanted = goal.matches if goal else bool
+    records = filter(wanted, evidence.story(attrs.evolve(about, id=id, to_time=until)))
+    latest = {record.event: record for record in records}
     if not latest:
         if id is not None:
             raise InputError(f"id: there is no record {id} about {entity!r} by {until:.2f} s")
-        later = evidence.first(Query(event, entity))
         summary = f"The story has no {event or 'record'} about {entity} by {until:.2f} s."
-        notes = [f"The first is at {later.time:.2f} s."] if later else []
-        return explanation(evidence, entity, None, summary, [], notes)
-    record, *others = sorted(latest.values(), key=lambda each: -(each.id or 0))
+        note = "For the reason that something has not happened, ask why not."
+        if later := evidence.first(about, wanted):
+            note = f"The first is at {later.time:.2f} s."
+        return explanation(evidence, entity, None, summary, [], [note])
+    newest_first = sorted(latest.values(), key=lambda each: -(each.id or 0))
+    record, *others = _from_the_end_of_life(evidence, newest_first)
     chain = chain_to(evidence, record)
     reason = f" ({spaced(record.reason)})" if record.reason else ""
     summary = f"At {record.time:.2f} s, {sentence(evidence, record)}{reason}."
     more = _earlier(evidence, others, chain)
     return explanation(evidence, entity, record.reason, summary, chain, more=more)
+
+
+def _from_the_end_of_life(evidence: Evidence, newest_first: list[Record]) -> list[Record]:
+    """Tidying up after someone, such as freeing their seat, must not hide why they went."""
+    for index, record in enumerate(newest_first):
+        if lifetime := evidence.terms.of(record).lifetime:
+            return newest_first[index:] if lifetime == "ends" else newest_first
+    return newest_first
 
 
 def _earlier(evidence: Evidence, others: list[Record], shown: list[Record]) -> list[str]:

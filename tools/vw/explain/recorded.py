@@ -11,6 +11,7 @@ from vw.explain.terms import HEADER_KEY, Terms
 from vw.recording.reader import Recording
 from vw_runtime import InputError, Record, Registry
 from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.records import Query
 from vw_runtime.core.vocabulary import generated_like, may_be_generated
 
 
@@ -59,22 +60,12 @@ def _evidence(recording: Recording, entity: str, registry: Registry | None) -> E
 def _trace(
     recording: Recording, registry: Registry | None, entity: str, from_time: float, to_time: float
 ) -> list[Record]:
-    from vw.recording.replay import Replay
+    from vw.recording.tracing import traced
 
-    first = round(from_time * recording.hz)
-    keyframe = max((frame for frame in recording.keyframe_digests() if frame < first), default=0)
-    found = []
+    query = Query(entity=entity, from_time=from_time, to_time=to_time)
     try:
-        replay = Replay(recording, registry, keyframe=keyframe)
-        world = replay.world
-        for records in replay.frames():
-            if world.time > to_time:
-                break
-            found += [r for r in records if r.id is None and r.entity == entity]
-            if world.frame + 1 >= first:
-                world.journal.tracing, world.journal.watched = True, entity
+        return [record for record in traced(recording, query, registry) if record.id is None]
     except InputError as error:
         raise NoTraceError(str(error)) from None
     except DivergenceError as error:
         raise NoTraceError(f"the code differs, or a plugin does: it {error}") from None
-    return found

@@ -99,17 +99,13 @@ class Terms:
     def of(self, record: Record) -> Term:
         return self.events.get(record.event, Term())
 
-    def require(self, event: str) -> None:
-        if event not in self.events:
-            raise InputError(unknown_name("event", event, self.events))
-
     def goal(self, what: str, event: str | None = None) -> Goal:
         """A word that several events share means the last of them in its chain."""
-        if event is not None:
-            self.require(event)
+        if event is not None and event not in self.events:
+            raise InputError(unknown_name("event", event, self.events))
         story = [name for name, term in self.events.items() if not term.trace_only]
         if (named := event or what) in self.events and named not in story:
-            raise InputError(f"{named} is only in the trace; ask about what it stands in for")
+            raise InputError(f"{named} is only in the trace; ask why not of what it stands in for")
         if what in story and event in (None, what):
             return Goal(what, {}, what)
         among = [event] if event else story

@@ -1,7 +1,7 @@
 """Reading a recording. It runs nothing that the file holds, and needs no simulation code.
 
 Long reads go a page at a time, so memory does not grow with the file, and a run that is still
-writing it is never locked out for long. The city and the track are imported when asked
+writing it is never locked out for long. Whatever needs numpy is imported when asked
 for, so that reading the story starts quickly.
 """
 
@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import orjson
 import zstandard
 
@@ -21,7 +20,6 @@ from vw.recording.schema import APPLICATION_ID, DIGEST_TYPE, FORMAT_VERSION
 from vw.story import from_row, to_json
 from vw_runtime import InputError, Record
 from vw_runtime.core.errors import unknown_name
-from vw_runtime.core.packing import kind_of
 from vw_runtime.core.records import Query
 
 if TYPE_CHECKING:
@@ -133,6 +131,8 @@ class Recording:
 
     def digests(self, frame: int) -> Iterator[tuple[int, list[list[int]]]]:
         """From `frame` on, in blocks: a first frame, and a row of digests for it and each after."""
+        import numpy as np
+
         sql = "SELECT * FROM digests WHERE first_frame <= ? ORDER BY first_frame DESC LIMIT 1"
         with self._sound():
             while frame <= self.frames:
@@ -250,6 +250,8 @@ def _require_sqlite(path: Path) -> None:
     except OSError as error:
         raise InputError(f"{path}: cannot read this recording: {error.strerror}") from None
     if not start.startswith(_SQLITE_MAGIC):
+        from vw_runtime.core.packing import kind_of
+
         kind = kind_of(start)
         what = f"a {kind}, not" if kind else "not" if start else "empty, not"
         raise InputError(

@@ -69,22 +69,6 @@ def verify(
         return Verification(recording.frames, ending.digest, finished, hash_seeds)
 
 
-def traced(
-    recording: Recording, query: Query, registry: Registry | None, progress: Progress
-) -> Iterator[Record]:
-    """The matching story and trace records, from re-simulating after the nearest keyframe."""
-    earlier = [f for f in recording.keyframe_digests() if f / recording.hz < (query.from_time or 0)]
-    start = max(earlier, default=0)
-    to_time = recording.seconds if query.to_time is None else min(query.to_time, recording.seconds)
-    replay = Replay(recording, registry, keyframe=start, trace=True)
-    for records in replay.frames():
-        yield from filter(query.matches, records)
-        total = max(1, round(to_time * recording.hz) - start)
-        progress("tracing", min(replay.world.frame - start, total), total)
-        if replay.world.time >= to_time:
-            return
-
-
 def keyframe_state(recording: Recording, frame: int) -> Encoded:
     return stored_state(recording.keyframe(frame), str(recording.path))
 

@@ -26,7 +26,12 @@ class Search:
         for entity in filters.entities:
             self._check_entity(entity)
         self._narrows_events = bool(filters.events or filters.conditions)
-        self.times = Query(from_time=filters.from_s, to_time=filters.to_s)
+        only = _only(filters.entities)
+        self.scope = Query(
+            entity=None if is_pattern(only or "") else only,
+            from_time=filters.from_s,
+            to_time=filters.to_s,
+        )
 
     def story(self) -> Iterator[Record]:
         """SQLite passes over most rows that cannot match; `among` has the last word."""
@@ -44,18 +49,13 @@ class Search:
             for each in filters.conditions
             if each.sign == "=" and each.value == each.text and not is_pattern(each.text)
         ]
-        entity = _only(filters.entities)
         indexed = attrs.evolve(
-            self.times,
-            id=_only(filters.ids),
-            cause=_only(filters.causes),
-            entity=None if is_pattern(entity or "") else entity,
-            event=_only(events),
+            self.scope, id=_only(filters.ids), cause=_only(filters.causes), event=_only(events)
         )
         return self.among(self._recording.story(indexed, also=[each for each in also if each[1]]))
 
     def among(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Those that match, of records that are already within `times`."""
+        """Those that match, of records that are already within `scope`."""
         return itertools.islice(filter(self._matches, records), self._filters.limit)
 
     def _matches(self, record: Record) -> bool:

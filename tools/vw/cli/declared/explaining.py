@@ -10,7 +10,7 @@ from vw.cli.exits import exit_codes
 app = Typer()
 
 _Entity = Annotated[str, Argument(metavar="ENTITY", help="Whom to ask about, even if removed.")]
-_At = Annotated[float | None, Option(metavar="T", help="As things stood at this time.")]
+_At = Annotated[str | None, Option(metavar="T", help="As things stood at this time: 95 or 1:35.")]
 
 
 @app.command()
@@ -18,7 +18,10 @@ def why(
     recording: RecordingPath,
     entity: _Entity,
     at: _At = None,
-    event: Annotated[str | None, Option(metavar="NAME", help="Explain the last of these.")] = None,
+    event: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The last of this event, task or other choice."),
+    ] = None,
     record: Annotated[
         int | None, Option("--id", metavar="N", min=1, max=1 << 62, help="Explain this record.")
     ] = None,
