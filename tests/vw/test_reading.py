@@ -117,7 +117,7 @@ def test_colour_is_for_terminals_unless_asked_for_or_refused(cli, run, monkeypat
 
 def test_log_loads_neither_the_city_nor_the_simulation(run):
     code = "import sys, vw.cli; assert vw.cli.main(sys.argv[1:]) == 0\n"
-    code += "assert not {'shapely', 'numba', 'vw_runtime.city.model'} & set(sys.modules)"
+    code += "assert not {'shapely', 'numba', 'numpy', 'structlog'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "log", run], check=True, capture_output=True)
 
 
