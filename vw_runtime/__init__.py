@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from vw_runtime.core.codec import derived
     from vw_runtime.core.commands import Command, Order, RefusalError, Where, Who
     from vw_runtime.core.decisions import compared, weighed
+    from vw_runtime.core.display import Chart, Inspector, Overlay, Shape
     from vw_runtime.core.entity import Entity, System
     from vw_runtime.core.errors import HookError, InputError, StateError, WorldError
     from vw_runtime.core.handles import Handle
@@ -23,16 +24,19 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Chart",
     "Command",
     "Contact",
     "Entity",
     "Handle",
     "HookError",
     "InputError",
+    "Inspector",
     "Link",
     "NameStem",
     "Named",
     "Order",
+    "Overlay",
     "Phase",
     "Physics",
     "Reason",
@@ -40,6 +44,7 @@ __all__ = [
     "RefusalError",
     "Registry",
     "Settings",
+    "Shape",
     "StateError",
     "StoryEvent",
     "System",
@@ -58,6 +63,7 @@ _NAMES_BY_MODULE = {
     "codec": ("derived",),
     "commands": ("Command", "Order", "RefusalError", "Where", "Who"),
     "decisions": ("compared", "weighed"),
+    "display": ("Chart", "Inspector", "Overlay", "Shape"),
     "entity": ("Entity", "System"),
     "errors": ("HookError", "InputError", "StateError", "WorldError"),
     "handles": ("Handle",),
