@@ -24,6 +24,7 @@ _ANIMAL = KINDS.index("animal")
 RAW_POSE = np.dtype(
     [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity")]
     + [("x", "f8"), ("y", "f8"), ("level", "i8"), ("heading", "f8"), ("speed", "f8")]
+    + [("length", "f8"), ("width", "f8")]  # Of a vehicle; otherwise 0.
     + [("index", "i8")]  # Into its owner's names.
 )
 _WORDS = {"kind": KINDS, "tier": TIERS, "representation": REPRESENTATIONS, "activity": ACTIVITIES}
@@ -88,7 +89,7 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
             pose["representation"], pose["activity"] = REAL, body["activity"]
             pose["x"], pose["y"], pose["level"] = body["x"], body["y"], body["level"]
             pose["heading"] = _degrees(body["facing_x"], body["facing_y"])
-            pose["speed"] = body["speed"]
+            pose["speed"], pose["length"], pose["width"] = body["speed"], 0.0, 0.0
             count += 1
     for row in range(len(props)):
         prop = props[row]
@@ -101,6 +102,7 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
             pose["representation"], pose["activity"] = prop["representation"], 0
             pose["x"], pose["y"], pose["level"] = prop["x"], prop["y"], prop["level"]
             pose["heading"], pose["speed"] = _degrees(prop["east"], prop["north"]), 0.0
+            pose["length"], pose["width"] = 0.0, 0.0
             count += 1
     return count
 
