@@ -24,6 +24,7 @@ _LIBRARIES_ALONE = "import os, numba, shapely; os._exit(0)"
 def _wall_s(cache: str, *command: str | Path) -> float:
     started = time.perf_counter()
     variables = {**os.environ, "VW_CACHE_DIR": cache}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     subprocess.run(command, env=variables, check=True, capture_output=True)
     return time.perf_counter() - started
 
