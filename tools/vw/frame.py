@@ -9,10 +9,20 @@
 - safe point: removals, additions, flag changes
 """
 
+import ai.display
+import ai.perception.display
 import ai.registration
+import population.conversion.display
 import population.conversion.registration
+import population.crowds.display
+import population.display
+import population.lod.display
 import population.registration
+import population.residents.display
+import vw_runtime.entities.display
 import vw_runtime.entities.registration
+import vw_runtime.motion.display
+import vw_runtime.navigation.display
 from ai.bridge import Bridge
 from ai.perception.system import Perception
 from ai.reflexes import Reflexes
@@ -58,6 +68,18 @@ _IN_FRAME_ORDER = (
     Residents,
     Stimuli,
 )
+_IN_DISPLAY_ORDER = (
+    population.display,
+    population.lod.display,
+    ai.perception.display,
+    vw_runtime.motion.display,
+    vw_runtime.navigation.display,
+    population.crowds.display,
+    ai.display,
+    vw_runtime.entities.display,
+    population.residents.display,
+    population.conversion.display,
+)
 
 
 def standard_registry() -> Registry:
@@ -68,4 +90,6 @@ def standard_registry() -> Registry:
     population.registration.register(registry)
     population.conversion.registration.register(registry)
     ai.registration.register(registry)
+    for module in _IN_DISPLAY_ORDER:
+        registry.add(*module.DISPLAY)
     return registry

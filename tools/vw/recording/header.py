@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vw.display import declared
 from vw.explain.terms import HEADER_KEY, declarations
 from vw.plugins import plugins_of
 from vw.slices.document import to_document
@@ -30,6 +31,7 @@ def header(scene: Slice, world: World) -> dict[str, Any]:
             if "reason" in parts
         },
         HEADER_KEY: declarations(world.registry),
+        declared.HEADER_KEY: declared.to_header(world.registry),
         "name_stems": name_stems(world.registry),
         "codes": {
             "kind": views.KINDS,

@@ -144,6 +144,17 @@ class Recording:
                 yield frame, table[frame - first :].tolist()
                 frame = last + 1
 
+    def costs(self, frame: int, last_frame: int) -> dict[int, dict[str, float]]:
+        """By frame: the seconds that each phase took in the simulated second that ends there."""
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'costs'"):
+            return {}
+        sql = "SELECT * FROM costs WHERE frame BETWEEN ? AND ? ORDER BY frame"
+        with self._sound():
+            return {
+                at: {phase: float(seconds) for phase, seconds in orjson.loads(phases).items()}
+                for at, phases in self._rows(sql, frame, last_frame)
+            }
+
     def keyframe_digests(self) -> dict[int, str]:
         return dict(self._rows("SELECT frame, digest FROM keyframes ORDER BY frame"))
 

@@ -51,6 +51,7 @@ class _Batch:
     story: list[Record] = attrs.Factory(list)
     commands: list[tuple[Any, ...]] = attrs.Factory(list)
     keyframes: list[tuple[int, str, bytes]] = attrs.Factory(list)
+    costs: list[tuple[int, str]] = attrs.Factory(list)
 
 
 class Recorder:
@@ -62,6 +63,7 @@ class Recorder:
         self._batch = _Batch(0)
         self._tiles_written = 0
         self._track = TrackWriter()
+        self._spent_s: dict[str, float] = {}  # By phase, up to the last whole second.
         self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
         # Trace records are never written: each waits here with the id of the record before it.
         self._traces: deque[tuple[int, Record]] = deque(
@@ -90,6 +92,8 @@ class Recorder:
     def after_frame(self) -> None:
         self._observe_frame()
         frame, hz = self._world.frame, self._world.clock.hz
+        if frame % hz == 0:
+            self._note_costs()
         ends_block = frame % (_TRACK_BLOCK_S * hz) == 0
         if ends_block or time.monotonic() - self._batch.began_wall_s >= _MOST_WALL_S:
             self._commit(self._rows(with_track=ends_block))
@@ -130,6 +134,12 @@ class Recorder:
         if frame % (_KEYFRAME_S * self._world.clock.hz) == 0:
             self._batch.keyframes.append(self._keyframe())
 
+    def _note_costs(self) -> None:
+        before = self._spent_s
+        self._spent_s = {name: cost.seconds for name, cost in self._world.statistics.phases.items()}
+        spent_s = {name: round(s - before.get(name, 0.0), 6) for name, s in self._spent_s.items()}
+        self._batch.costs.append((self._world.frame, to_json(spent_s)))
+
     def _keyframe(self) -> tuple[int, str, bytes]:
         return self._world.frame, *self._world.digest_and_snapshot()
 
@@ -139,6 +149,7 @@ class Recorder:
             "story": [to_row(record) for record in batch.story],
             "commands": batch.commands,
             "keyframes": batch.keyframes,
+            "costs": batch.costs,
             "tiles": [*self._world.get(Ground).built.items()][self._tiles_written :],
         }
         if batch.digests:

@@ -21,6 +21,7 @@ CREATE TABLE keyframes (frame INTEGER PRIMARY KEY, digest TEXT NOT NULL, world B
 CREATE TABLE track (
     first_frame INTEGER PRIMARY KEY, last_frame INTEGER NOT NULL, block BLOB NOT NULL
 );
+CREATE TABLE costs (frame INTEGER PRIMARY KEY, phases TEXT NOT NULL);
 CREATE TABLE story (
     id INTEGER PRIMARY KEY, frame INTEGER NOT NULL, event TEXT NOT NULL,
     entity TEXT, reason TEXT, cause INTEGER, fields TEXT NOT NULL

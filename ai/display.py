@@ -1,0 +1,65 @@
+"""How minds show themselves: mood, and the four task trees."""
+
+import numpy as np
+
+from ai.intelligence import Mind
+from ai.slots import SlotState
+from ai.task import Tree
+from vw_runtime import Inspector, World
+from vw_runtime.core.display import StoryRow
+from vw_runtime.entities.ped import Ped
+from vw_runtime.entities.people import Activity
+from vw_runtime.motion.bodies import PED, Bodies
+
+_NO_TASK = "none"
+
+
+def _calm(world: World, name: str) -> dict[str, str]:
+    bodies = world.get(Bodies)
+    row = bodies.row_of.get(name)
+    return {"mood": "calm"} if row is not None and bodies.cells.kind[row] == PED else {}
+
+
+def _upset(world: World) -> dict[str, dict[str, str]]:
+    bodies = world.get(Bodies)
+    fleeing = bodies.rows["activity"] == Activity.FLEE
+    upset = np.flatnonzero(fleeing | (bodies.rows["alarmed_until"] > world.frame)).tolist()
+    return {bodies.names[row]: {"mood": "fleeing" if fleeing[row] else "alarmed"} for row in upset}
+
+
+def _untold_tasks(world: World) -> dict[str, dict[str, str]]:
+    """What the story leaves out: delegated tasks, and those that wait their turn."""
+    return {
+        entity.name: _untold(entity.brain)
+        for entity in world.entities()
+        if isinstance(entity, Ped) and isinstance(entity.brain, Mind)
+    }
+
+
+def _untold(mind: Mind) -> dict[str, str]:
+    slots = mind.trees.slots
+    rows = {
+        slot.tree.value: f"{slot.task_name}, for the {slot.parent.value} task"
+        for slot in slots
+        if slot.parent is not None and slot.state is SlotState.ACTIVE
+    }
+    if waiting := [slot.task_name for slot in slots if slot.pre_empted and slot.parent is None]:
+        rows["waiting"] = ", ".join(waiting)
+    return rows
+
+
+DISPLAY = (
+    Inspector("mood", _upset, once=_calm),
+    Inspector(
+        "tasks",
+        _untold_tasks,
+        story=(
+            *(
+                StoryRow("entity.spawned", tree.value, _NO_TASK, where={"kind": ("ped", "player")})
+                for tree in Tree
+            ),
+            StoryRow("task.started", "{tree}", "{task}"),
+            StoryRow("task.ended", "{tree}", _NO_TASK, replaces="{task}"),
+        ),
+    ),
+)
