@@ -138,9 +138,8 @@ class Crowd:
         gate.allowance -= 1.0
         bodies = world.get(Bodies)
         name, x, y = bodies.names[row], round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
-        return world.journal.story(
-            "door.used", name, way, self.record, place=gate.place, door=gate.door, x=x, y=y
-        )
+        fields = {"place": gate.place, "door": gate.door, "x": x, "y": y, "crowd": self.number}
+        return world.journal.story("door.used", name, way, self.record, **fields)
 
     def _give_up(self, world: World, row: int) -> None:
         bodies = world.get(Bodies)

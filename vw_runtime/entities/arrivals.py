@@ -13,7 +13,7 @@ from vw_runtime.motion.walking import Walking
 DOOR_USED = StoryEvent(
     "door.used",
     "Someone went in or out.",
-    ("place", "door", "x", "y"),
+    ("place", "door", "x", "y", "crowd"),
     reasons=("in", "out"),
     says="{entity} used a door",
 )
