@@ -4,13 +4,14 @@ import pytest
 import shapely
 from PIL import ImageColor, ImageFont
 
-from vw.picture import Cone, Figure, Ring, Scene, Trail, draw_scene, palette
+from vw.picture import Figure, Marks, Scene, Trail, draw_scene, palette
 from vw.picture.canvas import Canvas
 from vw.picture.fonts import legible
 from vw.picture.furniture import scale_bar_m
 from vw_runtime.city.model import Place, Surface
 from vw_runtime.city.shapes import Shape, make_shapes
 from vw_runtime.city.sketch import sketch_city
+from vw_runtime.core import display
 from vw_runtime.core.errors import InputError
 
 GROUND = shapely.box(-40, -40, 40, 40) - shapely.box(-30, 10, -20, 20)
@@ -68,17 +69,48 @@ def test_each_group_has_its_own_colour_where_its_people_stand():
     assert len(colours) == len(groups)
 
 
-def test_a_cone_tints_only_what_it_faces():
-    image = drawn(cones=[Cone(0, 0, 270, 70, 20)])
-    assert colour_at(image, 0, -10) != palette.PAVING
-    assert {colour_at(image, *at) for at in ((0, 10), (10, -5), (0, -23))} == {palette.PAVING}
+def layer(form, points, *more, **fields):
+    shape = display.Shape(form, "it", points, *more, **fields)
+    return [Marks("own", {"it": "blue"}, {}, [shape])]
+
+
+@pytest.mark.rule("B1")
+@pytest.mark.parametrize(
+    ("layers", "painted", "bare"),
+    [
+        (layer("dot", [(0, -10), (-10, 0)]), [(0, -10), (-10, 0)], [(-5, -5)]),
+        (layer("cross", [(0, -10)]), [(0, -10)], [(0, -13)]),
+        (layer("line", [(0, 0), (0, -20), (-20, -20)]), [(0, -10), (-9, -20)], [(-10, -10)]),
+        (layer("area", [(0, 0), (0, -20), (-20, -20)]), [(-4, -14)], [(-14, -4)]),
+        (layer("circle", [(0, -10)], 10), [(0, -20), (10, -10)], [(9, -19)]),
+        (layer("cell", [(0, -10)], 10), [(9, -19)], [(0, -22)]),
+        (layer("cell", [(0, -10)], 10, strength=0), [], [(0, -10)]),
+        (
+            layer("sector", [(0, 0)], 20, inner_m=6, facing=270, spread=70),
+            [(0, -10), (5, -15)],
+            [(0, -3), (0, 10), (10, -5), (0, -23)],
+        ),
+    ],
+)
+def test_each_form_of_shape_paints_its_own_place(layers, painted, bare):
+    image = drawn(layers=layers)
+    assert palette.PAVING not in {colour_at(image, *at) for at in painted}
+    assert {colour_at(image, *at) for at in bare} == {palette.PAVING}
+
+
+def test_a_vehicle_is_a_rectangle_of_its_size_along_its_heading():
+    image = drawn(people=[Figure(0, -10, 45, "vehicle", length_m=24, width_m=6)])
+    assert {colour_at(image, *at) for at in ((-7, -17), (1, -11))} == {palette.GROUPS["vehicle"]}
+    assert colour_at(image, 6, -4) == palette.WATER  # The windscreen.
+    assert {colour_at(image, *at) for at in ((4, -14), (-10, -20))} == {palette.PAVING}
 
 
 @pytest.mark.parametrize(
     "change",
     [
         {"caption": "Töölö, São Paulo, 東京\n" + "long " * 200},
-        {"rings": [Ring(0, 0, 30, "30 m")]},
+        {"layers": layer("circle", [(0, 0)], 30, strength=0, label="30 m")},
+        {"layers": [Marks("own", {"it": "blue"}, {"it": "cross"}, [])]},
         {"trails": [Trail([(0, 0), (9, 9)], "near"), Trail([], "far")]},
         {"city": attrs.evolve(CITY, credit="© The mappers")},
         {"city": attrs.evolve(CITY, places=(Place("Kämp", "cafe", 0.0, 0.0, 0, 0, -1),))},

@@ -1,6 +1,6 @@
-"""Still pictures of a city and the people in it. Nothing here touches a simulation."""
+"""Pictures of a city and the people in it. Nothing here touches a simulation."""
 
-from vw.picture.draw import draw_scene
-from vw.picture.scene import Cone, Figure, Ring, Scene, Trail
+from vw.picture.draw import Film, draw_scene
+from vw.picture.scene import Figure, Marks, Scene, Trail
 
-__all__ = ["Cone", "Figure", "Ring", "Scene", "Trail", "draw_scene"]
+__all__ = ["Figure", "Film", "Marks", "Scene", "Trail", "draw_scene"]

@@ -20,23 +20,39 @@ _LARGEST_TRIPLED_PX = 1500
 
 class Canvas:
     def __init__(
-        self, centre: tuple[float, float], radius_m: float, size_px: int, ground: str
+        self,
+        centre: tuple[float, float],
+        radius_m: float,
+        size_px: int,
+        ground: str,
+        margin_px: int = 0,
     ) -> None:
+        """A margin shows more of the map on every side, at the same scale."""
         self._oversize = 3 if size_px <= _LARGEST_TRIPLED_PX else 2
-        self._centre = np.array(centre, np.float64)
+        self._centre = centre
         self._claimed: list[Box] = []
-        self.size = size_px * self._oversize
+        self.size = (size_px + 2 * margin_px) * self._oversize
         self.unit = self._oversize * max(size_px / 1400, 0.7)
-        self.metre = self.size / (2 * radius_m)
+        self.metre = size_px * self._oversize / (2 * radius_m)
         self.image = Image.new("RGB", (self.size, self.size), ground)
         self.pen = ImageDraw.Draw(self.image, "RGBA")
 
     def finished(self) -> Image.Image:
         return self.image.reduce(self._oversize)
 
+    def copy_from(self, other: "Canvas") -> None:
+        """Paint what `other`, which has the same scale, shows of this canvas's place."""
+        left, top = np.round(other.place(self._centre) - self.size / 2).astype(int).tolist()
+        self.image.paste(other.image, (-left, -top))
+
     def place(self, points_m: npt.ArrayLike) -> Floats:
         from_centre = np.asarray(points_m, np.float64) - self._centre
         return np.asarray(from_centre * (self.metre, -self.metre) + self.size / 2)
+
+    def nears(self, x_m: float, y_m: float, within_m: float) -> bool:
+        """Whether a point is in the picture, or that close to it."""
+        apart_m = max(abs(x_m - self._centre[0]), abs(y_m - self._centre[1]))
+        return apart_m <= self.size / self.metre / 2 + within_m
 
     def shows(self, low: Floats, high: Floats) -> Flags:
         """Which boxes, given by their least and greatest corners, reach into the picture."""

@@ -11,7 +11,7 @@ from vw.picture.canvas import Canvas
 _MARGIN = 14
 _PADDING = 11
 _MOST_CAPTION_LINES = 4
-_MOST_KEYS = 14
+_KEY_HEIGHT = 22
 
 
 @attrs.frozen
@@ -21,7 +21,7 @@ class Key:
     colour: str
     name: str
     amount: str
-    is_line: bool = False
+    form: str = "dot"  # Of its symbol, as for a shape.
 
 
 def draw_caption(canvas: Canvas, caption: str) -> None:
@@ -47,23 +47,38 @@ def draw_caption(canvas: Canvas, caption: str) -> None:
 def draw_legend(canvas: Canvas, keys: list[Key]) -> None:
     if not keys:
         return
-    if len(keys) > _MOST_KEYS:
-        keys = [*keys[:_MOST_KEYS], Key(palette.WHITE, f"and {len(keys) - _MOST_KEYS} more", "")]
     unit = canvas.unit
+    most = max(int(0.7 * canvas.size / unit / _KEY_HEIGHT), 1)
+    if len(keys) > most + 1:
+        keys = [*keys[:most], Key(palette.WHITE, f"and {len(keys) - most} more", "")]
     names = [canvas.fitted(key.name, 14, 200 * unit) for key in keys]
     amounts = [canvas.fitted(key.amount, 14, 200 * unit) for key in keys]
     widest = max(width for _, width in names) + max(width for _, width in amounts)
     right, bottom = canvas.size - _MARGIN * unit, canvas.size - (_MARGIN + 16) * unit
-    left, top = right - widest - (2 * _PADDING + 38) * unit, bottom - (22 * len(keys) + 14) * unit
+    left = right - widest - (2 * _PADDING + 38) * unit
+    top = bottom - (_KEY_HEIGHT * len(keys) + 14) * unit
     canvas.panel((left, top, right, bottom))
     for row, (key, (name, _), (amount, width)) in enumerate(zip(keys, names, amounts, strict=True)):
-        x, y = left + (_PADDING + 6) * unit, top + (22 * row + 18) * unit
-        if key.is_line:
-            canvas.pen.line((x - 7 * unit, y, x + 7 * unit, y), key.colour, round(2.5 * unit))
-        else:
-            canvas.disc(x, y, 5.5 * unit, key.colour)
+        x, y = left + (_PADDING + 6) * unit, top + (_KEY_HEIGHT * row + 18) * unit
+        _draw_symbol(canvas, x, y, key)
         canvas.write(x + 15 * unit, y, name, 14, palette.INK)
         canvas.write(right - _PADDING * unit - width, y, amount, 14, palette.SOFT_INK)
+
+
+def _draw_symbol(canvas: Canvas, x: float, y: float, key: Key) -> None:
+    half, width, pen = 5.5 * canvas.unit, round(2 * canvas.unit), canvas.pen
+    box = (x - half, y - half, x + half, y + half)
+    if key.form == "dot":
+        pen.ellipse(box, key.colour)
+    elif key.form == "circle":
+        pen.ellipse(box, None, key.colour, width)
+    elif key.form == "line":
+        pen.line((x - half, y, x + half, y), key.colour, width)
+    elif key.form == "cross":
+        pen.line(box, key.colour, width)
+        pen.line((x - half, y + half, x + half, y - half), key.colour, width)
+    else:
+        pen.rectangle(box, key.colour + ("" if key.form == "cell" else "50"), key.colour, width)
 
 
 def scale_bar_m(most_m: float) -> float:

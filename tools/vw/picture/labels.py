@@ -1,4 +1,4 @@
-"""Names people, rings and a few places, the most important first, so that no two overlap."""
+"""Names people, shapes and a few places, the most important first, so that no two overlap."""
 
 import collections
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from vw.picture import palette
 from vw.picture.canvas import Canvas
-from vw.picture.overlays import arc, figure_radius
+from vw.picture.layers import label_spots
+from vw.picture.overlays import figure_radius
 from vw.picture.scene import Scene
 from vw_runtime.city.model import City, Floats
 
@@ -17,19 +18,22 @@ _PLACES_APART = 220  # In units, so that names spread over the picture.
 _MINOR_PLACES_WITHIN_M = 400.0  # A wider view names only landmarks.
 
 
-def draw_labels(canvas: Canvas, city: City, scene: Scene) -> None:
+def draw_labels(canvas: Canvas, scene: Scene) -> None:
     for figure in scene.people:
         if figure.label:
             gap = figure_radius(canvas, figure) * 1.5 + 4 * canvas.unit
-            _label_beside(canvas, canvas.place((figure.x, figure.y)), gap, figure.label)
-    for ring in scene.rings:
-        for point in canvas.place(arc(ring.x, ring.y, ring.radius_m, 90.0, 360.0, 12)):
-            if not ring.label or _label(canvas, point, ring.label, 13, palette.INK):
-                break
-    _label_places(canvas, city, scene)
+            _label_beside(canvas, canvas.place((figure.x, figure.y)), gap, figure.label, 14)
+    for shape in (shape for layer in scene.layers for shape in layer.shapes):
+        if shape.label and len(shape.points):
+            spots = canvas.place(label_spots(shape))
+            for spot in spots[canvas.shows(spots, spots)]:
+                if shape.form in ("dot", "cross"):
+                    _label_beside(canvas, spot, 8 * canvas.unit, shape.label, 12)
+                elif _label(canvas, spot, shape.label, 12, palette.INK):
+                    break
 
 
-def _label_places(canvas: Canvas, city: City, scene: Scene) -> None:
+def label_places(canvas: Canvas, city: City, scene: Scene) -> None:
     is_close = canvas.size / canvas.metre / 2 <= _MINOR_PLACES_WITHIN_M
     ranks = {kind: rank for rank, kind in enumerate(_LANDMARKS)}
     places = [place for place in city.places if place.name and (is_close or place.kind in ranks)]
@@ -61,11 +65,11 @@ def _emptiest(canvas: Canvas, point: Floats, crowd: Floats) -> Floats:
     return np.asarray(spots[hidden.sum(axis=1).argmin()])
 
 
-def _label_beside(canvas: Canvas, point: Floats, gap: float, words: str) -> None:
-    across = gap + canvas.fitted(words, 14, 260 * canvas.unit)[1] / 2
+def _label_beside(canvas: Canvas, point: Floats, gap: float, words: str, size: float) -> None:
+    across = gap + canvas.fitted(words, size, 260 * canvas.unit)[1] / 2
     up = gap + 8 * canvas.unit
     for shift in ((across, 0), (-across, 0), (0, -up), (0, up)):
-        if _label(canvas, point + shift, words, 14, palette.INK):
+        if _label(canvas, point + shift, words, size, palette.INK):
             return
 
 

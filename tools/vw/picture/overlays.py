@@ -8,10 +8,11 @@ from vw.picture import palette
 from vw.picture.canvas import Canvas
 from vw.picture.furniture import Key
 from vw.picture.scene import Figure, Scene
-from vw_runtime.city.model import City, Floats
+from vw_runtime.city.model import City
 from vw_runtime.core.maths import clamp, direction
 
 _EMPHASIS = {"player": 1.6, "actor": 1.3, "far": 0.8}
+_TRAILS_REACH_M = 60.0
 
 
 def draw_graph(canvas: Canvas, city: City) -> list[Key]:
@@ -32,28 +33,14 @@ def draw_graph(canvas: Canvas, city: City) -> list[Key]:
         colour = palette.WARNING if nodes["component"][step] else palette.DOOR
         canvas.disc(door[0], door[1], min(1.2 * canvas.metre, 3 * canvas.unit), colour)
     return [
-        Key(palette.LINK, "connected", f"{once['length_m'][~cut_off].sum() / 1000:,.1f} km", True),
-        Key(palette.WARNING, "cut off", f"{once['length_m'][cut_off].sum() / 1000:,.1f} km", True),
+        Key(
+            palette.LINK, "connected", f"{once['length_m'][~cut_off].sum() / 1000:,.1f} km", "line"
+        ),
+        Key(
+            palette.WARNING, "cut off", f"{once['length_m'][cut_off].sum() / 1000:,.1f} km", "line"
+        ),
         Key(palette.DOOR, "doors", f"{len(doors):,}"),
     ]
-
-
-def draw_regions(canvas: Canvas, scene: Scene) -> None:
-    for cone in scene.cones:
-        edge = arc(cone.x, cone.y, cone.range_m, cone.facing - cone.fov / 2, cone.fov, 90)
-        sector = canvas.place([(cone.x, cone.y), *edge, (cone.x, cone.y)])
-        canvas.fill([sector], palette.CONE)
-        canvas.stroke(sector, canvas.unit, palette.CONE_EDGE)
-    for ring in scene.rings:
-        dashes = int(clamp(ring.radius_m * canvas.metre / canvas.unit / 2.5, 8, 1000))
-        points = canvas.place(arc(ring.x, ring.y, ring.radius_m, 0.0, 360.0, 3 * dashes))
-        for dash in points[:-1].reshape(-1, 3, 2):
-            canvas.stroke(dash, 1.2 * canvas.unit, palette.SOFT_INK)
-
-
-def arc(x: float, y: float, radius_m: float, start: float, sweep: float, steps: int) -> Floats:
-    angles = np.radians(np.linspace(start, start + sweep, steps + 1))
-    return np.column_stack([x + radius_m * np.cos(angles), y + radius_m * np.sin(angles)])
 
 
 def draw_props(canvas: Canvas, scene: Scene) -> list[Key]:
@@ -66,26 +53,24 @@ def draw_props(canvas: Canvas, scene: Scene) -> list[Key]:
             centres = canvas.place(own)
             for centre in centres[canvas.shows(centres - half, centres + half)]:
                 canvas.fill([centre + square], colour)
-            keys.append(Key(colour, f"{group} props", f"{len(own):,}"))
+            keys.append(Key(colour, f"{group} props", f"{len(own):,}", "cell"))
     return keys
 
 
 def draw_people(canvas: Canvas, scene: Scene, colours: dict[str, str]) -> list[Key]:
     """The legend counts everyone in the scene, in view or not."""
     for trail in scene.trails:
-        if len(trail.points) > 1:
-            canvas.stroke(
-                canvas.place(trail.points),
-                1.5 * canvas.unit,
-                colours[trail.group] + "b0",
-                capped=False,
-            )
+        if len(trail.points) > 1 and canvas.nears(*trail.points[-1], _TRAILS_REACH_M):
+            colour = colours[trail.group] + "b0"
+            canvas.stroke(canvas.place(trail.points), 1.5 * canvas.unit, colour, capped=False)
+    near = (each for each in scene.people if canvas.nears(each.x, each.y, each.length_m + 1))
     rank = {group: index for index, group in enumerate(colours)}
-    for figure in sorted(scene.people, key=lambda figure: -rank[figure.group]):
-        _draw_figure(canvas, figure, colours[figure.group])
+    for figure in sorted(near, key=lambda figure: -rank[figure.group]):
+        draw = _draw_vehicle if figure.group == "vehicle" else _draw_figure
+        draw(canvas, figure, colours[figure.group])
     counts = collections.Counter(figure.group for figure in scene.people)
     return [
-        Key(colour, group, f"{counts[group]:,}") if counts[group] else Key(colour, group, "", True)
+        Key(colour, group, f"{counts[group]:,}", "cell" if group == "vehicle" else "dot")
         for group, colour in colours.items()
     ]
 
@@ -96,11 +81,25 @@ def figure_radius(canvas: Canvas, figure: Figure) -> float:
     return max(symbol * _EMPHASIS.get(figure.group, 1.0), 0.25 * canvas.metre)
 
 
+def _draw_vehicle(canvas: Canvas, figure: Figure, colour: str) -> None:
+    """A rectangle of its true size, if that can be seen, with a windscreen towards the front."""
+    centre = canvas.place((figure.x, figure.y))
+    half_length = max(figure.length_m / 2 * canvas.metre, 3.5 * canvas.unit)
+    half_width = max(figure.width_m / 2 * canvas.metre, 1.7 * canvas.unit)
+    axes = np.array([direction(figure.heading + turn) for turn in (0, 90)]) * (1, -1)
+    edge, screen = 0.9 * canvas.unit, half_length - 0.9 * half_width
+    for back, front, side, paint in (
+        (-half_length - edge, half_length + edge, half_width + edge, palette.WHITE),
+        (-half_length, half_length, half_width, colour),
+        (screen - 0.5 * half_width, screen, 0.8 * half_width, palette.WATER),
+    ):
+        corners = np.array([(back, -side), (front, -side), (front, side), (back, side)])
+        canvas.fill([centre + corners @ axes], paint)
+
+
 def _draw_figure(canvas: Canvas, figure: Figure, colour: str) -> None:
     """A drop that points where the person faces."""
     centre, radius = canvas.place((figure.x, figure.y)), figure_radius(canvas, figure)
-    if not canvas.shows(centre - radius, centre + radius):
-        return
     turns = np.array([direction(figure.heading + turn) for turn in (-55, 0, 55)]) * (1, -1)
     for size, paint in ((radius + 0.9 * canvas.unit, palette.WHITE), (radius, colour)):
         canvas.disc(centre[0], centre[1], size, paint)

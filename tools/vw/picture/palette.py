@@ -28,13 +28,11 @@ INK = "#25282e"
 SOFT_INK = "#575a61"
 PANEL = "#ffffffee"
 WHITE = "#ffffff"
-CONE = "#f0e44250"
-CONE_EDGE = "#a89a10"
 LINK = "#0072b2"
 WARNING = "#d55e00"
 DOOR = "#009e73"
 CELL_EDGE = "#00000050"
-PROPS = {"real": "#e66100", "dummy": "#8a8072"}
+PROPS = {"real": "#5c4326", "dummy": "#aaa090"}
 MESH = {
     "road": "#9fa3ab",
     "crossing": "#f0e442",
@@ -47,20 +45,33 @@ MESH = {
     "interior": "#f3b6cf",
     "cut off": "#e5484d",
 }
+OVERLAY = {
+    "blue": "#0072b2",
+    "sky": "#56b4e9",
+    "green": "#009e73",
+    "yellow": "#c9b400",  # Darker than Okabe and Ito's, which is lost on a pale map.
+    "orange": "#e69f00",
+    "red": "#d55e00",
+    "purple": "#cc79a7",
+    "grey": "#7d8087",
+    "ink": INK,
+}
 
-_GROUPS = {
+GROUPS = {
     "player": "#000000",
     "actor": "#cc79a7",
     "fleeing": "#d55e00",
     "near": "#0072b2",
     "mid": "#009e73",
     "far": "#56b4e9",
+    "animal": "#882255",
+    "vehicle": "#332288",
 }
-_SPARES = ("#e69f00", "#332288", "#882255", "#999933", "#777777")
+_SPARES = ("#e69f00", "#999933", "#777777")
 
 
 def group_colours(groups: Iterable[str]) -> dict[str, str]:
     """A colour for each group, the most important first."""
     present = set(groups)
-    known = {group: colour for group, colour in _GROUPS.items() if group in present}
+    known = {group: colour for group, colour in GROUPS.items() if group in present}
     return known | dict(zip(sorted(present - set(known)), itertools.cycle(_SPARES)))

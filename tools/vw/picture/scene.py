@@ -1,11 +1,12 @@
 """What to draw on top of a city. Metres, and degrees anticlockwise from east."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import attrs
 
 from vw_runtime.city.tiles.changes import Changes
+from vw_runtime.core.display import Colour, Shape
 
 if TYPE_CHECKING:
     from vw_runtime.navigation.mesh import Mesh
@@ -18,23 +19,18 @@ class Figure:
     heading: float
     group: str  # Picks the colour and the legend's entry.
     label: str = ""
+    length_m: float = 0.0  # Of a vehicle.
+    width_m: float = 0.0
 
 
 @attrs.frozen
-class Cone:
-    x: float
-    y: float
-    facing: float
-    fov: float
-    range_m: float
+class Marks:
+    """An overlay at one moment. Its shapes follow nobody: they are where they are drawn."""
 
-
-@attrs.frozen
-class Ring:
-    x: float
-    y: float
-    radius_m: float
-    label: str = ""
+    name: str
+    styles: Mapping[str, Colour]
+    forms: Mapping[str, str]  # The styles in the legend, and the form of each one's symbol.
+    shapes: Sequence[Shape]
 
 
 @attrs.frozen
@@ -47,8 +43,7 @@ class Trail:
 class Scene:
     caption: str = ""
     people: Sequence[Figure] = ()
-    cones: Sequence[Cone] = ()
-    rings: Sequence[Ring] = ()
+    layers: Sequence[Marks] = ()
     trails: Sequence[Trail] = ()
     show_graph: bool = False  # The pavement graph and doors, for looking at a bake.
     mesh: "Mesh | None" = None
