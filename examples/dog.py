@@ -8,9 +8,12 @@ from ai import Finish, Pace, Response, StimulusKind, Task, Tree, Wait, locate, r
 from vw_runtime import (
     Command,
     Entity,
+    Inspector,
+    Overlay,
     Phase,
     RefusalError,
     Settings,
+    Shape,
     StoryEvent,
     System,
     Where,
@@ -94,6 +97,19 @@ class Neighbours(System):
             world.journal.story("dog.reported", None, "too_many_barks", self.last_bark, **numbers)
 
 
+def dogs(world):
+    return [entity for entity in world.entities() if isinstance(entity, Dog)]
+
+
+def draw_dogs(world):
+    for dog in dogs(world):
+        yield Shape("circle", "patch", [(dog.x, dog.y)], 2.0, label=f"barks: {dog.barks}")
+
+
+def describe_dogs(world):
+    return {dog.name: {"barks": str(dog.barks)} for dog in dogs(world)}
+
+
 def register(registry):
     registry.add(DogSettings, AddDog, Dog, LookAtDog, Neighbours)
     registry.add(
@@ -108,4 +124,6 @@ def register(registry):
         StoryEvent("dog.reported", "The neighbours complained.", follows="dog.barked"),
         StimulusKind("bark", radius_factor=0.5, lingers_s=0.0),
         Response("bark", "look_at_dog", Tree.SECONDARY, weight=5.0),
+        Overlay("dogs", "Each dog's patch.", {"patch": "purple"}, draw_dogs, shown=True),
+        Inspector("dog", describe_dogs),
     )

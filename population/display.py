@@ -23,14 +23,12 @@ def _keyholes(world: World) -> Iterator[tuple[Rig, Keyhole]]:
             yield rig, keyhole_for(point, ranges, settings, world.dt)
 
 
-def _sector(
-    style: str, rig: Rig, keyhole: Keyhole, inner_m: float, outer_m: float, *, behind: bool = False
-) -> Shape:
+def _sector(style: str, rig: Rig, inner_m: float, outer_m: float, *, behind: bool = False) -> Shape:
     """In whole metres, so that a change of pace is seldom a new shape."""
     return Shape(
         "sector",
         style,
-        [(round(keyhole.x - rig.x), round(keyhole.y - rig.y))],
+        [(0, 0)],
         round(outer_m),
         inner_m=round(inner_m),
         facing=180.0 if behind else 0.0,
@@ -42,16 +40,15 @@ def _sector(
 def _cones(world: World) -> Iterator[Shape]:
     for rig, keyhole in _keyholes(world):
         if not world.frame or not rig.is_faded(world.frame):  # Every run begins faded, for a frame.
-            reach_m = round(keyhole.in_view_inner_m)
-            yield Shape("sector", "in view", [(0, 0)], reach_m, spread=rig.fov, follows=rig.name)
+            yield _sector("in view", rig, 0.0, keyhole.in_view_inner_m)
 
 
 def _spawn_bands(world: World) -> Iterator[Shape]:
     for rig, hole in _keyholes(world):
         nearest_m = hole.out_of_view_inner_m
-        yield _sector("far ahead", rig, hole, hole.in_view_inner_m, hole.in_view_outer_m)
-        yield _sector("only if hidden", rig, hole, nearest_m, hole.in_view_inner_m)
-        yield _sector("out of view", rig, hole, nearest_m, hole.out_of_view_outer_m, behind=True)
+        yield _sector("far ahead", rig, hole.in_view_inner_m, hole.in_view_outer_m)
+        yield _sector("only if hidden", rig, nearest_m, hole.in_view_inner_m)
+        yield _sector("out of view", rig, nearest_m, hole.out_of_view_outer_m, behind=True)
 
 
 def _zones(world: World) -> Iterator[Shape]:

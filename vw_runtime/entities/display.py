@@ -58,8 +58,13 @@ DISPLAY = (
     Overlay(
         "navmesh",
         f"Where people can walk: the {_MOST_CELLS:,} cells nearest to each camera.",
-        {"walkway": "sky", "crossing": "yellow", "road": "grey", "grass": "green"}
-        | {"cut off": "red"},
+        {
+            "walkway": "sky",
+            "crossing": "yellow",
+            "road": "grey",
+            "grass": "green",
+            "cut off": "red",
+        },
         _navmesh,
         version=lambda world: (world.get(Ground).version, _centres(world)),
     ),

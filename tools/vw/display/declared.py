@@ -1,11 +1,12 @@
 """The parts of overlays and inspectors that hold no code, as a recording's header keeps them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import attrs
 
-from vw_runtime import Chart, Inspector, Overlay, Registry
+from vw.plugins import HOW_TO_LOAD
+from vw_runtime import Chart, InputError, Inspector, Overlay, Registry, World
 from vw_runtime.core.display import Mark, StoryRow
 
 HEADER_KEY = "display"
@@ -22,32 +23,52 @@ class Definitions:
         return Definitions(
             {**self.overlays, **registry.all(Overlay.category)},
             {**self.inspectors, **registry.all(Inspector.category)},
-            registry.all(Chart.category),
+            {**self.charts, **registry.all(Chart.category)},
         )
 
 
 def to_header(registry: Registry) -> dict[str, Any]:
-    overlays = [
-        {"name": each.name, "about": each.about, "styles": dict(each.styles), "shown": each.shown}
-        | {"marks": [attrs.asdict(mark) for mark in each.marks]}
-        for each in registry.all(Overlay.category).values()
-    ]
+    overlays = {
+        name: {"about": each.about, "styles": dict(each.styles), "shown": each.shown}
+        | {"marks": [attrs.asdict(mark) for mark in each.marks], "has_code": bool(each.draw)}
+        for name, each in registry.all(Overlay.category).items()
+    }
     inspectors = {
-        name: [attrs.asdict(row) for row in each.story]
+        name: {"story": [attrs.asdict(row) for row in each.story]}
+        | {"has_code": bool(each.rows or each.once)}
         for name, each in registry.all(Inspector.category).items()
     }
-    return {"overlays": overlays, "inspectors": inspectors}
+    charts = {name: {"unit": each.unit} for name, each in registry.all(Chart.category).items()}
+    return {"overlays": overlays, "inspectors": inspectors, "charts": charts}
 
 
 def from_header(meta: Mapping[str, Any]) -> Definitions:
     if (stored := meta.get(HEADER_KEY)) is None:
         return Definitions()
     overlays = {
-        each["name"]: Overlay(**each | {"marks": [Mark(**mark) for mark in each["marks"]]})
-        for each in stored["overlays"]
+        name: Overlay(
+            name,
+            str(each["about"]),
+            each["styles"],
+            _absent_code if each["has_code"] else None,
+            shown=bool(each["shown"]),
+            marks=[Mark(**mark) for mark in each["marks"]],
+        )
+        for name, each in stored["overlays"].items()
     }
     inspectors = {
-        name: Inspector(name, story=[StoryRow(**row) for row in rows])
-        for name, rows in stored["inspectors"].items()
+        name: Inspector(
+            name,
+            _absent_code if each["has_code"] else None,
+            story=[StoryRow(**row) for row in each["story"]],
+        )
+        for name, each in stored["inspectors"].items()
     }
-    return Definitions(overlays, inspectors)
+    charts = {
+        name: Chart(name, each["unit"], _absent_code) for name, each in stored["charts"].items()
+    }
+    return Definitions(overlays, inspectors, charts)
+
+
+def _absent_code(world: World) -> NoReturn:
+    raise InputError(f"its code is not loaded; {HOW_TO_LOAD}")

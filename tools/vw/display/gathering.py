@@ -96,7 +96,8 @@ def _rows(
 
 
 def _frame_cost(recording: Recording, frames: range) -> Plot:
-    costs = recording.costs(frames[0], frames[-1])
+    """Without the first second, in which loading the kernels would dwarf the rest."""
+    costs = recording.costs(max(frames[0], recording.hz + 1), frames[-1])
     series = {
         phase.replace("_", "-"): [round(1000 * second / recording.hz, 3) for second in seconds]
         for phase, seconds in columns(costs).items()
@@ -108,12 +109,5 @@ def _frame_cost(recording: Recording, frames: range) -> Plot:
 def _noting(what: str, notes: list[str]) -> Iterator[None]:
     try:
         yield
-    except (
-        InputError,
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except Exception as error:  # A faulty definition must not cost the whole page.
         notes.append(f"{what} is missing: {describe_failure(error)}")

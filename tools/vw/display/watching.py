@@ -14,6 +14,8 @@ from vw_runtime.core.progress import Progress
 from vw_runtime.core.records import Query
 from vw_runtime.entities.views import raw_poses
 
+_WARM_UP_S = 1.0
+
 
 def describe_failure(error: Exception) -> str:
     if isinstance(error, InputError):
@@ -40,9 +42,8 @@ class Watch:
     def run(self, registry: Registry | None, progress: Progress) -> None:
         recording, first, last = self._recording, self._frames[0], self._frames[-1]
         traced_frames, reached = self._traced_frames(), first - 1
-        # Early enough for any trace mark that still shows.
-        lead_s = max((mark.stays_s for mark in self._marks), default=0.0)
-        since = min([first, *(f for f in traced_frames if f >= first - lead_s * recording.hz)])
+        # Early enough for the trace marks that still show, and for derived state to be made again.
+        since = first - max([_WARM_UP_S, *(mark.stays_s for mark in self._marks)]) * recording.hz
         start = max(f for f in recording.keyframe_digests() if f < since or f == 0)
         wanted = {mark.event for mark in self._marks}
         try:
