@@ -1,0 +1,58 @@
+"""The story in the words of `vw why`, and the expectations that were checked against it."""
+
+import re
+from typing import Any
+
+from vw.explain.answer import decided_by, sentence, spaced
+from vw.explain.evidence import Evidence
+from vw.explain.terms import HEADER_KEY, Terms
+from vw.recording.reader import Recording
+from vw_runtime import InputError, Record
+from vw_runtime.core.records import Query
+
+_MOMENT = re.compile(r"\bat (\d+\.\d\d) s\b")
+
+
+def story_part(recording: Recording, frames: range) -> dict[str, list[Any]]:
+    """The records of these frames and all that led to them, a column at a time, by id."""
+    evidence = _evidence(recording)
+    query = Query(from_time=frames[0] / recording.hz, to_time=frames[-1] / recording.hz)
+    told = {record.id: record for record in recording.story(query)}
+    for record in list(told.values()):
+        while record.cause not in told and (cause := evidence.cause_of(record)):
+            record = told[cause.id] = cause
+    records = sorted(told.values(), key=lambda record: record.id or 0)
+    return {
+        "id": [record.id for record in records],
+        "time": [record.time for record in records],
+        "event": [record.event for record in records],
+        "entity": [record.entity for record in records],
+        "reason": [spaced(record.reason) for record in records],
+        "cause": [record.cause for record in records],
+        "says": [sentence(evidence, record) for record in records],
+        "decidedBy": [decided_by(record, recording.tuning) for record in records],
+        "place": [_place(record) for record in records],
+    }
+
+
+def expectations(recording: Recording) -> list[dict[str, Any]]:
+    """Each has the first time that its explanation gives, or else the end of the run."""
+    found = []
+    for outcome in recording.outcomes or ():
+        moment = _MOMENT.search(outcome["explanation"])
+        found.append({**outcome, "time": float(moment[1]) if moment else recording.seconds})
+    return found
+
+
+def _evidence(recording: Recording) -> Evidence:
+    try:
+        terms = Terms(recording.meta.get(HEADER_KEY) or {name: {} for name in recording.events})
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        problem = f"this recording's header is damaged ({error!r}); record it again"
+        raise InputError(f"{recording.path}: {problem}") from None
+    return Evidence(terms, recording.tuning, recording.seconds, recording.story, lambda *_: [])
+
+
+def _place(record: Record) -> tuple[float, float] | None:
+    x, y = record.fields.get("x"), record.fields.get("y")
+    return (x, y) if isinstance(x, int | float) and isinstance(y, int | float) else None

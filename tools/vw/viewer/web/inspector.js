@@ -1,0 +1,56 @@
+// The panel about whoever is selected: their pose, each system's rows, and their story.
+
+import { byId, definitions, element, refill, setText } from "./dom.js";
+import { amountText, spaced } from "./numbers.js";
+import { countBy, recordItem, recordList, recordsAround } from "./records.js";
+
+const MOST_LINKS = 30;
+const MOST_EFFECTS = 12;
+
+export function drawInspector(state) {
+  const { run, selected, record, time, pose } = state;
+  setText(byId("selected"), selected ?? (record ? `Record ${record.id}` : "Nobody is selected"));
+  byId("follow").hidden = byId("deselect").hidden = !selected;
+  byId("follow").ariaPressed = String(state.isFollowing);
+
+  const sections = pose ? [["", poseRows(pose)], ...run.sectionsAt(selected, time)] : [];
+  refill(byId("facts"), [selected, record, JSON.stringify(sections)], () => {
+    if (pose) return sections.filter(([, rows]) => rows.length).flatMap(section);
+    const hint = selected ? "Not on the map at this moment." : !record && "Click anyone on the map, or search by name.";
+    return [hint && element("p", { className: "soft" }, hint)];
+  });
+  refill(byId("chain"), [record], () => (record ? causesAndEffects(state, record) : []));
+
+  const life = (selected && run.story.byEntity.get(selected)) || [], past = countBy(life, time);
+  refill(byId("life"), [run, selected, past, record], () => {
+    const items = recordsAround(state, life, past, { ahead: 3, behind: 200 });
+    return items.length ? [element("h3", {}, "Story, newest first"), recordList(items)] : [];
+  });
+}
+
+function poseRows({ kind, tier, representation, activity, speed, x, y, level }) {
+  const rows = [["is", kind === "prop" ? `${representation} prop` : `${kind}, ${tier} tier`]];
+  if (kind !== "prop") rows.push(["doing", `${activity === "none" ? "nothing" : spaced(activity)}, ${speed.toFixed(1)} m/s`]);
+  return [...rows, ["at", `${x.toFixed(1)}, ${y.toFixed(1)}${level ? `, level ${level}` : ""}`]];
+}
+
+function section([name, rows]) {
+  return [name && element("h3", {}, spaced(name)), element("dl", {}, ...definitions(rows))];
+}
+
+function causesAndEffects(state, record) {
+  const { story } = state.run, effects = story.byCause.get(record.id) ?? [];
+  const list = (records) => recordList(records.map((each) => recordItem(state, each, { withCause: false })));
+  const more = effects.length - MOST_EFFECTS;
+  return [
+    element("h3", {}, "Why, from the first cause"),
+    list(story.chainTo(record).slice(-MOST_LINKS)),
+    effects.length && element(
+      "details",
+      { className: "effects", open: effects.length <= 3 },
+      element("summary", {}, `It led to ${amountText(effects.length)} ${effects.length === 1 ? "record" : "records"}`),
+      list(effects.slice(0, MOST_EFFECTS)),
+      more > 0 && element("p", { className: "soft" }, `and ${amountText(more)} more`),
+    ),
+  ];
+}
