@@ -40,7 +40,7 @@ DISPLAY = (
     Overlay(
         "tiers",
         "How far from each player someone may be near, or mid.",
-        {"near": "orange", "mid": "blue"},
+        {"near": "blue", "mid": "green"},
         _rings,
         shown=True,
     ),
