@@ -178,7 +178,7 @@ def test_log_ends_quietly_when_its_reader_does(recording):
 
 def test_picture_shows_the_moment_after_the_last_stimulus_unless_told(cli, recording, tmp_path):
     late, early = tmp_path / "late.png", tmp_path / "early.png"
-    assert "at 45.0 s: 3 people" in cli("picture", recording, "-o", late).out
+    assert "at 43.8 s: 3 people" in cli("picture", recording, "-o", late).out
     assert "1 fleeing" in cli("picture", recording, "-o", early, "--at", 3, "--radius", 30).out
     with Image.open(early) as image:
         assert image.format == "PNG"

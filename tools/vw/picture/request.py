@@ -12,7 +12,7 @@ from vw_runtime.core.display import Overlay
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Query
 
-_AFTER_STIMULUS_S = 4.0
+_AFTER_STIMULUS_S = 2.8  # People have reacted, and the overlay of its reach has not yet gone.
 _BEFORE_STIMULUS_S = 2.0
 _PLAYS_S = 10.0
 _FPS = 12.5

@@ -58,7 +58,7 @@ def marks_of(layers: Sequence[Layer], moment: Moment, frame: int) -> list[Marks]
         Marks(
             layer.name,
             layer.styles,
-            {shown.shape.style: shown.shape.form for shown in layer.shapes},
+            {shown.shape.style: shown.shape.form for shown in reversed(layer.shapes)},
             list(_placed(layer, moment, frame)),
         )
         for layer in layers
