@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -95,6 +95,9 @@ class Simulation:
         origin: bytes | None = None,
     ) -> None:
         self._history = History(scene, world, origin)
+        # Each frame's commands, if the run is known from its start.
+        self._orders: dict[int, Sequence[Order]] | None = {} if origin is None else None
+        self._last_poses: tuple[Table, list[str]] | None = None
         self.slice = scene
         self.world = world
         self._progress = silently
@@ -200,6 +203,8 @@ class Simulation:
             self._pending, self._unread = [], []
             if orders:
                 self._history.note_orders(world.frame + 1, orders)
+                if self._orders is not None:
+                    self._orders[world.frame + 1] = orders
                 if recorder:
                     recorder.note_orders(world.frame + 1, orders)
             world.step(orders)
@@ -324,6 +329,16 @@ class Simulation:
         """A hex digest of the world's whole state."""
         return self._final[0] if self._final else self.world.digest()
 
+    def _repr_html_(self) -> str | None:
+        """What a notebook shows. After an exception, the world is in no state to be shown."""
+        from vw.notebook import cell_html
+
+        if self._has_failed:
+            return None
+        is_over = self._is_closed or self.time >= self.slice.duration
+        poses = self._last_poses or views.raw_poses(self.world)
+        return cell_html(self, self._orders, self.outcomes() if is_over else (), poses)
+
     def fork(self) -> Self:
         """An independent, unrecorded simulation in the same state, with the story so far."""
         twin = type(self).__new__(type(self))
@@ -382,6 +397,7 @@ class Simulation:
         try:
             if not self._has_failed:
                 self._final = self.world.digest(), self._judged()
+                self._last_poses = views.raw_poses(self.world)
                 if self._recorder:
                     self._recorder.finish(self.outcomes())
         except BaseException as error:
