@@ -1,6 +1,6 @@
 """Sets the project up in a virtual environment of pinned versions, and runs its chores there.
 
-    python3 tools/dev.py demo            a recorded, verified run and its picture, in out/
+    python3 tools/dev.py demo            a recorded, verified run, with picture and viewer, in out/
     python3 tools/dev.py test [ARG...]   the tests; arguments go to pytest
     python3 tools/dev.py lint            ruff, mypy and import-linter
     python3 tools/dev.py bench [ARG...]  the benchmarks; `bench --help` lists them
@@ -32,6 +32,7 @@ DEMO = (
     "verify street.vwr",
     "log street.vwr --event task.started",
     "picture street.vwr -o street.png",
+    "view street.vwr -o street.html",
 )
 LOG_LINES_SHOWN = 8
 
@@ -78,11 +79,13 @@ def prepared(name: str = ".venv", *, with_peers: bool = False) -> Path:
     return venv
 
 
-def run_demo(venv: Path, folder: Path) -> None:
+def run_demo(venv: Path, folder: Path, *, opens_browser: bool) -> None:
     folder.mkdir(exist_ok=True)
     for line in DEMO:
         say(f"\n$ vw {line}")
         command: list[str | Path] = [program(venv, "vw"), *line.split()]
+        if line.startswith("view") and not opens_browser:
+            command.append("--no-open")
         if line.startswith("log"):
             log = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
             sys.stdout.buffer.writelines(log.splitlines(keepends=True)[:LOG_LINES_SHOWN])
@@ -92,8 +95,8 @@ def run_demo(venv: Path, folder: Path) -> None:
 
 
 def demo() -> None:
-    run_demo(prepared(), ROOT / "out")
-    say(f"\nThe recording and its picture are in {ROOT / 'out'}")
+    run_demo(prepared(), ROOT / "out", opens_browser=sys.stdout.isatty())
+    say(f"\nThe recording, its picture and its viewer (street.html) are in {ROOT / 'out'}")
 
 
 def test(arguments: list[str]) -> None:
@@ -139,7 +142,7 @@ def install_check() -> None:
             make_venv(venv)
             pip(venv, "install", "--constraint", DEV_PINS, source)
             os.environ["VW_CACHE_DIR"] = str(scratch / f"{kind}-cache")
-            run_demo(venv, scratch / f"{kind}-demo")
+            run_demo(venv, scratch / f"{kind}-demo", opens_browser=False)
 
 
 def main(words: list[str]) -> int:

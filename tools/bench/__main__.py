@@ -26,6 +26,7 @@ from bench import (
     recording,
     scaling,
     startup,
+    viewer,
     walkers,
 )
 from bench.figures import Figure
@@ -44,6 +45,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "startup": startup.measure,
     "baking": baking.measure,
     "reading": reading.measure,
+    "viewer": viewer.measure,
 }
 
 
