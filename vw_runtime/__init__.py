@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vw_runtime.core.codec import derived
     from vw_runtime.core.commands import Command, Order, RefusalError, Where, Who
     from vw_runtime.core.decisions import compared, weighed
-    from vw_runtime.core.display import Chart, Inspector, Overlay, Shape
+    from vw_runtime.core.display import Chart, Inspector, Mark, Overlay, Shape, StoryRow
     from vw_runtime.core.entity import Entity, System
     from vw_runtime.core.errors import HookError, InputError, StateError, WorldError
     from vw_runtime.core.handles import Handle
@@ -33,6 +33,7 @@ __all__ = [
     "InputError",
     "Inspector",
     "Link",
+    "Mark",
     "NameStem",
     "Named",
     "Order",
@@ -47,6 +48,7 @@ __all__ = [
     "Shape",
     "StateError",
     "StoryEvent",
+    "StoryRow",
     "System",
     "Where",
     "Who",
@@ -63,7 +65,7 @@ _NAMES_BY_MODULE = {
     "codec": ("derived",),
     "commands": ("Command", "Order", "RefusalError", "Where", "Who"),
     "decisions": ("compared", "weighed"),
-    "display": ("Chart", "Inspector", "Overlay", "Shape"),
+    "display": ("Chart", "Inspector", "Mark", "Overlay", "Shape", "StoryRow"),
     "entity": ("Entity", "System"),
     "errors": ("HookError", "InputError", "StateError", "WorldError"),
     "handles": ("Handle",),

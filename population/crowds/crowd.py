@@ -56,6 +56,11 @@ class Crowd:
 
     _layout: _Layout | None = derived()
 
+    @property
+    def flow(self) -> Flow | None:
+        """None until its next turn, after a restore or a change of the ground."""
+        return self._layout.flow if self._layout else None
+
     def forget_ground(self) -> None:
         self._layout, self.delays = None, np.zeros(0, DELAY)
 

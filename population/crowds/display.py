@@ -13,11 +13,12 @@ from vw_runtime.navigation.ground import Ground
 
 _MOST_ARROWS = 3000
 _LEAST_SPACING_M = 2.0
+_LONGEST_ARROW_M = 3.0
 _HEADINGS = np.arange(0.0, 360.0, 22.5)
 
 
 def _flows(world: World) -> list[Flow]:
-    return [crowd._layout.flow for crowd in world.get(Crowds).active if crowd._layout]
+    return [crowd.flow for crowd in world.get(Crowds).active if crowd.flow]
 
 
 def _version(world: World) -> object:
@@ -29,17 +30,17 @@ def _version(world: World) -> object:
 def _arrows(world: World) -> Iterator[Shape]:
     units = np.array([direction(heading) for heading in _HEADINGS.tolist()])
     for flow in _flows(world):
-        points, fields, step_m = flow._lattice.points, flow._fields, flow._lattice.raster.step_m
-        ways = fields[fields["cost"].argmin(axis=0), np.arange(len(points))]
+        places, ways, step_m = flow.nearest_ways()
         leads = (ways["cost"] < NO_WAY) & ((ways["x"] != 0.0) | (ways["y"] != 0.0))
-        places, ways = np.column_stack([points["x"], points["y"]])[leads], ways[leads]
+        places, ways = places[leads], ways[leads]
         spacing_m = max(_LEAST_SPACING_M, step_m * float(np.sqrt(len(places) / _MOST_ARROWS)))
+        length_m = min(0.7 * spacing_m, _LONGEST_ARROW_M)
         _, kept = np.unique(places // spacing_m, axis=0, return_index=True)
         along = ways["x"][kept, None] * units[:, 0] + ways["y"][kept, None] * units[:, 1]
         for index, heading in enumerate(_HEADINGS.tolist()):
             # A thin sector that opens backwards is an arrowhead.
             tips, back = places[kept][along.argmax(axis=1) == index], (heading + 180.0) % 360.0
-            yield Shape("sector", "way", tips.tolist(), 0.7 * spacing_m, facing=back, spread=30.0)
+            yield Shape("sector", "way", tips.tolist(), length_m, facing=back, spread=30.0)
 
 
 DISPLAY = (

@@ -137,6 +137,12 @@ class Flow:
         cells.target_x[row], cells.target_y[row], cells.target_cell[row] = at.x, at.y, -1
         return False
 
+    def nearest_ways(self) -> tuple[Floats, Table, float]:
+        """Each point's x and y, its `WAY` to the nearest goal, and the metres between points."""
+        points, fields = self._lattice.points, self._fields
+        ways = fields[fields["cost"].argmin(axis=0), np.arange(len(points))]
+        return np.column_stack([points["x"], points["y"]]), ways, self._lattice.raster.step_m
+
     def densities(self) -> Floats:
         """People per square metre at each of the posts, as `steer` has just found them."""
         found: Floats = self._density[self._beside]
