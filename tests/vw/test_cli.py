@@ -19,9 +19,9 @@ def recording(tmp_path_factory):
     """Long enough to have a keyframe in the middle, with a shot before it and one after."""
     folder = tmp_path_factory.mktemp("recording")
     stoic = '[[actor]]\nname = "bob"\npersonality = "stoic"\nat = [-50, -50]\n'
-    (folder / "yard.toml").write_text(YARD + stoic + SHOT + SHOT.replace("= 1", "= 41"))
+    (folder / "yard.toml").write_text(YARD + stoic + SHOT + SHOT.replace("= 1", "= 61"))
     with vw.Simulation(vw.load_slice(folder / "yard.toml"), folder / "run.vwr") as sim:
-        sim.run(46)
+        sim.run(66)
     return folder / "run.vwr"
 
 
@@ -102,7 +102,7 @@ def test_a_failed_synctest_exits_1_and_says_where_its_recording_went(
         ("log REC --from 3 --to 2", "later than"),
         ("picture REC -o REC", "is an input"),
         ("picture REC -o old.vwr", r"\.png"),
-        ("picture REC -o new.png --at 99", "from 0 to 46"),
+        ("picture REC -o new.png --at 99", "from 0 to 66"),
         ("picture REC -o new.png --radius 0", "radius"),
         ("bake cut.osm -o old.vwr", "cut.osm: "),
         ("bake cut.osm -o cut.osm", "is an input"),
@@ -143,18 +143,18 @@ def test_log_filters_by_event_entity_and_time(cli, recording):
     for flags, wanted in [
         (["--event", "task.started"], lambda record: record["event"] == "task.started"),
         (["--entity", "ann"], lambda record: record["entity"] == "ann"),
-        (["--from", 1, "--to", 41], lambda record: 1 <= record["time"] <= 41),
+        (["--from", 1, "--to", 61], lambda record: 1 <= record["time"] <= 61),
     ]:
         found = json_lines(cli("log", recording, "--json", *flags))
         assert [] != found == list(filter(wanted, everything)) != everything
 
 
-@pytest.mark.parametrize("from_s", [0, 40.5])
+@pytest.mark.parametrize("from_s", [0, 60.5])
 def test_log_recovers_trace_records_by_simulating_again(cli, recording, from_s):
     live = vw.Simulation(vw.load_slice(recording.with_name("yard.toml")), trace=True)
-    live.run(43)
+    live.run(63)
     expected = [(r.id, r.frame, r.event, r.entity) for r in live.journal.find(from_time=from_s)]
-    found = json_lines(cli("log", recording, "--trace", "--json", "--from", from_s, "--to", 43))
+    found = json_lines(cli("log", recording, "--trace", "--json", "--from", from_s, "--to", 63))
     assert [(r["id"], r["frame"], r["event"], r["entity"]) for r in found] == expected
     assert any(record["id"] is None for record in found)
 
@@ -178,7 +178,7 @@ def test_log_ends_quietly_when_its_reader_does(recording):
 
 def test_picture_shows_the_moment_after_the_last_stimulus_unless_told(cli, recording, tmp_path):
     late, early = tmp_path / "late.png", tmp_path / "early.png"
-    assert "at 43.8 s: 3 people" in cli("picture", recording, "-o", late).out
+    assert "at 63.8 s: 3 people" in cli("picture", recording, "-o", late).out
     assert "1 fleeing" in cli("picture", recording, "-o", early, "--at", 3, "--radius", 30).out
     with Image.open(early) as image:
         assert image.format == "PNG"

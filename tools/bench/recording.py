@@ -7,7 +7,7 @@ import vw
 from bench.figures import Figure, mean_cpu_s
 
 SLICE = "rush-hour"
-SETTLING_S, TIMED_S, TURN_S = 40, 240, 2  # Whole numbers of keyframes.
+SETTLING_S, TIMED_S, TURN_S = 60, 240, 2  # Whole numbers of keyframes.
 
 
 def measure(map_path: Path | None) -> list[Figure]:

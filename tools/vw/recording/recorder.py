@@ -34,7 +34,7 @@ from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
 from vw_runtime.navigation.ground import Ground
 
-_KEYFRAME_S = 40
+_KEYFRAME_S = 60
 _TRACK_BLOCK_S = 10
 _SAMPLES_PER_S = 5
 _SAMPLES_PER_FULL = 10
