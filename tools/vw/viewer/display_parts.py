@@ -5,17 +5,14 @@ from typing import Any
 
 import attrs
 
-from vw.display.model import Display, Shown
+from vw.display.model import Display, Layer, Shown
 
 ROW_SHARDS = 32
 
 
 def display_summary(display: Display) -> dict[str, Any]:
     return {
-        "layers": [
-            {"name": x.name, "about": x.about, "styles": [*x.styles.items()], "shown": x.shown}
-            for x in display.layers
-        ],
+        "layers": [_legend(layer) for layer in display.layers],
         "plots": [attrs.asdict(plot) for plot in display.plots],
         "notes": list(display.notes),
         "rowShards": ROW_SHARDS,
@@ -31,6 +28,13 @@ def display_parts(display: Display) -> Iterator[tuple[str, object]]:
         shards[sum(name.encode()) % ROW_SHARDS].append((name, own))
     for index, shard in enumerate(shards):
         yield f"rows/{index}", shard
+
+
+def _legend(layer: Layer) -> dict[str, Any]:
+    """With only the styles that this run uses."""
+    used = {shown.shape.style for shown in layer.shapes}
+    styles = [(style, colour) for style, colour in layer.styles.items() if style in used]
+    return {"name": layer.name, "about": layer.about, "styles": styles, "shown": layer.shown}
 
 
 def _shape(shown: Shown) -> list[object]:

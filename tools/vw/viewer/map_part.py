@@ -1,5 +1,6 @@
 """The city as the page paints it: shapes by what they are, names, and what is demolished when."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -37,7 +38,7 @@ def map_part(city: City) -> dict[str, Any]:
         "buildings": list(_shapes(city.buildings)),
         "doors": city.doors[["x", "y"]].tolist(),
         "places": [{"name": p.name, "kind": p.kind, "x": p.x, "y": p.y} for p in places],
-        "streets": sorted(_streets(city.lines), key=lambda street: -street["rank"]),
+        "streets": sorted(_streets(city.lines), key=lambda each: -each["length"] * each["width"]),
     }
 
 
@@ -61,21 +62,18 @@ def _shapes(shapes: Shapes) -> Iterator[dict[str, Any]]:
 
 
 def _streets(lines: Shapes) -> Iterator[dict[str, Any]]:
-    """The straight stretches along which a name could be written. Long, wide ones rank first."""
-    pieces, widths = defaultdict(list), defaultdict[str, float](float)
+    """The straight stretches along which a name could be written."""
+    pieces, widths = defaultdict(list), defaultdict[tuple[str, bool], float](float)
     for index, (row, tags) in enumerate(zip(lines.rows, lines.tags, strict=True)):
         is_street = "highway" in tags and "generated" not in tags and row["level"] >= 0
-        if is_street and (name := tags.get("name")):
-            pieces[name].append(lines.rings(index)[0])
-            widths[name] = max(widths[name], float(row["width_m"]))
-    for name, own in pieces.items():
+        if is_street and tags.get("name"):
+            key = tags["name"], bool(row["surface"] == Surface.ROAD)
+            pieces[key].append(lines.rings(index)[0])
+            widths[key] = max(widths[key], float(row["width_m"]))
+    for (name, is_road), own in pieces.items():
+        street = {"name": name, "isRoad": is_road, "width": widths[name, is_road]}
         joined = shapely.line_merge(shapely.MultiLineString(own)).simplify(_STRAIGHT_WITHIN_M)
         for line in shapely.get_parts(joined):
-            points = np.round(shapely.get_coordinates(line), 1)
-            for ends in np.hstack([points[:-1], points[1:]]):
-                if (length_m := shapely.LineString(ends.reshape(2, 2)).length) >= _SHORTEST_NAMED_M:
-                    yield {
-                        "name": name,
-                        "ends": ends.tolist(),
-                        "rank": int(length_m * widths[name]),
-                    }
+            for start, end in itertools.pairwise(np.round(shapely.get_coordinates(line), 1)):
+                if (length_m := shapely.LineString([start, end]).length) >= _SHORTEST_NAMED_M:
+                    yield street | {"ends": [*start, *end], "length": round(length_m)}

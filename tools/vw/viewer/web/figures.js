@@ -5,9 +5,9 @@ import { RADIANS, clamp } from "./numbers.js";
 
 // From the bottom layer to the top.
 export const GROUPS = new Map([
-  ["dummy props", { colour: "grey", size: 0.5, shape: "square" }],
+  ["dummy props", { colour: "grey", size: 0.4, shape: "square" }],
   ["real props", { colour: "orange", size: 0.6, shape: "square" }],
-  ["vehicles", { colour: "grey", size: 1, shape: "square" }],
+  ["vehicles", { colour: "ink", size: 1, shape: "square" }],
   ["far", { colour: "sky", size: 0.85 }],
   ["mid", { colour: "green", size: 1 }],
   ["near", { colour: "blue", size: 1 }],
@@ -17,7 +17,7 @@ export const GROUPS = new Map([
   ["players", { colour: "ink", size: 1.5, isNamed: true }],
 ]);
 const KINDS = { player: "players", animal: "animals", vehicle: "vehicles" };
-const PROPS_FROM_SCALE = 1.5;
+const DETAIL_FROM_SCALE = 2;
 const HEADINGS_FROM_SCALE = 3;
 const HEADING_STEPS = 32;
 const REACH_PX = 12;
@@ -35,50 +35,56 @@ export function groupsOf(moment, run) {
 }
 
 // True to life when close enough, and never too small to see.
-export const radiusAt = (scale) => Math.max(clamp(1.1 + 0.8 * scale, 1.6, 4.2), 0.25 * scale);
+export const radiusAt = (scale) => Math.max(clamp(1.2 + 0.7 * scale, 1.4, 4.8), 0.25 * scale);
 
 export function paintFigures(pen, view, groups, theme) {
   for (const [name, group] of GROUPS) {
-    if (name.endsWith("props") && view.scale < PROPS_FROM_SCALE) continue;
-    const colour = theme.marks[group.colour], radius = radiusAt(view.scale) * group.size;
-    const hasHeading = !group.shape && view.scale >= HEADINGS_FROM_SCALE;
-    const stamps = stampsOf(group, radius, colour, theme.halo, hasHeading);
+    if (name.endsWith("props") && view.scale < DETAIL_FROM_SCALE) continue;
+    const radius = radiusAt(view.scale) * group.size;
+    const paint = painterOf(pen, name, group, radius, view.scale, theme);
+    pen.fillStyle = theme.marks[group.colour];
     for (const pose of groups.get(name) ?? []) {
       const across = view.across(pose.x), down = view.down(pose.y);
-      if (!view.shows(across, down, 2 * radius + (pose.length || 0) * view.scale)) continue;
-      pen.globalAlpha = pose.level < 0 ? 0.4 : 1;
-      if (pose.kind === "vehicle") {
-        paintVehicle(pen, across, down, pose, view.scale, theme);
-      } else {
-        const stamp = stamps(hasHeading ? Math.round((pose.heading / 360) * HEADING_STEPS) & (HEADING_STEPS - 1) : 0);
-        const size = stamp.width / devicePixelRatio;
-        pen.drawImage(stamp, across - size / 2, down - size / 2, size, size);
-      }
+      if (!view.shows(across, down, 2 * radius + pose.length * view.scale)) continue;
+      if (pose.level < 0) pen.globalAlpha = 0.4;
+      paint(pose, across, down);
+      if (pose.level < 0) pen.globalAlpha = 1;
     }
   }
-  pen.globalAlpha = 1;
+}
+
+// Without a graphics card, a rectangle is quickest, then a copied picture, and a curve is slow.
+function painterOf(pen, name, group, radius, scale, theme) {
+  if (name === "vehicles") return (pose, across, down) => paintVehicle(pen, across, down, pose, scale, theme);
+  if (group.shape === "square" || (scale < DETAIL_FROM_SCALE && !group.isNamed)) {
+    const half = 0.85 * radius;
+    return (_, across, down) => pen.fillRect(across - half, down - half, 2 * half, 2 * half);
+  }
+  const hasHeading = scale >= HEADINGS_FROM_SCALE;
+  const stamps = stampsOf(group, radius, theme.marks[group.colour], theme.halo, hasHeading);
+  return (pose, across, down) => {
+    const stamp = stamps(hasHeading ? Math.round((pose.heading / 360) * HEADING_STEPS) & (HEADING_STEPS - 1) : 0);
+    const size = stamp.width / devicePixelRatio;
+    pen.drawImage(stamp, across - size / 2, down - size / 2, size, size);
+  };
 }
 
 const stampSets = new Map();
 
-// Copying a small picture is several times quicker than filling a curve.
 function stampsOf(group, exactRadius, colour, halo, hasHeading) {
   const radius = Math.round(exactRadius * 4) / 4;
   const key = [radius, colour, hasHeading, devicePixelRatio].join();
   if (stampSets.get(group)?.key !== key) stampSets.set(group, { key, stamps: [] });
   const { stamps } = stampSets.get(group);
-  return (step) => (stamps[step] ??= newStamp(group.shape, radius, colour, halo, hasHeading ? step : null));
+  return (step) => (stamps[step] ??= newStamp(radius, colour, halo, hasHeading ? step : null));
 }
 
-function newStamp(shape, radius, colour, halo, step) {
+function newStamp(radius, colour, halo, step) {
   const canvas = document.createElement("canvas");
   const half = Math.ceil(radius * (step === null ? 1 : 1.7) + 1);
   const pen = freshPen(canvas, 2 * half, 2 * half);
   pen.translate(half, half);
-  if (shape === "square") {
-    pen.rect(-radius, -radius, 2 * radius, 2 * radius);
-    pen.globalAlpha = 0.7;
-  } else if (step === null) {
+  if (step === null) {
     pen.arc(0, 0, radius, 0, 2 * Math.PI);
   } else {
     pen.rotate((-2 * Math.PI * step) / HEADING_STEPS);
@@ -87,7 +93,7 @@ function newStamp(shape, radius, colour, halo, step) {
     pen.closePath();
   }
   Object.assign(pen, { strokeStyle: halo, fillStyle: colour, lineWidth: Math.min(radius / 2, 2), lineJoin: "round" });
-  if (!shape) pen.stroke();
+  pen.stroke();
   pen.fill();
   return canvas;
 }
@@ -97,7 +103,6 @@ function paintVehicle(pen, across, down, pose, scale, theme) {
   pen.save();
   pen.translate(across, down);
   pen.rotate(-pose.heading * RADIANS);
-  pen.fillStyle = theme.marks.grey;
   pen.beginPath();
   pen.roundRect(-length / 2, -width / 2, length, width, width / 4);
   pen.fill();
@@ -120,8 +125,8 @@ export function paintRing(pen, view, pose, radius, colour, width) {
 export function poseNear(view, poses, across, down) {
   let best, least = Math.max(REACH_PX, 1.5 * radiusAt(view.scale));
   for (const pose of poses.values()) {
-    if (pose.kind === "prop" && view.scale < PROPS_FROM_SCALE) continue;
-    const handicap = pose.kind === "prop" ? 6 : (-(pose.width || 0) * view.scale) / 2;
+    if (pose.kind === "prop" && view.scale < DETAIL_FROM_SCALE) continue;
+    const handicap = pose.kind === "prop" ? 6 : (-pose.width * view.scale) / 2;
     const distance = Math.hypot(view.across(pose.x) - across, view.down(pose.y) - down) + handicap;
     if (distance < least) [best, least] = [pose, distance];
   }

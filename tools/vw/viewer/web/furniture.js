@@ -31,5 +31,6 @@ export function drawFurniture(state) {
 function overlaySwitch(state, { name, about, styles }) {
   const box = element("input", { type: "checkbox", value: name, onchange: () => state.toggleOverlay(name) });
   const keys = styles.map(([style, colour]) => legendKey(state.theme.marks[colour], spaced(style), "", "square"));
-  return element("div", {}, element("label", { title: about }, box, spaced(name)), element("div", { className: "styles" }, ...keys));
+  const hint = keys.length ? { title: about } : { title: `${about} (nothing in this run)`, className: "soft" };
+  return element("div", {}, element("label", hint, box, spaced(name)), element("div", { className: "styles" }, ...keys));
 }

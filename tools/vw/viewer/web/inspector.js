@@ -13,13 +13,16 @@ export function drawInspector(state) {
   byId("follow").hidden = byId("deselect").hidden = !selected;
   byId("follow").ariaPressed = String(state.isFollowing);
 
-  const sections = pose ? [["", poseRows(pose)], ...run.sectionsAt(selected, time)] : [];
+  const sections = pose ? [["pose", poseRows(pose)], ...run.sectionsAt(selected, time)] : [];
   refill(byId("facts"), [selected, record, JSON.stringify(sections)], () => {
     if (pose) return sections.filter(([, rows]) => rows.length).flatMap(section);
     const hint = selected ? "Not on the map at this moment." : !record && "Click anyone on the map, or search by name.";
     return [hint && element("p", { className: "soft" }, hint)];
   });
-  refill(byId("chain"), [record], () => (record ? causesAndEffects(state, record) : []));
+  refill(byId("chain"), [record], () => {
+    byId("inspector").scrollTop = 0;
+    return record ? causesAndEffects(state, record) : [];
+  });
 
   const life = (selected && run.story.byEntity.get(selected)) || [], past = countBy(life, time);
   refill(byId("life"), [run, selected, past, record], () => {
@@ -35,7 +38,7 @@ function poseRows({ kind, tier, representation, activity, speed, x, y, level }) 
 }
 
 function section([name, rows]) {
-  return [name && element("h3", {}, spaced(name)), element("dl", {}, ...definitions(rows))];
+  return [element("h3", {}, spaced(name)), element("dl", {}, ...definitions(rows))];
 }
 
 function causesAndEffects(state, record) {

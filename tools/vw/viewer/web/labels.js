@@ -15,23 +15,28 @@ export class Labeller {
     Object.assign(this, { pen, view, theme });
   }
 
-  // Centred on a point of the screen, if there is room. Says whether there was.
-  write(words, across, down, { colour, size = 11, weight = 400, angle = 0, room = Infinity, padding = 0 }) {
-    const { pen } = this;
+  // Centred on a point of the screen, if there is room.
+  write(words, across, down, style) {
+    if (this.reserve(words, across, down, style)) this.paint(words, across, down, style);
+  }
+
+  reserve(words, across, down, { size = 11, weight = 400, angle = 0, room = Infinity, padding = 0 }) {
     if (!this.view.shows(across, down)) return false;
-    const text = words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS - 1)}…` : words;
-    pen.font = `${weight} ${size}px ${FONT}`;
-    const { width } = pen.measureText(text);
-    if (width > room || !this.#claim(across, down, width / 2 + padding, size / 2 + padding, angle)) return false;
+    this.pen.font = `${weight} ${size}px ${FONT}`;
+    const { width } = this.pen.measureText(shortened(words));
+    return width <= room && this.#claim(across, down, width / 2 + padding, size / 2 + padding, angle);
+  }
+
+  paint(words, across, down, { colour, size = 11, weight = 400, angle = 0 }) {
+    const { pen } = this;
     pen.save();
     pen.translate(across, down);
     pen.rotate(angle);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-    Object.assign(pen, { strokeStyle: `${this.theme.halo}cc`, fillStyle: colour });
-    pen.strokeText(text, 0, 0);
-    pen.fillText(text, 0, 0);
+    Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, strokeStyle: `${this.theme.halo}bb`, fillStyle: colour });
+    pen.strokeText(shortened(words), 0, 0);
+    pen.fillText(shortened(words), 0, 0);
     pen.restore();
-    return true;
   }
 
   #claim(across, down, halfWidth, halfHeight, angle) {
@@ -49,27 +54,37 @@ export class Labeller {
   }
 }
 
+const shortened = (words) => (words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS - 1)}…` : words);
+
+export const landmarkStyle = (theme) => ({ colour: theme.placeLabel, size: 12, weight: 600 });
+
+// Returns the landmarks that have room, unwritten: crowds gather there, so they go on top later.
 export function paintNames(pen, view, map, theme) {
   const labeller = new Labeller(pen, view, theme);
-  const written = new Map();
-  const once = (name, x, y, style) => {
-    const across = view.across(x), down = view.down(y), others = written.get(name) ?? [];
-    if (others.some(([a, d]) => Math.hypot(a - across, d - down) < REPEAT_PX)) return;
-    if (labeller.write(name, across, down, style)) written.set(name, [...others, [across, down]]);
+  const placed = new Map();
+  const reserve = (name, across, down, style) => {
+    const others = placed.get(name) ?? [];
+    if (others.some(([a, d]) => Math.hypot(a - across, d - down) < REPEAT_PX)) return false;
+    return labeller.reserve(name, across, down, style) && placed.set(name, [...others, [across, down]]);
   };
-  for (const kind of LANDMARKS) {
-    for (const { name, x, y } of map.places.filter((place) => place.kind === kind)) {
-      once(name, x, y, { colour: theme.placeLabel, size: 12, weight: 600, padding: view.scale < 1.5 ? 16 : 6 });
-    }
-  }
-  for (const { name, ends: [x0, y0, x1, y1] } of map.streets) {
-    const room = Math.hypot(x1 - x0, y1 - y0) * view.scale, angle = Math.atan((y0 - y1) / (x1 - x0));
+  const write = (...label) => reserve(...label) && labeller.paint(...label);
+
+  const padding = view.scale < 1.5 ? 28 : 6;
+  const landmarks = LANDMARKS.flatMap((kind) => map.places.filter((place) => place.kind === kind))
+    .filter(({ name, x, y }) => reserve(name, view.across(x), view.down(y), { ...landmarkStyle(theme), padding }));
+  for (const { name, isRoad, width, length, ends: [x0, y0, x1, y1] } of map.streets) {
+    const room = length * view.scale, angle = Math.atan((y0 - y1) / (x1 - x0));
+    // People walk down the middle of a lane, so its name goes beside it.
+    const aside = isRoad || view.scale < 1.5 ? 0 : (width * view.scale) / 2 + 9;
     const spots = Math.ceil(room / REPEAT_PX / 1.5);
     for (let spot = 0.5; spot < spots; spot++) {
-      const share = spot / spots;
-      once(name, x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, { colour: theme.label, angle, room, padding: 5 });
+      const across = view.across(x0 + ((x1 - x0) * spot) / spots) + aside * Math.sin(angle);
+      const down = view.down(y0 + ((y1 - y0) * spot) / spots) - aside * Math.cos(angle);
+      write(name, across, down, { colour: theme.label, angle, room, padding: 5 });
     }
   }
-  if (view.scale < MINOR_PLACES_FROM_SCALE) return;
-  for (const { name, x, y } of map.places) once(name, x, y, { colour: theme.placeLabel, size: 10.5, padding: 14 });
+  for (const { name, x, y } of view.scale < MINOR_PLACES_FROM_SCALE ? [] : map.places) {
+    write(name, view.across(x), view.down(y), { colour: theme.placeLabel, size: 10.5, padding: 18 });
+  }
+  return landmarks;
 }

@@ -24,8 +24,9 @@ window.viewer = {
   select: settled((state, name) => state.select(name)),
   lookAt: settled((state, x, y, scale) => state.lookAt(x, y, scale)),
 
-  drawNow() {
+  drawNow(seconds = app.state.time) {
     const began = performance.now();
+    app.state.seek(seconds);
     app.draw();
     // A canvas puts off painting until its pixels are wanted.
     const probe = new OffscreenCanvas(1, 1).getContext("2d");

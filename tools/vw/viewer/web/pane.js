@@ -3,7 +3,7 @@
 import { Backdrop } from "./backdrop.js";
 import { element, freshPen } from "./dom.js";
 import { GROUPS, groupsOf, paintFigures, paintRing, poseNear, radiusAt } from "./figures.js";
-import { Labeller, paintNames } from "./labels.js";
+import { Labeller, landmarkStyle, paintNames } from "./labels.js";
 import { OverlayPainter } from "./overlays.js";
 import { paintTerrain } from "./terrain.js";
 import { View } from "./view.js";
@@ -15,6 +15,7 @@ const MOST_OVERLAY_LABELS = 30;
 export class Pane {
   #backdrop = new Backdrop();
   #hovered = null;
+  #landmarks = [];
 
   constructor(state, run) {
     const index = state.runs.indexOf(run);
@@ -35,7 +36,7 @@ export class Pane {
     const pen = freshPen(this.canvas), moment = run.momentAt(time), ground = run.groundAt(time);
     this.#backdrop.draw(pen, view, [theme, ground], isZooming, (onto, within) => {
       paintTerrain(onto, within, run.map, ground, theme);
-      paintNames(onto, within, run.map, theme);
+      this.#landmarks = paintNames(onto, within, run.map, theme);
     });
     const labels = this.overlays
       .filter((painter) => state.overlays.has(painter.layer.name))
@@ -56,6 +57,7 @@ export class Pane {
     }
     const inView = labels.filter(([, across, down]) => view.shows(across, down));
     for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) labeller.write(words, across, down, { colour });
+    for (const { name, x, y } of this.#landmarks) labeller.write(name, view.across(x), view.down(y), landmarkStyle(theme));
   }
 
   // Those who are somewhere else in the other run, or not in it.

@@ -27,7 +27,9 @@ export class State {
     this.start = Math.min(...runs.map((run) => run.firstFrame / run.hz));
     this.end = Math.max(...runs.map((run) => run.lastFrame / run.hz));
     this.time = this.start;
-    this.layers = [...new Map(runs.flatMap((run) => run.layers).map((layer) => [layer.name, layer])).values()];
+    this.layers = [...Map.groupBy(runs.flatMap((run) => run.layers), (layer) => layer.name).values()]
+      .map((alike) => ({ ...alike[0], styles: [...new Map(alike.flatMap((layer) => layer.styles))] }))
+      .sort((a, b) => !a.styles.length - !b.styles.length); // Those with nothing to show go last.
     this.overlays = new Set(this.layers.filter((layer) => layer.shown).map((layer) => layer.name));
   }
 

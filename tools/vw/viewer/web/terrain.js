@@ -83,7 +83,7 @@ function paintDoors(pen, view, doors, theme) {
   for (const [x, y] of doors) {
     if (!view.shows(view.across(x), view.down(y))) continue;
     pen.beginPath();
-    pen.arc(view.across(x), view.down(y), Math.min(0.45 * view.scale, 5), 0, 2 * Math.PI);
+    pen.arc(view.across(x), view.down(y), Math.min(0.25 * view.scale + 0.5, 3), 0, 2 * Math.PI);
     pen.fill();
   }
 }

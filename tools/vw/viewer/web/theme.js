@@ -23,12 +23,12 @@ export const THEMES = {
       red: "#ff7433", purple: "#e890c2", grey: "#858c97", ink: "#ffffff",
     },
     surfaces: {
-      water: "#122c42", grass: "#1e3128", wood: "#1b3626", field: "#272d23", garden: "#202b26",
-      road: "#262a32", platform: "#383a47", rail: "#24262c", barrier: "#565a63",
+      water: "#122c42", grass: "#1c2e26", wood: "#1a3125", field: "#20261f", garden: "#1b2421",
+      road: "#2e343e", platform: "#424657", rail: "#24262c", barrier: "#565a63",
     },
-    land: "#1b1e24", void: "#101216", paving: "#383d47", kerb: "#2b2f37", shore: "#1f4460",
-    rail: "#646975", tunnel: "#9a97b838", shadow: "#00000055", wall: "#514e54",
-    roofs: ["#302e34", "#343137", "#2d2c32", "#363339"],
+    land: "#191c22", void: "#101216", paving: "#3f4754", kerb: "#2b2f37", shore: "#1f4460",
+    rail: "#646975", tunnel: "#9a97b838", shadow: "#00000055", wall: "#423d3d",
+    roofs: ["#262425", "#292626", "#242224", "#2b2828"],
     halo: "#14171c", label: "#aab1bc", placeLabel: "#d2bfa6", grid: "#30353e", bars: "#4b525e",
   },
 };
