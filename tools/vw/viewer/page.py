@@ -19,6 +19,7 @@ from vw_runtime import InputError, Registry
 from vw_runtime.core.progress import Progress, silently
 
 FORMAT_VERSION = 1
+_MOST_QUOTED = 100
 
 
 def build_page(
@@ -104,10 +105,14 @@ def _comparison(
         "subsystem": found.subsystem,
         "entity": value and value.entity,
         "value": value and f"{value.place}: {value.left} → {value.right}",
-        "inputs": [f"{each.key}: {each.left} → {each.right}" for each in found.inputs],
+        "inputs": [f"{x.key}: {_quoted(x.left)} → {_quoted(x.right)}" for x in found.inputs],
         "note": found.note,
         "records": [(int(x.side == "right"), x.record.id) for x in found.story.first],
     }
+
+
+def _quoted(value: object) -> str:
+    return "none" if value is None else str(value)[:_MOST_QUOTED]
 
 
 def _json(value: object) -> bytes:

@@ -17,7 +17,7 @@ export const GROUPS = new Map([
   ["players", { colour: "ink", size: 1.5, isNamed: true }],
 ]);
 const KINDS = { player: "players", animal: "animals", vehicle: "vehicles" };
-const DETAIL_FROM_SCALE = 2;
+const DETAIL_FROM_SCALE = 2.4;
 const HEADINGS_FROM_SCALE = 3;
 const HEADING_STEPS = 32;
 const REACH_PX = 12;
@@ -62,9 +62,10 @@ function painterOf(pen, name, group, radius, scale, theme) {
   }
   const hasHeading = scale >= HEADINGS_FROM_SCALE;
   const stamps = stampsOf(group, radius, theme.marks[group.colour], theme.halo, hasHeading);
+  const density = devicePixelRatio; // Slow to read.
   return (pose, across, down) => {
     const stamp = stamps(hasHeading ? Math.round((pose.heading / 360) * HEADING_STEPS) & (HEADING_STEPS - 1) : 0);
-    const size = stamp.width / devicePixelRatio;
+    const size = stamp.width / density;
     pen.drawImage(stamp, across - size / 2, down - size / 2, size, size);
   };
 }
@@ -80,7 +81,7 @@ function stampsOf(group, exactRadius, colour, halo, hasHeading) {
 }
 
 function newStamp(radius, colour, halo, step) {
-  const canvas = document.createElement("canvas");
+  const canvas = new OffscreenCanvas(1, 1);
   const half = Math.ceil(radius * (step === null ? 1 : 1.7) + 1);
   const pen = freshPen(canvas, 2 * half, 2 * half);
   pen.translate(half, half);
@@ -95,7 +96,7 @@ function newStamp(radius, colour, halo, step) {
   Object.assign(pen, { strokeStyle: halo, fillStyle: colour, lineWidth: Math.min(radius / 2, 2), lineJoin: "round" });
   pen.stroke();
   pen.fill();
-  return canvas;
+  return canvas.transferToImageBitmap();
 }
 
 function paintVehicle(pen, across, down, pose, scale, theme) {

@@ -43,7 +43,7 @@ export class Pane {
       .flatMap((painter) => painter.draw(pen, view, moment, theme, isZooming));
     const groups = groupsOf(moment, run), radius = radiusAt(view.scale);
     paintFigures(pen, view, groups, theme);
-    for (const pose of this.#differing(moment)) paintRing(pen, view, pose, radius + 2.5, theme.marks.purple, 1);
+    for (const pose of this.#differing(moment)) paintRing(pen, view, pose, 1.3 * radius + 3.5, theme.marks.purple, 1.2);
 
     const picked = [state.selected, this.#hovered].map((name) => moment.poses.get(name)).filter(Boolean);
     for (const pose of picked) {

@@ -12,7 +12,7 @@ export class Run {
   #onLoad;
   #parts = new Map();
   #loading = new Set();
-  #moment = { frame: NaN, poses: new Map(), facings: new Map() };
+  #moment = { frame: -1, poses: new Map(), facings: new Map() };
 
   // `entry` is the run's entry in the manifest. `onLoad` is called as each lazy part arrives.
   static async open(source, entry, onLoad) {
