@@ -3,8 +3,10 @@
 import base64
 import json
 import re
+import shutil
 import webbrowser
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,6 +103,15 @@ def test_a_browser_opens_only_where_there_is_a_display(cli, recorded, monkeypatc
         monkeypatch.setenv("DISPLAY", display)
         assert cli("view", recorded, "--to", "0", *flags).code == 0
     assert opened == [recorded.with_suffix(".html").resolve().as_uri()]
+
+
+def test_the_manual_s_commands_write_the_pages_that_it_names(cli, recorded, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(recorded, "run.vwr")
+    for line in re.findall(r"^vw (view [^#\n]*)", manual, re.MULTILINE):
+        assert cli(*line.split(), "--no-open").code == 0
+    assert {page.name for page in tmp_path.glob("*.html")} == {"run.html", "part.html"}
 
 
 @pytest.mark.parametrize(

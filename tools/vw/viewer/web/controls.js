@@ -31,6 +31,7 @@ export function listenToControls(state, pane) {
   byId("speed").onchange = ({ target }) => state.change({ speed: Number(target.value) });
   byId("scrubber").oninput = ({ target }) => state.seek(Math.round(target.value * state.run.hz) / state.run.hz);
   byId("event-filter").onchange = ({ target }) => state.change({ event: target.value });
+  byId("copy-link").hidden = window !== top;
   byId("sides").hidden = state.runs.length < 2;
   byId("sides").append(...state.runs.map((run) =>
     element("button", { onclick: () => state.change({ run, record: null }) }, state.nameOf(run))));

@@ -27,15 +27,24 @@ export class Labeller {
     return width <= room && this.#claim(across, down, width / 2 + padding, size / 2 + padding, angle);
   }
 
-  paint(words, across, down, { colour, size = 11, weight = 400, angle = 0 }) {
+  paint(words, across, down, { colour, size = 11, weight = 400, angle = 0, hasPlate = false }) {
     const { pen } = this;
     pen.save();
     pen.translate(across, down);
     pen.rotate(angle);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-    Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, strokeStyle: `${this.theme.halo}bb`, fillStyle: colour });
-    pen.strokeText(shortened(words), 0, 0);
-    pen.fillText(shortened(words), 0, 0);
+    Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, strokeStyle: `${this.theme.halo}bb`, fillStyle: this.theme.halo });
+    const text = shortened(words);
+    if (hasPlate) {
+      const half = pen.measureText(text).width / 2 + 5;
+      pen.beginPath();
+      pen.roundRect(-half, -0.75 * size, 2 * half, 1.45 * size, 5);
+      pen.fill();
+    } else {
+      pen.strokeText(text, 0, 0);
+    }
+    pen.fillStyle = colour;
+    pen.fillText(text, 0, 0);
     pen.restore();
   }
 

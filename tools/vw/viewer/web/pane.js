@@ -53,7 +53,7 @@ export class Pane {
     const labeller = new Labeller(pen, view, theme);
     const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || []);
     for (const { name, x, y } of new Set([...picked, ...cast])) {
-      labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 15, { colour: theme.marks.ink, size: 12, weight: 600 });
+      labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 16, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });
     }
     const inView = labels.filter(([, across, down]) => view.shows(across, down));
     for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) labeller.write(words, across, down, { colour });
