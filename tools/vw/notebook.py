@@ -58,10 +58,14 @@ def cell_html(
         with Recording(path) as recording:
             page = build_page([recording], sim.slice.registry)
     return (
-        f'<iframe sandbox="allow-scripts" title="{html.escape(sim.slice.source.name)}" '
+        f'<iframe sandbox="allow-scripts" title="{html.escape(_title(sim))}" '
         f'style="width: 100%; height: {_HEIGHT_PX}px; border: 0" srcdoc="{html.escape(page)}">'
         "</iframe>"
     )
+
+
+def _title(sim: "Simulation") -> str:
+    return Path(sim.slice.source.name).stem
 
 
 def _repeats(
@@ -102,7 +106,7 @@ def _picture(sim: "Simulation", poses: _Poses, caption: str) -> str:
         for row, name in zip(*poses, strict=True)
     ]
     moment = Moment(sim.time, figures, ())
-    scene = scene_of(Path(sim.slice.source.name).stem, moment, sim.cast)
+    scene = scene_of(_title(sim), moment, sim.cast)
     centre, radius_m = usual_view(sim.city, moment, None, None)
     image = draw_scene(sim.city, scene, centre=centre, radius_m=radius_m, size_px=_PICTURE_PX)
     image.save(png := io.BytesIO(), "PNG")
