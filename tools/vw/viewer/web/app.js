@@ -3,7 +3,7 @@
 import { remember, restore } from "./address.js";
 import { listenToControls } from "./controls.js";
 import { byId, setText } from "./dom.js";
-import { drawFurniture } from "./furniture.js";
+import { coveredWidth, drawFurniture } from "./furniture.js";
 import { drawInspector } from "./inspector.js";
 import { Pane } from "./pane.js";
 import { drawRunPanel, showDifference } from "./run-panel.js";
@@ -76,7 +76,7 @@ export class App {
     run.momentAt(state.time);
     await Promise.all(run.loading);
     const player = [...run.momentAt(state.time).poses.values()].find((pose) => pose.kind === "player");
-    if (run.map.sketched) state.showWholeMap(this.panes[0].view);
+    if (run.map.sketched) state.showWholeMap(this.panes[0].view, coveredWidth());
     else Object.assign(state.camera, { x: player?.x ?? run.map.start[0], y: player?.y ?? run.map.start[1] });
   }
 

@@ -18,8 +18,8 @@ export function drawCharts(state) {
     const areGroups = names.every((name) => GROUPS.has(name));
     const colours = names.map((name, i) => state.theme.marks[areGroups ? GROUPS.get(name).colour : COLOURS[i % COLOURS.length]]);
     const now = run.frameAt(state.time), at = Math.max(countWhile(plot.frames, (frame) => frame <= now) - 1, 0);
-    refill(keys, [at, state.theme, canvas.clientWidth], () => {
-      paint(canvas, state, plot, colours, at);
+    refill(keys, [at, Math.floor(state.time), state.theme, canvas.clientWidth], () => {
+      paint(canvas, state, plot, colours);
       return names.map((name, i) => {
         const amounts = [plot.series[name][at], plot.limits[name]?.[at]].filter(Number.isFinite);
         return legendKey(colours[i], spaced(name), amounts.map(amountText).join(" of "));
@@ -37,13 +37,14 @@ function figure(state, plot) {
   return element("figure", {}, heading, canvas, element("div", { className: "keys" }));
 }
 
-function paint(canvas, { start, end, run, theme }, plot, colours, at) {
+function paint(canvas, { start, end, time, run, theme }, plot, colours) {
   const pen = freshPen(canvas), width = canvas.clientWidth, floor = canvas.clientHeight - 6;
   const lines = Object.values(plot.series);
   if (plot.stacked) lines.forEach((line, i) => (lines[i] = line.map((value, j) => value + (lines[i - 1]?.[j] ?? 0))));
   const values = [...lines, ...Object.values(plot.limits)].flat();
   const low = values.reduce((a, b) => Math.min(a, b), 0), high = values.reduce((a, b) => Math.max(a, b), 0) || 1;
-  const across = (j) => AXIS_PX + ((plot.frames[j] / run.hz - start) / (end - start || 1)) * (width - AXIS_PX - 1);
+  const acrossAt = (seconds) => AXIS_PX + ((seconds - start) / (end - start || 1)) * (width - AXIS_PX - 1);
+  const across = (j) => acrossAt(plot.frames[j] / run.hz);
   const down = (value) => floor - ((value - low) / (high - low)) * (floor - 6);
   const trace = (line) => {
     pen.beginPath();
@@ -72,5 +73,5 @@ function paint(canvas, { start, end, run, theme }, plot, colours, at) {
     pen.stroke();
     pen.setLineDash([]);
   }
-  Object.assign(pen, { fillStyle: theme.marks.ink }).fillRect(Math.round(across(at)), 0, 1, floor);
+  Object.assign(pen, { fillStyle: theme.marks.ink }).fillRect(Math.round(acrossAt(time)), 0, 1, floor);
 }

@@ -103,10 +103,11 @@ export class State {
     this.change({ camera: { x, y, scale: clamp(scale, ...SCALES) }, isFollowing: false });
   }
 
-  showWholeMap({ width, height }) {
+  // Clear of the `covered` pixels at the left.
+  showWholeMap({ width, height }, covered) {
     const [west, south, east, north] = this.run.map.bounds;
-    const scale = 0.94 * Math.min(width / (east - west || 1), height / (north - south || 1));
-    this.lookAt((west + east) / 2, (south + north) / 2, scale);
+    const scale = 0.94 * Math.min((width - covered) / (east - west || 1), height / (north - south || 1));
+    this.lookAt((west + east - covered / scale) / 2, (south + north) / 2, scale);
   }
 
   pan(across, down) {
