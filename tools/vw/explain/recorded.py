@@ -48,6 +48,10 @@ def _evidence(recording: Recording, entity: str, registry: Registry | None) -> E
     if not (recording.mentions(entity) or may_be_generated(entity, stems)):
         known = [*recording.entities(), *generated_like(entity, stems)]
         raise InputError(f"{recording.path}: {unknown_name('entity', entity, known)}")
+    return evidence_of(recording, registry)
+
+
+def evidence_of(recording: Recording, registry: Registry | None = None) -> Evidence:
     try:
         terms = Terms(recording.meta.get(HEADER_KEY) or {name: {} for name in recording.events})
     except (AttributeError, LookupError, TypeError, ValueError) as error:

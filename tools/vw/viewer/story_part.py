@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from vw.explain.answer import decided_by, sentence, spaced
-from vw.explain.evidence import Evidence
-from vw.explain.terms import HEADER_KEY, Terms
+from vw.explain.recorded import evidence_of
 from vw.recording.reader import Recording
-from vw_runtime import InputError, Record
+from vw_runtime import Record
 from vw_runtime.core.records import Query
 
 _MOMENT = re.compile(r"\bat (\d+\.\d\d) s\b")
@@ -15,7 +14,7 @@ _MOMENT = re.compile(r"\bat (\d+\.\d\d) s\b")
 
 def story_part(recording: Recording, frames: range) -> dict[str, list[Any]]:
     """The records of these frames and all that led to them, a column at a time, by id."""
-    evidence = _evidence(recording)
+    evidence = evidence_of(recording)
     query = Query(from_time=frames[0] / recording.hz, to_time=frames[-1] / recording.hz)
     told = {record.id: record for record in recording.story(query)}
     for record in list(told.values()):
@@ -42,15 +41,6 @@ def expectations(recording: Recording) -> list[dict[str, Any]]:
         moment = _MOMENT.search(outcome["explanation"])
         found.append({**outcome, "time": float(moment[1]) if moment else recording.seconds})
     return found
-
-
-def _evidence(recording: Recording) -> Evidence:
-    try:
-        terms = Terms(recording.meta.get(HEADER_KEY) or {name: {} for name in recording.events})
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        problem = f"this recording's header is damaged ({error!r}); record it again"
-        raise InputError(f"{recording.path}: {problem}") from None
-    return Evidence(terms, recording.tuning, recording.seconds, recording.story, lambda *_: [])
 
 
 def _place(record: Record) -> tuple[float, float] | None:
