@@ -124,7 +124,7 @@ def test_entities_in_no_bucket_add_not_one_line_of_work_to_a_frame(world, add):
         return events.count("line")
 
     add("ann", Phase.ALL)
-    world.step()
+    lines_in_a_frame()  # The first fills caches.
     alone = lines_in_a_frame()
     for _ in range(500):
         add("")
