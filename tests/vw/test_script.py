@@ -89,6 +89,24 @@ def test_an_expectation_that_fails_says_which_link_broke(simulate, cues, expect,
         sim.check()
 
 
+@pytest.mark.parametrize(
+    ("expect", "time"),
+    [
+        (f"never = {LOW}", 1),
+        (f"count = {LOW}\nat_most = 1", 2),
+        (f"count = {LOW}\nat_least = 3", 4),
+        (LOW_HIGH + "within = 0.5", 3),
+        (f"sequence = [{HIGH}, {LOW}]", 3),
+        (f"event = {HIGH}\ncaused_by = {LOW}", 3),
+        ("head_count = [0, 0]\nradius_m = 9\nat_least = 1\ntime = 1.5", 1.5),
+    ],
+)
+def test_a_failure_has_the_time_of_what_decided_it_or_else_the_end(simulate, expect, time):
+    sim = simulate(f"{ring(1)}{ring(2)}{ring(3, 'high')}[[expect]]\n{expect}")
+    sim.run()
+    assert [(outcome.passed, outcome.time) for outcome in sim.outcomes()] == [(False, time)]
+
+
 @pytest.mark.rule("D3")
 @pytest.mark.parametrize(
     "copy",

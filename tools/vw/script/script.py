@@ -26,6 +26,7 @@ class Outcome:
     expectation: str
     passed: bool
     explanation: str
+    time: float  # Of what decided it, or of a broken sequence's last link; otherwise the present.
 
 
 class Script:
@@ -50,7 +51,11 @@ class Script:
 
     def outcomes(self, world: World) -> list[Outcome]:
         return [
-            Outcome(wanted.name or str(wanted), *check.verdict(wanted, world))
+            Outcome(
+                wanted.name or str(wanted),
+                *check.verdict(wanted, world),
+                time=world.time if check.time is None else check.time,
+            )
             for check, wanted in self._checks
         ]
 

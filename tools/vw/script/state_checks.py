@@ -20,6 +20,7 @@ class StateCheck(Check):
     def after_frame(self, wanted: ActorPlace | HeadCount, world: World) -> None:
         if wanted.time is not None and world.frame == world.clock.frames_in(wanted.time):
             self.passed, self.finding = _look(wanted, world)
+            self.time = world.time
 
     def verdict(self, wanted: ActorPlace | HeadCount, world: World) -> tuple[bool, str]:
         if wanted.time is None:

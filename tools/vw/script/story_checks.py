@@ -42,6 +42,8 @@ def seen_instead(misses: list[str]) -> str:
 class Check:
     """The progress of one expectation."""
 
+    time: float | None = None  # Of the record, or the look, on which the verdict rests.
+
     def see(self, wanted: Any, record: Record) -> None:
         """Take in a story record."""
 
@@ -82,9 +84,11 @@ class SequenceCheck(Check):
         if wanted.within is not None and record.time - began > wanted.within + _TIME_SLACK_S:
             if is_new and not self.too_late:
                 self.too_late = f"{describe(record)}, after {record.time - began:.2f} s"
+                self.time = record.time
         elif is_new:
             self.began.append(began)
             self.last_link, self.too_late, self.misses = describe(record), "", []
+            self.time = record.time
         else:
             self.began[link] = began
 
@@ -111,8 +115,9 @@ class NeverCheck(Check):
 
     def see(self, wanted: Never, record: Record) -> None:
         if wanted.never.matches(record):
+            if not self.times:
+                self.first, self.time = describe(record), record.time
             self.times += 1
-            self.first = self.first or describe(record)
         if wanted.given and not self.given:
             self.given = wanted.given.matches(record)
             note_near_miss(self.misses, wanted.given, record)
@@ -137,7 +142,7 @@ class CountCheck(Check):
     def see(self, wanted: Count, record: Record) -> None:
         if wanted.count.matches(record):
             if self.times in (wanted.exactly, wanted.at_most):
-                self.one_too_many = describe(record)
+                self.one_too_many, self.time = describe(record), record.time
             self.times += 1
         elif not wanted.allows(self.times) and not self.one_too_many:
             note_near_miss(self.misses, wanted.count, record)
@@ -169,6 +174,7 @@ class CauseCheck(Check):
             self.times += 1
             if not descends and not self.stray:
                 self.stray = f"{describe(record)} {self._why_stray(wanted, record)}"
+                self.time = record.time
         elif not self.times:
             note_near_miss(self.misses, wanted.event, record)
         if record.id is not None and (descends or wanted.caused_by.matches(record)):
