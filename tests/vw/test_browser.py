@@ -109,7 +109,7 @@ def search(page, words):
 
 @pytest.mark.rule("B4")
 def test_scrubbing_stepping_and_playing_move_the_time_and_the_people(visit, yard):
-    page = visit(yard.page)
+    page = visit(yard.page, "#t=0")
     before, drawn = pose(page, "bob"), pixels(page)
     assert (page.title(), before["x"], before["y"]) == ("yard", 0, 40)
     scrubber = page.get_by_label("Time", exact=True)
@@ -134,17 +134,20 @@ def test_a_click_or_a_search_selects_and_a_cause_leads_to_its_moment(visit, yard
     expect(page.locator("#selected")).to_have_text("ann")
     for words in ("near tier", "mood", "flee", "marrows"):
         expect(page.locator("#facts")).to_contain_text(words)
+    expect(page.locator("#chain")).to_contain_text("ann started the task flee")
     (fled,) = yard.sim.journal.find("task.started", entity="ann", task="flee")
     (cause,) = yard.sim.journal.find(id=fled.cause)
     page.locator(f'#life [data-record="{fled.id}"] .cause').click()
     assert state(page)["record"] == cause.id
     assert state(page)["time"] == pytest.approx(cause.time)
-    expect(page.locator("#chain")).to_contain_text("gunshot")
+    expect(page.locator("#chain")).to_contain_text("the command gunshot")
 
 
 @pytest.mark.rule("B4")
 def test_every_overlay_toggles_and_a_plugins_is_among_them(visit, yard):
     page = visit(yard.page, "#t=2&overlay=")
+    legend, ground = (page.locator(each).bounding_box() for each in ("#layers", "#map-0"))
+    assert legend["x"] + legend["width"] <= ground["x"]
     bare, painted = pixels(page), set()
     boxes = page.locator("#overlays").get_by_role("checkbox").all()
     assert len(boxes) == len(yard.sim.slice.registry.all("overlay")) + 1
@@ -161,6 +164,9 @@ def test_every_overlay_toggles_and_a_plugins_is_among_them(visit, yard):
 @pytest.mark.rule("B5")
 def test_the_link_restores_the_time_and_the_selection(visit, yard):
     page = visit(yard.page)
+    (shot,) = yard.sim.journal.find("stimulus.raised")
+    assert state(page)["time"] > shot.time  # Without a link, it opens on the reaction.
+    page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     search(page, "bob")
@@ -195,6 +201,8 @@ def test_a_notebook_cell_holds_a_working_viewer_of_the_run_so_far(visit, simulat
     (ann,) = sim.poses()[sim.poses()["name"] == "ann"]
     assert pose(cell, "ann")["x"] == pytest.approx(ann["x"], abs=0.05)
     assert cell.locator("#notes").inner_text() == ""
+    assert ".vwr" not in cell.locator("header").inner_text()
+    expect(cell.locator("#copy-link")).to_be_hidden()
     assert cell.evaluate("origin") == "null"
 
 

@@ -63,6 +63,7 @@ def test_a_failed_expectation_keeps_its_name_out_of_the_markup_and_has_its_momen
     page = view()
     (failed,) = json.loads(part(page, "manifest"))["runs"][0]["expectations"]
     assert (failed["expectation"], failed["time"]) == ("</script><b>quiet", 2.0)
+    assert json.loads(part(page, "manifest"))["runs"][0]["opensAt"] == 2.0
     assert "<b>quiet" not in page
 
 

@@ -51,7 +51,7 @@ def cell_html(
         advice = f"For a run of more than {_LONGEST_S} s, record it and use vw view."
         return _picture(sim, poses, advice)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "run.vwr"
+        path = Path(folder) / f"{_title(sim)}.vwr"
         if not _repeats(sim, orders, outcomes, path):
             why = "This world was changed other than by commands, so the viewer cannot repeat it."
             return _picture(sim, poses, why)

@@ -12,7 +12,7 @@ from vw_runtime.core.display import Overlay
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Query
 
-_AFTER_STIMULUS_S = 2.8  # People have reacted, and the overlay of its reach has not yet gone.
+AFTER_STIMULUS_S = 2.8  # People have reacted, and the overlay of its reach has not yet gone.
 _BEFORE_STIMULUS_S = 2.0
 _PLAYS_S = 10.0
 _FPS = 12.5
@@ -88,7 +88,7 @@ class Request:
         if self.at is not None:
             return self.at
         stimulus_s = _last_stimulus_s(recording)
-        after_s = math.inf if stimulus_s is None else stimulus_s + _AFTER_STIMULUS_S
+        after_s = math.inf if stimulus_s is None else stimulus_s + AFTER_STIMULUS_S
         return min(after_s, recording.seconds)
 
     def point(self) -> tuple[float, float] | None:

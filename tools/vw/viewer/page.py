@@ -8,15 +8,17 @@ import orjson
 
 from vw.diffing.comparison import diff
 from vw.display.gathering import gather
+from vw.picture.request import AFTER_STIMULUS_S
 from vw.recording.reader import Recording
 from vw.viewer.bundle import bundle
 from vw.viewer.display_parts import display_parts, display_summary
 from vw.viewer.map_part import ground_changes, map_part
 from vw.viewer.pose_parts import first_frames, joined_blocks, pose_part
-from vw.viewer.story_part import expectations, story_part
+from vw.viewer.story_part import story_part
 from vw.wording import printable
 from vw_runtime import InputError, Registry
 from vw_runtime.core.progress import Progress, silently
+from vw_runtime.core.records import Query
 
 FORMAT_VERSION = 1
 _MOST_QUOTED = 100
@@ -89,9 +91,21 @@ def _add_run(
         "blockEnds": block_ends,
         "codes": recording.codes,
         "ground": ground_changes(recording),
-        "expectations": expectations(recording),
+        "expectations": recording.outcomes or [],
+        "opensAt": _opening_time(recording, frames),
         **display_summary(display),
     }
+
+
+def _opening_time(recording: Recording, frames: range) -> float:
+    """The first failure, or else the reaction to the last stimulus, or else the middle."""
+    first_s, last_s = frames[0] / recording.hz, frames[-1] / recording.hz
+    failures = (each["time"] for each in recording.outcomes or () if not each["passed"])
+    if shown := [time for time in failures if first_s <= time <= last_s]:
+        return float(min(shown))
+    stimuli = recording.story(Query("stimulus.raised", from_time=first_s, to_time=last_s))
+    reactions = (record.time + AFTER_STIMULUS_S for record in stimuli)
+    return min(max(reactions, default=(first_s + last_s) / 2), last_s)
 
 
 def _comparison(

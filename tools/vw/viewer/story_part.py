@@ -1,6 +1,5 @@
-"""The story in the words of `vw why`, and the expectations that were checked against it."""
+"""The story in the words of `vw why`."""
 
-import re
 from typing import Any
 
 from vw.explain.answer import decided_by, sentence, spaced
@@ -8,8 +7,6 @@ from vw.explain.recorded import evidence_of
 from vw.recording.reader import Recording
 from vw_runtime import Record
 from vw_runtime.core.records import Query
-
-_MOMENT = re.compile(r"\bat (\d+\.\d\d) s\b")
 
 
 def story_part(recording: Recording, frames: range) -> dict[str, list[Any]]:
@@ -32,15 +29,6 @@ def story_part(recording: Recording, frames: range) -> dict[str, list[Any]]:
         "decidedBy": [decided_by(record, recording.tuning) for record in records],
         "place": [_place(record) for record in records],
     }
-
-
-def expectations(recording: Recording) -> list[dict[str, Any]]:
-    """Each has the first time that its explanation gives, or else the end of the run."""
-    found = []
-    for outcome in recording.outcomes or ():
-        moment = _MOMENT.search(outcome["explanation"])
-        found.append({**outcome, "time": float(moment[1]) if moment else recording.seconds})
-    return found
 
 
 def _place(record: Record) -> tuple[float, float] | None:

@@ -3,7 +3,7 @@
 import { remember, restore } from "./address.js";
 import { listenToControls } from "./controls.js";
 import { byId, setText } from "./dom.js";
-import { coveredWidth, drawFurniture } from "./furniture.js";
+import { drawFurniture } from "./furniture.js";
 import { drawInspector } from "./inspector.js";
 import { Pane } from "./pane.js";
 import { drawRunPanel, showDifference } from "./run-panel.js";
@@ -36,6 +36,7 @@ export class App {
     listenToControls(state, this.panes[0]);
     listenToSearch(state);
     addEventListener("resize", redraw);
+    byId("layers").ontoggle = redraw; // Open, it takes its width from the map.
     addEventListener("hashchange", () => restore(state, location.hash));
     await this.#chooseFirstView(location.hash);
     await this.settle();
@@ -62,7 +63,7 @@ export class App {
       byId(`tab-${name}`).ariaSelected = String(name === state.tab);
     }
     state.runs.forEach((each, i) => (byId("sides").children[i].ariaPressed = String(each === run)));
-    setText(byId("status"), [run.file, run.seed && `seed ${run.seed}`, cityTime(run, state.time)].filter(Boolean).join(" · "));
+    setText(byId("status"), [window === top && run.file, run.seed && `seed ${run.seed}`, cityTime(run, state.time)].filter(Boolean).join(" · "));
     PANELS[state.tab](state);
     drawFurniture(state);
     drawTimeline(state);
@@ -71,12 +72,13 @@ export class App {
   async #chooseFirstView(hash) {
     const { state } = this, { run } = state;
     if (Number.isFinite(state.comparison?.time)) showDifference(state);
+    else state.seek(Math.round(run.opensAt * run.hz) / run.hz);
     restore(state, hash);
     if (new URLSearchParams(hash.slice(1)).has("view")) return;
     run.momentAt(state.time);
     await Promise.all(run.loading);
     const player = [...run.momentAt(state.time).poses.values()].find((pose) => pose.kind === "player");
-    if (run.map.sketched) state.showWholeMap(this.panes[0].view, coveredWidth());
+    if (run.map.sketched) state.showWholeMap(this.panes[0].view);
     else Object.assign(state.camera, { x: player?.x ?? run.map.start[0], y: player?.y ?? run.map.start[1] });
   }
 

@@ -2,7 +2,6 @@
 
 import { hashOf } from "./address.js";
 import { byId, definitions, element } from "./dom.js";
-import { coveredWidth } from "./furniture.js";
 import { SPEEDS } from "./state.js";
 import { jumpToMark } from "./timeline.js";
 
@@ -16,7 +15,7 @@ export function listenToControls(state, pane) {
     "step-on": () => state.step(1),
     "zoom-in": () => state.zoom(ZOOM_STEP),
     "zoom-out": () => state.zoom(1 / ZOOM_STEP),
-    "zoom-all": () => state.showWholeMap(pane.view, coveredWidth()),
+    "zoom-all": () => state.showWholeMap(pane.view),
     follow: () => state.toggleFollowing(),
     deselect: () => state.select(null),
     theme: () => state.toggleTheme(),

@@ -28,11 +28,6 @@ export function drawFurniture(state) {
   setText(byId("credit"), [...new Set(state.runs.map((each) => each.map.credit))].filter(Boolean).join("; "));
 }
 
-export function coveredWidth() {
-  const { open, offsetLeft, offsetWidth } = byId("layers");
-  return open ? offsetLeft + offsetWidth : 0;
-}
-
 function overlaySwitch(state, { name, about, styles }) {
   const box = element("input", { type: "checkbox", value: name, onchange: () => state.toggleOverlay(name) });
   const keys = styles.map(([style, colour]) => legendKey(state.theme.marks[colour], spaced(style), "", "square"));

@@ -5,6 +5,7 @@ import { amountText, spaced } from "./numbers.js";
 import { countBy, recordItem, recordList, recordsAround } from "./records.js";
 
 const MOST_LINKS = 30;
+const MOST_TASK_LINKS = 3;
 const MOST_EFFECTS = 12;
 
 export function drawInspector(state) {
@@ -19,12 +20,14 @@ export function drawInspector(state) {
     const hint = selected ? "Not on the map at this moment." : !record && "Click anyone on the map, or search by name.";
     return [hint && element("p", { className: "soft" }, hint)];
   });
-  refill(byId("chain"), [record], () => {
-    byId("inspector").scrollTop = 0;
-    return record ? causesAndEffects(state, record) : [];
-  });
 
   const life = (selected && run.story.byEntity.get(selected)) || [], past = countBy(life, time);
+  const task = record ? null : life.findLast((each, i) => i < past && each.event === "task.started");
+  refill(byId("chain"), [record, task], () => {
+    if (!record) return task && run.story.causeOf(task) ? whyTask(state, task) : [];
+    byId("inspector").scrollTop = 0;
+    return causesAndEffects(state, record);
+  });
   refill(byId("life"), [run, selected, past, record], () => {
     const items = recordsAround(state, life, past, { ahead: 3, behind: 200 });
     return items.length ? [element("h3", {}, "Story, newest first"), recordList(items)] : [];
@@ -41,18 +44,23 @@ function section([name, rows]) {
   return [element("h3", {}, spaced(name)), element("dl", {}, ...definitions(rows))];
 }
 
+const listOf = (state, records) => recordList(records.map((each) => recordItem(state, each, { withCause: false })));
+
+function whyTask(state, task) {
+  return [element("h3", {}, "What led to their latest task"), listOf(state, state.run.story.chainTo(task).slice(-MOST_TASK_LINKS))];
+}
+
 function causesAndEffects(state, record) {
   const { story } = state.run, effects = story.byCause.get(record.id) ?? [];
-  const list = (records) => recordList(records.map((each) => recordItem(state, each, { withCause: false })));
   const more = effects.length - MOST_EFFECTS;
   return [
     element("h3", {}, "Why, from the first cause"),
-    list(story.chainTo(record).slice(-MOST_LINKS)),
+    listOf(state, story.chainTo(record).slice(-MOST_LINKS)),
     effects.length && element(
       "details",
       { className: "effects", open: effects.length <= 3 },
       element("summary", {}, `It led to ${amountText(effects.length)} ${effects.length === 1 ? "record" : "records"}`),
-      list(effects.slice(0, MOST_EFFECTS)),
+      listOf(state, effects.slice(0, MOST_EFFECTS)),
       more > 0 && element("p", { className: "soft" }, `and ${amountText(more)} more`),
     ),
   ];

@@ -103,11 +103,10 @@ export class State {
     this.change({ camera: { x, y, scale: clamp(scale, ...SCALES) }, isFollowing: false });
   }
 
-  // Clear of the `covered` pixels at the left.
-  showWholeMap({ width, height }, covered) {
+  showWholeMap({ width, height }) {
     const [west, south, east, north] = this.run.map.bounds;
-    const scale = 0.94 * Math.min((width - covered) / (east - west || 1), height / (north - south || 1));
-    this.lookAt((west + east - covered / scale) / 2, (south + north) / 2, scale);
+    const scale = 0.94 * Math.min(width / (east - west || 1), height / (north - south || 1));
+    this.lookAt((west + east) / 2, (south + north) / 2, scale);
   }
 
   pan(across, down) {
