@@ -44,13 +44,14 @@ from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
-_STATE_WITHOUT_HOOKS = (Bodies, Props, Reservations, Census, CrowdSource, Bridge, Pathfinder)
+_STATE_WITHOUT_HOOKS = (Bodies, Fleet, Props, Reservations, Census, CrowdSource, Bridge, Pathfinder)
 _POPULATION_STATE = (PedPool, ScenarioPoints, SpawnRequests, Zones)
 _IN_FRAME_ORDER = (
     Ground,

@@ -13,13 +13,16 @@ from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
 from vw_runtime.motion.bodies import FAR, FREE, NEAR, Bodies, Kind, Tier
+from vw_runtime.motion.driving.fleet import Fleet
 
-KINDS = (*(kind.name.lower() for kind in Kind), "prop", "animal")
+KINDS = (*(kind.name.lower() for kind in Kind), "prop", "animal", "vehicle")
 TIERS = tuple(tier.name.lower() for tier in Tier)
 REPRESENTATIONS = ("real", "dummy", "superdummy")
 ACTIVITIES = tuple(activity.name.lower() for activity in Activity)
 _PROP = KINDS.index("prop")
 _ANIMAL = KINDS.index("animal")
+_VEHICLE = KINDS.index("vehicle")
+FIRST_VEHICLE_ID = 1 << 28
 
 RAW_POSE = np.dtype(
     [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity")]
@@ -54,10 +57,12 @@ def raw_poses(world: World) -> tuple[Table, list[str]]:
 
 
 def nameless_poses(world: World, *, with_far: bool) -> Table:
-    """People, then props, then animals."""
+    """People, then props, vehicles and animals."""
     bodies, props = world.get(Bodies), world.get(Props)
-    table = np.empty(len(bodies.rows) + props.count, RAW_POSE)
-    table = table[: _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)]
+    vehicles = world.get(Fleet).rows
+    table = np.empty(len(bodies.rows) + props.count + len(vehicles), RAW_POSE)
+    count = _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)
+    table = table[: count + _copy_vehicles(vehicles, with_far, table[count:])]
     if not (own := animals(world)):
         return table
     more = np.zeros(len(own), RAW_POSE)
@@ -72,6 +77,7 @@ def names_of(world: World, table: Table) -> list[str]:
     """The names of poses that were taken in this frame."""
     people, props = world.get(Bodies).names, world.get(Props).names
     others = {_PROP: props, _ANIMAL: [animal.name for animal in animals(world)]}
+    others[_VEHICLE] = world.get(Fleet).names
     pairs = zip(table["kind"].tolist(), table["index"].tolist(), strict=True)
     return [others.get(kind, people)[index] for kind, index in pairs]
 
@@ -82,7 +88,7 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
     count = 0
     for row in range(len(bodies)):
         body = bodies[row]
-        if body["kind"] != FREE and (with_far or body["tier"] != FAR):
+        if body["kind"] != FREE and not body["riding"] and (with_far or body["tier"] != FAR):
             pose = table[count]
             pose["index"] = row
             pose["id"], pose["kind"], pose["tier"] = body["id"], body["kind"], body["tier"]
@@ -103,6 +109,27 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
             pose["x"], pose["y"], pose["level"] = prop["x"], prop["y"], prop["level"]
             pose["heading"], pose["speed"] = _degrees(prop["east"], prop["north"]), 0.0
             pose["length"], pose["width"] = 0.0, 0.0
+            count += 1
+    return count
+
+
+@lean_kernel
+def _copy_vehicles(vehicles: Table, with_far: bool, table: Table) -> int:
+    count = 0
+    for row in range(len(vehicles)):
+        vehicle = vehicles[row]
+        if vehicle["id"] and (with_far or vehicle["tier"] != FAR):
+            pose = table[count]
+            pose["index"], pose["id"], pose["kind"] = (
+                row,
+                vehicle["id"] + FIRST_VEHICLE_ID,
+                _VEHICLE,
+            )
+            pose["tier"], pose["representation"] = vehicle["tier"], vehicle["tier"]
+            pose["x"], pose["y"], pose["level"] = vehicle["x"], vehicle["y"], vehicle["level"]
+            pose["heading"] = _degrees(vehicle["facing_x"], vehicle["facing_y"])
+            pose["speed"], pose["activity"] = vehicle["speed"], 0
+            pose["length"], pose["width"] = vehicle["length_m"], vehicle["width_m"]
             count += 1
     return count
 

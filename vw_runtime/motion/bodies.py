@@ -1,22 +1,12 @@
-"""Everyone awake is one row of one table, whether or not they also have an entity or a brain.
-
-Rows are reused, so a row number is only good while its owner lives; names and ids are for ever.
-"""
+"""Everyone awake is one row of one table, whether or not they also have an entity or a brain."""
 
 import enum
-import heapq
-from types import SimpleNamespace
 
 import attrs
 import numpy as np
 
-from vw_runtime.core.clock import Clock
-from vw_runtime.core.codec import derived
-from vw_runtime.core.draws import key_of
-from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Table
-from vw_runtime.core.world import World
-from vw_runtime.motion.table_print import table_print
+from vw_runtime.motion.named_rows import NamedRows
 from vw_runtime.navigation.answers import Position
 
 _FIRST_CAPACITY = 64
@@ -84,6 +74,7 @@ BODY = np.dtype(
         ("facing_x", "f8"),
         ("facing_y", "f8"),
         ("held", "i8"),  # Stands still, but keeps the intent.
+        ("riding", "i8"),  # The id of the vehicle that carries it, or 0. A rider is not drawn.
         ("owner", "i8"),  # This and the next two are the population's.
         ("distance_m", "f8"),  # To the nearest control point.
         ("control_point", "i8"),
@@ -132,53 +123,15 @@ BODY = np.dtype(
 
 
 @attrs.define(eq=False)
-class Bodies(System):
+class Bodies(NamedRows):
     table: Table = attrs.Factory(lambda: np.zeros(_FIRST_CAPACITY, BODY))
-    names: list[str] = attrs.Factory(list)  # By row; empty where free.
-    free_rows: list[int] = attrs.Factory(list)  # A heap, so the table stays dense.
-    last_id: int = 0
-
-    rows: Table = derived()  # The part of the table that has ever been used; kernels take this.
-    cells: SimpleNamespace = derived()  # `cells.x[row]`: Python's quickest way to one value.
-    row_of: dict[str, int] = derived(dict)
-    clock: Clock = derived()
-
-    def attach(self, world: World) -> None:
-        self.clock = world.clock
-        self.row_of = {name: row for row, name in enumerate(self.names) if name}
-        self._view_table()
-
-    def fingerprint(self) -> object:
-        return table_print(self.rows, self.clock.frame)
 
     def claim(self, name: str, kind: Kind, at: Position) -> int:
         """A zeroed row for someone new, standing at `at`."""
-        row = heapq.heappop(self.free_rows) if self.free_rows else self._append_row()
-        self.names[row], self.row_of[name] = name, row
-        self.last_id += 1
-        cells = self.cells
-        cells.id[row], cells.key[row], cells.kind[row] = self.last_id, key_of(name), kind
-        cells.x[row], cells.y[row], cells.level[row] = at.x, at.y, at.level
+        row, cells = self._claim(name), self.cells
+        cells.kind[row], cells.x[row], cells.y[row], cells.level[row] = kind, at.x, at.y, at.level
         cells.facing_x[row], cells.link[row], cells.tier[row] = 1.0, -1, FAR
         return row
 
-    def release(self, row: int) -> None:
-        del self.row_of[self.names[row]]
-        self.names[row] = ""
-        self.table[row] = 0
-        heapq.heappush(self.free_rows, row)
-
     def position(self, row: int) -> Position:
         return Position(self.cells.x[row], self.cells.y[row], self.cells.level[row])
-
-    def _append_row(self) -> int:
-        self.names.append("")
-        if len(self.names) > len(self.table):
-            self.table = np.concatenate([self.table, np.zeros(len(self.table), BODY)])
-            self._view_table()
-        self.rows = self.table[: len(self.names)]
-        return len(self.names) - 1
-
-    def _view_table(self) -> None:
-        self.rows = self.table[: len(self.names)]
-        self.cells = SimpleNamespace(**{name: self.table[name].data for name in BODY.names or ()})

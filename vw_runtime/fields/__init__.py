@@ -1,0 +1,1 @@
+"""Quantities that can be sampled anywhere in the city."""
