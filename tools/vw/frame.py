@@ -19,9 +19,14 @@ import population.display
 import population.lod.display
 import population.registration
 import population.residents.display
+import population.traffic.registration
+import population.transit.registration
 import vw_runtime.entities.display
 import vw_runtime.entities.registration
+import vw_runtime.entities.vehicle_registration
 import vw_runtime.motion.display
+import vw_runtime.motion.driving.registration
+import vw_runtime.motion.driving.signals_registration
 import vw_runtime.navigation.display
 from ai.bridge import Bridge
 from ai.perception.system import Perception
@@ -91,6 +96,11 @@ def standard_registry() -> Registry:
     population.registration.register(registry)
     population.conversion.registration.register(registry)
     ai.registration.register(registry)
+    vw_runtime.motion.driving.signals_registration.register(registry)
+    population.traffic.registration.register(registry)
+    population.transit.registration.register(registry)
+    vw_runtime.entities.vehicle_registration.register(registry)
+    vw_runtime.motion.driving.registration.register(registry)
     for module in _IN_DISPLAY_ORDER:
         registry.add(*module.DISPLAY)
     return registry

@@ -146,6 +146,7 @@ def _sources_hash() -> str:
     package = Path(__file__).parent
     shared = [package.parent / "core" / name for name in ("draws.py", "maths.py")]
     digest = xxhash.xxh3_128()
-    for source in [*sorted(package.rglob("*.py")), *shared]:
+    own = [path for path in package.rglob("*.py") if path.parent != package / "transit"]
+    for source in [*sorted(own), *shared]:
         digest.update(source.read_bytes())
     return digest.hexdigest()

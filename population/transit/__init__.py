@@ -1,0 +1,1 @@
+"""Buses and trains, and those who ride in them."""

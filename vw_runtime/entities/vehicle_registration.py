@@ -1,0 +1,7 @@
+"""Registers vehicles' entities and commands."""
+
+from vw_runtime.core.registry import Registry
+
+
+def register(registry: Registry) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Registers driving."""
+
+from vw_runtime.core.registry import Registry
+
+
+def register(registry: Registry) -> None:
+    pass
