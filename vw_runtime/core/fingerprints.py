@@ -20,7 +20,12 @@ from vw_runtime.core.handles import Handle
 def quick_digests(values: Iterable[object]) -> list[int]:
     """Raises `TypeError` if a value holds something that only the codec can judge."""
     texts = map(orjson.dumps, values, repeat(_plainer), repeat(orjson.OPT_NON_STR_KEYS))
-    return list(map(xxhash.xxh3_64_intdigest, texts))
+    try:
+        return list(map(xxhash.xxh3_64_intdigest, texts))
+    except TypeError as error:
+        if error.__cause__ is not None and not isinstance(error.__cause__, Exception):
+            raise error.__cause__ from None  # orjson wraps even a Ctrl-C in `_plainer`.
+        raise
 
 
 def _plainer(value: Any) -> Any:
