@@ -15,6 +15,7 @@ import attrs
 import xxhash
 
 from vw_runtime.city.model import City
+from vw_runtime.city.roads.model import SIDES
 from vw_runtime.city.storage import MAGIC, city_from_bytes, city_to_bytes
 from vw_runtime.core.errors import InputError
 from vw_runtime.core.files import cache_folder, replacing
@@ -26,12 +27,14 @@ def load_map(
     *,
     centre: tuple[float, float] | None = None,
     radius_m: float | None = None,
+    drive_on: str | None = None,
     progress: Progress = silently,
 ) -> City:
     """An OpenStreetMap file or a baked city, told apart by content. `centre` is (lat, lon)."""
     content = _read(path)
+    _check_side(drive_on)
     if content.startswith(MAGIC):
-        return _as_baked(city_from_bytes(content, str(path)), path, centre, radius_m)
+        return _as_baked(city_from_bytes(content, str(path)), path, centre, radius_m, drive_on)
     radius_m, centre = _checked_radius(radius_m), _checked_centre(centre)
 
     def build() -> City:
@@ -40,15 +43,25 @@ def load_map(
         from vw_runtime.city.tiles.building import with_tiles
 
         try:
-            city = bake(read_map(content, centre, radius_m, progress), progress)
+            data = read_map(content, centre, radius_m, progress)
+            city = bake(attrs.evolve(data, drive_on=drive_on), progress)
             return with_tiles(city, progress)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
 
-    return _cached(f"map {xxhash.xxh3_128_hexdigest(content)} {centre} {radius_m}", build)
+    return _cached(
+        f"map {xxhash.xxh3_128_hexdigest(content)} {centre} {radius_m} {drive_on}", build
+    )
 
 
-def load_town(seed: int, *, radius_m: float | None = None, progress: Progress = silently) -> City:
+def load_town(
+    seed: int,
+    *,
+    radius_m: float | None = None,
+    drive_on: str | None = None,
+    progress: Progress = silently,
+) -> City:
+    _check_side(drive_on)
     radius_m = _checked_radius(radius_m)
 
     def build() -> City:
@@ -56,10 +69,12 @@ def load_town(seed: int, *, radius_m: float | None = None, progress: Progress = 
         from vw_runtime.city.tiles.building import with_tiles
         from vw_runtime.city.town import generate_town
 
-        city = bake(attrs.evolve(generate_town(seed), radius_m=radius_m), progress)
+        city = bake(
+            attrs.evolve(generate_town(seed), radius_m=radius_m, drive_on=drive_on), progress
+        )
         return with_tiles(city, progress)
 
-    return _cached(f"town {seed} {radius_m}", build)
+    return _cached(f"town {seed} {radius_m} {drive_on}", build)
 
 
 def load_sketch(
@@ -105,6 +120,11 @@ def _checked_radius(radius_m: float | None) -> float | None:
     return None if radius_m is None else float(radius_m)
 
 
+def _check_side(drive_on: str | None) -> None:
+    if drive_on is not None and drive_on not in SIDES:
+        raise InputError(f"drive_on must be 'left' or 'right', not {drive_on!r}")
+
+
 def _checked_centre(centre: tuple[float, float] | None) -> tuple[float, float] | None:
     if centre is None:
         return None
@@ -117,8 +137,17 @@ def _checked_centre(centre: tuple[float, float] | None) -> tuple[float, float] |
 
 
 def _as_baked(
-    city: City, path: Path, centre: tuple[float, float] | None, radius_m: float | None
+    city: City,
+    path: Path,
+    centre: tuple[float, float] | None,
+    radius_m: float | None,
+    drive_on: str | None,
 ) -> City:
+    if drive_on not in (None, city.drive_on):
+        raise InputError(
+            f"{path}: this city was baked to drive on the {city.drive_on}; "
+            f"leave out drive_on, or bake it again with `vw bake MAP --drive-on {drive_on}`"
+        )
     if radius_m is not None or (centre is not None and tuple(centre) != city.origin):
         raise InputError(
             f"{path}: a baked city keeps the centre and crop that it was baked with; "

@@ -39,3 +39,4 @@ class MapData:
     credit: str = ""
     box: tuple[float, float, float, float] | None = None  # Crop: west, south, east, north.
     radius_m: float | None = None  # Crop to this circle round (0, 0) instead.
+    drive_on: str | None = None  # "left" or "right"; else as is usual at the origin.

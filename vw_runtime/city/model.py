@@ -13,6 +13,8 @@ import attrs
 import numpy as np
 import numpy.typing as npt
 
+from vw_runtime.city.roads.model import LaneGraph, no_roads
+
 if TYPE_CHECKING:
     import shapely
 
@@ -182,6 +184,8 @@ class BakeReport:
     longest_islands: tuple[Island, ...] = ()
     walkable_m2: float = 0.0  # Of a person's navmesh.
     walkable_connected_share: float = 1.0  # Of that area, the share in the largest piece.
+    road_length_m: float = 0.0  # Each direction counts.
+    road_connected_share: float = 1.0  # Of that length, the share that is `main`.
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -200,6 +204,9 @@ class City:
     report: BakeReport = attrs.Factory(BakeReport)
     tiles: Tiles | None = None  # A person's navmesh. If absent, it is built on first need.
     furniture: Table = attrs.Factory(lambda: read_only(np.zeros(0, FURNITURE)))
+    roads: LaneGraph = attrs.Factory(no_roads)
+    road_names: tuple[str, ...] = ()
+    drive_on: str = "right"
 
     def footprints(self) -> list["shapely.Polygon"]:
         """Shapely polygons of what blocks sight."""

@@ -28,6 +28,7 @@ from vw_runtime.city.model import (
     Shapes,
     Tiles,
 )
+from vw_runtime.city.roads.model import DTYPES, LaneGraph
 from vw_runtime.core.codec import Buffer
 from vw_runtime.core.errors import InputError
 from vw_runtime.core.packing import pack, unpack
@@ -60,7 +61,7 @@ def city_from_bytes(data: bytes, source: str) -> City:
 
 
 def _encode(city: City) -> bytes:
-    tables = [city.graph.nodes, city.graph.links, city.doors, city.furniture]
+    tables = [city.graph.nodes, city.graph.links, city.doors, city.furniture, *city.roads]
     for name in _SHAPES:
         shapes: Shapes = getattr(city, name)
         points = np.ascontiguousarray(shapes.points).view(_XY).ravel()
@@ -76,6 +77,8 @@ def _encode(city: City) -> bytes:
         "tags": [getattr(city, name).tags for name in _SHAPES],
         "places": [attrs.astuple(place) for place in city.places],
         "report": attrs.asdict(city.report),
+        "road_names": city.road_names,
+        "drive_on": city.drive_on,
         "tiled": city.tiles is not None,
     }
     text = orjson.dumps(description, option=orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY)
@@ -97,6 +100,7 @@ def _place(*fields: Any) -> Place:
 def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
     nodes, links, doors = [unpack_table(next(buffers), dtype) for dtype in (NODE, LINK, DOOR)]
     furniture = unpack_table(next(buffers), FURNITURE)
+    roads = LaneGraph(*[unpack_table(next(buffers), dtype) for dtype in DTYPES])
     buildings, areas, lines = [_shapes(buffers, tags) for tags in described["tags"]]
     tiles = None
     if described["tiled"]:
@@ -117,4 +121,7 @@ def _decode(described: dict[str, Any], buffers: Iterator[Buffer]) -> City:
         report=BakeReport(**described["report"], longest_islands=islands),
         tiles=tiles,
         furniture=furniture,
+        roads=roads,
+        road_names=tuple(described["road_names"]),
+        drive_on=described["drive_on"],
     )

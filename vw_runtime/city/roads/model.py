@@ -7,11 +7,13 @@ turns of one junction with a *conflict* between them.
 """
 
 import enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from vw_runtime.city.model import Table
+Table = npt.NDArray[Any]
+SIDES = ("left", "right")
 
 
 class Control(enum.IntEnum):
@@ -48,7 +50,7 @@ ROAD = np.dtype(
         ("ring", "i8"),  # The number of its roundabout, or NONE.
         ("buses_only", "i8"),
         ("main", "i8"),  # In the strongly connected part, counting portals as joined.
-        ("name", "i8"),  # Into `RoadNames`, or NONE.
+        ("name", "i8"),  # Into `City.road_names`, or NONE.
     ]
 )
 LANE = np.dtype(
@@ -101,3 +103,10 @@ class LaneGraph(NamedTuple):
     points: Table
     conflicts: Table
     crossings: Table
+
+
+DTYPES = (JUNCTION, ROAD, LANE, POINT, CONFLICT, CROSSING)  # Of a `LaneGraph`, in its order.
+
+
+def no_roads() -> LaneGraph:
+    return LaneGraph(*(np.frombuffer(b"", dtype) for dtype in DTYPES))
