@@ -10,10 +10,10 @@ from ai.decision import decide, nearby_rows, outranked_by
 from ai.events import Event, ignore
 from ai.reflexes import Reflexes, routine_slot, routine_task
 from ai.slots import Slot, Source
-from ai.task import Reflex, Task, Tree
+from ai.task import NEVER, Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
-from vw_runtime.entities.ped import Brain, Ped
+from vw_runtime.entities.ped import NO_ROW, Brain, Ped
 from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, remove_person
 from vw_runtime.motion.bodies import Bodies
 
@@ -86,6 +86,8 @@ class Mind(Brain):
         # What was just perceived never waits for a turn, so reactions ignore the timeslice.
         self.control_step(Agent(world, ped, self), full=turn == 0 or bool(self.inbox))
         ped.wake_frame = world.frame + ped.think_every - turn
+        if ped.row != NO_ROW and world.get(Bodies).cells.riding[ped.row] and not self.events:
+            ped.wake_frame = NEVER  # A rider sleeps until a task or an event wakes them.
         if not self.suppressed:
             ped.wake_frame = min(ped.wake_frame, max(self.trees.wake_frame, world.frame + 1))
 

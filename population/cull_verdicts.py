@@ -38,7 +38,7 @@ def _judge(
 ) -> int:
     """Everyone's ranges and everyone's view count."""
     x, y = body["x"], body["y"]
-    if body["owner"] != AMBIENT:
+    if body["owner"] != AMBIENT or body["riding"]:  # A rider is its vehicle's.
         return _SCRIPT_OWNED
     for zone in range(len(no_delete)):
         if length(x - no_delete[zone, 0], y - no_delete[zone, 1]) <= no_delete[zone, 2]:

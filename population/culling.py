@@ -120,7 +120,8 @@ class Cull:
 
     def _relieve_pressure(self, far_budget: int) -> None:
         """It knows no allowance, and overrides tasks and holds."""
-        far = np.flatnonzero((self._rows["tier"] == FAR) & (self._rows["kind"] == PED))
+        rows = self._rows
+        far = np.flatnonzero((rows["tier"] == FAR) & (rows["kind"] == PED) & (rows["riding"] == 0))
         count = int(np.count_nonzero(self._rows["owner"][far] == AMBIENT))
         judged = in_cull_order(self._judge(far))
         excess = judged[judged["verdict"] >= CullVerdict.KEPT][: max(count - far_budget, 0)]

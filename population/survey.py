@@ -43,7 +43,8 @@ def _survey(
         body = rows[row]
         if body["kind"] == FREE:
             continue
-        ambient = body["kind"] == PED and body["owner"] == AMBIENT
+        walks = body["kind"] == PED and not body["riding"]
+        ambient = walks and body["owner"] == AMBIENT
         nearest, nearest_m, wanted = 0, np.inf, False
         for index in range(len(keyholes)):
             keyhole = keyholes[index]
@@ -54,7 +55,7 @@ def _survey(
                 heads[index, CORE if distance_m <= settings["core_radius_m"] else OUTER] += 1
             wanted = wanted or distance_m <= nearest_cull_m * keyhole["cull_range_scale"]
         body["control_point"], body["distance_m"] = nearest, nearest_m
-        if body["kind"] == PED and body["owner"] != EVENT and not body["tier_forced"]:
+        if walks and body["owner"] != EVENT and not body["tier_forced"]:
             budgeted += 1
             far += body["tier"] == FAR
         if ambient:

@@ -5,6 +5,7 @@ from typing import ClassVar
 import attrs
 
 from vw_runtime.core.tuning import setting
+from vw_runtime.core.world import World
 
 
 @attrs.frozen
@@ -53,3 +54,15 @@ ARCHETYPES = (
     Archetype("guard", group="guards", walk_speed=1.2),
     Archetype("police", group="police"),
 )
+
+
+def identity_of(world: World, name: str, archetype: str) -> Identity:
+    sort = world.tuning.all(Archetype)[archetype]
+    spread = sort.walk_speed_spread * world.draws.bell("walk speed", name)
+    return Identity(name, archetype, _personality_of(world, name), sort.walk_speed * (1.0 + spread))
+
+
+def _personality_of(world: World, name: str) -> str:
+    personalities = list(world.tuning.all(Personality).values())
+    shares = [personality.share for personality in personalities]
+    return personalities[world.draws.weighted(shares, "personality", name) or 0].name

@@ -7,6 +7,7 @@ import attrs
 from vw_runtime.core.entity import Entity, System
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
+from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.errands import Errands
@@ -113,6 +114,8 @@ class PedPool(System):
 
 
 def release_body(world: World, row: int, reason: str | None = None) -> None:
+    if world.get(Bodies).cells.riding[row]:
+        world.get(Cabins).vacate(world, row)
     world.get(Errands).close(world, row, reason)
     world.get(Walking).stop(row)
     world.get(Bodies).release(row)

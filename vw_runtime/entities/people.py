@@ -29,7 +29,7 @@ TASK_EVENTS = (
         choices={"task": Named("task"), "tree": _TREES},
         usual_reasons=(
             *("spawned", "resumed", "command", "routine", "crowd", "released", "rested"),
-            *("arrived", "door_shut", Named("stimulus")),
+            *("arrived", "door_shut", "boarded", "alighted", Named("stimulus")),
         ),
         says="{entity} started the task {task}",
         follows=(Link("command.received", alike=True),),
@@ -42,7 +42,8 @@ TASK_EVENTS = (
         usual_reasons=(
             *("completed", "arrived", "replaced", "pre_empted", "parent_ended", "downshifted"),
             *("removed", "seat_taken", "unreachable", "door_locked", "no_pavement_near"),
-            *("start_not_walkable", "goal_not_walkable"),
+            *("start_not_walkable", "goal_not_walkable", "vehicle_gone", "vehicle_moving"),
+            *("vehicle_full", "wrecked", "no_route", "not_driving"),
         ),
         says="{entity} ended the task {task}",
         instead_of=(
@@ -69,6 +70,8 @@ class Activity(enum.IntEnum):
     EVACUATE = 9
     REST = 10
     ERRAND = 11
+    DRIVE = 12
+    RIDE = 13
 
 
 class Worth(enum.IntEnum):
@@ -93,18 +96,18 @@ def create_person(
 
 
 def archetype_of(world: World, row: int) -> Archetype:
-    return _with_key(world.tuning.all(Archetype), world.get(Bodies).cells.archetype[row])
+    return with_key(world.tuning.all(Archetype), world.get(Bodies).cells.archetype[row])
 
 
 def personality_of(world: World, row: int) -> Personality:
-    return _with_key(world.tuning.all(Personality), world.get(Bodies).cells.personality[row])
+    return with_key(world.tuning.all(Personality), world.get(Bodies).cells.personality[row])
 
 
-def _with_key(definitions: Mapping[str, T], key: int) -> T:
+def with_key(definitions: Mapping[str, T], key: int) -> T:
     for name, definition in definitions.items():
         if key_of(name) == key:
             return definition
-    raise WorldError("someone's personality or archetype is not registered in this world")
+    raise WorldError("a personality, archetype or vehicle model is not registered in this world")
 
 
 def start_routine(
@@ -122,7 +125,7 @@ def start_routine(
         walking.roam(world, row)
     elif activity is Activity.ERRAND:
         world.get(Errands).take_up(world, row)
-    elif activity not in (Activity.STAND, Activity.REST):
+    elif activity in (Activity.FOLLOW_CROWD, Activity.EVACUATE):
         follow_field(world, row)
     fields = {"task": activity.name.lower(), "tree": "primary", "priority": ROUTINE_PRIORITY}
     world.journal.story("task.started", bodies.names[row], reason, cause, **fields)

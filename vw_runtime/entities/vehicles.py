@@ -1,0 +1,92 @@
+"""A vehicle's life as a row and an entity. Callers decide when; this does it."""
+
+from typing import Any, ClassVar
+
+import attrs
+
+from vw_runtime.core.entity import Entity
+from vw_runtime.core.world import World
+from vw_runtime.entities.cabins import Cabins
+from vw_runtime.entities.occupants import alight, make_pretend, make_real, position_of
+from vw_runtime.entities.ped import NO_ROW
+from vw_runtime.entities.vehicle_models import VehicleModel
+from vw_runtime.motion.bodies import NEAR, SCRIPT, Bodies, Owner
+from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.navigation.answers import Position
+
+
+@attrs.define(eq=False)
+class Vehicle(Entity):
+    """Real and script-owned vehicles have one. Its body is `row` of `Fleet`, and it has no AI."""
+
+    digested_each_frame: ClassVar[bool] = False
+
+    row: int = NO_ROW
+
+    def retire(self, world: World) -> None:
+        if self.row != NO_ROW and not world.is_shut_down:
+            row, self.row = self.row, NO_ROW
+            _release(world, row, None)
+
+
+def create_vehicle(
+    world: World,
+    name: str,
+    model: str,
+    owner: Owner,
+    at: Position,
+    reason: str,
+    cause: int | None,
+) -> int:
+    """A row for a new superdummy, parked at `at` and facing east."""
+    fleet, sort = world.get(Fleet), world.tuning.all(VehicleModel)[model]
+    row = fleet.claim(name, sort.length_m, sort.width_m)
+    cells = fleet.cells
+    cells.model[row], cells.owner[row] = sort.key, owner
+    cells.x[row], cells.y[row], cells.level[row] = at.x, at.y, at.level
+    _tell(world, "entity.spawned", row, reason, cause)
+    return row
+
+
+def remove_vehicle(world: World, row: int, reason: str, cause: int | None, **decided: Any) -> None:
+    """Its own people go with it. Anyone else aboard is left standing where it was."""
+    _take_entity(world, row)
+    _release(world, row, _tell(world, "entity.removed", row, reason, cause, **decided))
+
+
+def fit_vehicle(world: World, row: int, cause: int | None = None) -> None:
+    """Give a vehicle the entity, driver and occupants of its tier and owner."""
+    fleet = world.get(Fleet)
+    if fleet.cells.tier[row] == NEAR or fleet.cells.owner[row] == SCRIPT:
+        if world.named(fleet.names[row]) is None:
+            world.add(Vehicle(row, name=fleet.names[row]), reason=None)
+        make_real(world, row, cause)
+    else:
+        _take_entity(world, row)
+        make_pretend(world, row, "vehicle_dummy", cause)
+
+
+def _take_entity(world: World, row: int) -> None:
+    entity = world.find(world.named(world.get(Fleet).names[row]))
+    if isinstance(entity, Vehicle) and entity.row == row:
+        entity.row = NO_ROW
+        world.remove(entity.handle, reason=None)
+
+
+def _release(world: World, row: int, cause: int | None) -> None:
+    cabins = world.get(Cabins)
+    if row in cabins.by_row:
+        make_pretend(world, row, "vehicle_removed", cause)
+        for name in list(cabins.by_row[row].riders):
+            person = world.get(Bodies).row_of[name]
+            alight(world, person, position_of(world, row), "vehicle_removed", cause)
+        del cabins.by_row[row]
+    world.get(Fleet).release(row)
+
+
+def _tell(world: World, event: str, row: int, reason: str, cause: int | None, **more: Any) -> int:
+    fleet = world.get(Fleet)
+    x, y = round(fleet.cells.x[row], 2), round(fleet.cells.y[row], 2)
+    return world.journal.story(
+        event, fleet.names[row], reason, cause, kind="vehicle", x=x, y=y, **more
+    )
