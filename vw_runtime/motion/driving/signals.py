@@ -1,0 +1,185 @@
+"""The owner of the road's conditions: the lights, the roads under water, the crossings in use."""
+
+import attrs
+import numpy as np
+
+from vw_runtime.city.model import City
+from vw_runtime.city.roads.model import NONE, SIGNALS, LaneGraph
+from vw_runtime.core.codec import derived
+from vw_runtime.core.decisions import compared
+from vw_runtime.core.draws import mix
+from vw_runtime.core.entity import System
+from vw_runtime.core.jit import Ints, Row, Table
+from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.world import World
+from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
+from vw_runtime.fields.system import Fields
+from vw_runtime.motion.driving.conditions import DARK, LIGHTS, Conditions
+from vw_runtime.motion.driving.signals_timing import TIMER, SignalSettings, set_lights
+
+SIGNAL_EVENTS = (
+    StoryEvent(
+        "signals.failed",
+        "A junction's signals went dark.",
+        ("junction", "x", "y"),
+        reasons=("no_power",),
+        says="the signals at junction {junction} went dark",
+        follows=("command.received",),
+    ),
+    StoryEvent(
+        "signals.restored",
+        "A junction's signals work again, and begin with red for everyone.",
+        ("junction", "x", "y"),
+        reasons=("power_back",),
+        says="the signals at junction {junction} came back on",
+        follows=("command.received",),
+    ),
+    StoryEvent(
+        "road.closed",
+        "Nothing may enter a road.",
+        ("road", "x", "y"),
+        reasons=("flooded",),
+        says="road {road} was closed",
+        follows=("command.received",),
+    ),
+    StoryEvent(
+        "road.reopened",
+        "A closed road is open again.",
+        ("road",),
+        reasons=("drained",),
+        says="road {road} was opened again",
+        follows=("command.received",),
+    ),
+)
+
+
+@attrs.define(eq=False)
+class Signals(System):
+    dark: list[int] = attrs.Factory(list)  # Junctions without power.
+    restarted: dict[int, int] = attrs.Factory(dict)  # By junction: the frame of its first green.
+    closed: list[int] = attrs.Factory(list)  # Roads.
+    closures: int = 0  # Counts changes to `closed`.
+    crossing_in_use: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # `Crossings` writes it.
+    fields_version: int = 0
+
+    _conditions: Conditions = derived()
+    _timers: Table = derived()
+    _durations: tuple[int, int, int] = derived()
+    _lit_frame: int = derived(int)
+
+    def attach(self, world: World) -> None:
+        graph, settings = world.get(City).roads, world.get(SignalSettings)
+        if len(self.crossing_in_use) != len(graph.crossings):
+            self.crossing_in_use = np.zeros(len(graph.crossings), np.int64)
+        lights, closed = (
+            np.zeros(len(graph.junctions), LIGHTS),
+            np.zeros(len(graph.roads), np.int64),
+        )
+        lights["aspect"], closed[self.closed] = DARK, 1
+        self._conditions = Conditions(lights, self.crossing_in_use, closed)
+        frames = world.clock.frames_in
+        self._durations = (
+            frames(settings.green_s),
+            frames(settings.amber_s),
+            frames(settings.all_red_s),
+        )
+        self._set_timers(world)
+
+    def fingerprint(self) -> object:
+        return self.fields_version, len(self.dark), self.closures
+
+    def control(self, world: World) -> None:
+        if self.fields_version != world.get(Fields).version:
+            self.fields_version = world.get(Fields).version
+            self._follow_power(world)
+            self._follow_water(world)
+
+    def conditions(self, world: World) -> Conditions:
+        """The same arrays for the world's life, brought up to this frame."""
+        if self._lit_frame != world.frame and len(self._timers):
+            self._lit_frame = world.frame
+            set_lights(
+                self._timers, self._conditions.lights, *self._durations, world.frame, world.dt
+            )
+        return self._conditions
+
+    def _set_timers(self, world: World) -> None:
+        graph, stream = world.get(City).roads, world.draws.stream("signal offset")
+        working = np.setdiff1d(_signalled(graph), self.dark).astype(np.int64)
+        self._timers, self._lit_frame = np.zeros(len(working), TIMER), -1
+        self._timers["junction"], self._timers["stages"] = (
+            working,
+            graph.junctions["stages"][working],
+        )
+        cycles = (self._timers["stages"] * sum(self._durations)).tolist()
+        self._timers["began_frame"] = [
+            self.restarted.get(junction, -(mix(stream, junction) % cycle))
+            for junction, cycle in zip(working.tolist(), cycles, strict=True)
+        ]
+        self._conditions.lights[self.dark] = (DARK, 0, 0.0)
+
+    def _follow_power(self, world: World) -> None:
+        graph, fields = world.get(City).roads, world.get(Fields)
+        power, was_dark = fields.field(world, POWER.name), set(self.dark)
+        restart = world.frame + world.clock.frames_in(world.get(SignalSettings).restart_s)
+        self.dark = []
+        for junction in _signalled(graph).tolist():
+            x, y = graph.junctions[["x", "y"]][junction].tolist()
+            told = {"junction": junction, "x": round(x, 2), "y": round(y, 2)}
+            if (patch := patch_at(power, x, y)) >= 0:
+                self.dark.append(junction)
+                if junction not in was_dark:
+                    cause = int(power.patches["cause"][patch]) or None
+                    world.journal.story("signals.failed", None, "no_power", cause, **told)
+            elif junction in was_dark:
+                self.restarted[junction] = restart
+                cause = fields.lifted_by[POWER.name]
+                world.journal.story("signals.restored", None, "power_back", cause, **told)
+        self._set_timers(world)
+
+    def _follow_water(self, world: World) -> None:
+        fields, limit_m = world.get(Fields), world.get(SignalSettings).closing_depth_m
+        patches, is_closed = (
+            fields.field(world, WATER_DEPTH.name).patches,
+            self._conditions.road_closed,
+        )
+        flooded: dict[int, None] = {}
+        for patch in patches[patches["value"] > limit_m]:
+            depth = compared(float(patch["value"]), limit_m, "signals.closing_depth_m")
+            for road, (x, y) in _roads_under(world.get(City).roads, patch).items():
+                if not is_closed[road] and road not in flooded:
+                    cause, told = int(patch["cause"]) or None, {"road": road, "x": x, "y": y}
+                    world.journal.story("road.closed", None, "flooded", cause, **told, **depth)
+                flooded[road] = None
+        for road in self.closed:
+            if road not in flooded:
+                cause = fields.lifted_by[WATER_DEPTH.name]
+                world.journal.story("road.reopened", None, "drained", cause, road=road)
+        if sorted(flooded) != self.closed:
+            is_closed[self.closed] = 0
+            self.closed, self.closures = sorted(flooded), self.closures + 1
+            is_closed[self.closed] = 1
+
+
+def _signalled(graph: LaneGraph) -> Ints:
+    return np.flatnonzero((graph.junctions["control"] == SIGNALS) & (graph.junctions["stages"] > 0))
+
+
+def _roads_under(graph: LaneGraph, patch: Row) -> dict[int, tuple[float, float]]:
+    """The roads that a patch touches, each with a wet place. A bridge stays dry; a flooded turn
+    closes the road that it leads to."""
+    counts = graph.lanes["point_count"] - 1
+    lane = np.repeat(np.arange(len(counts)), counts)
+    first = (
+        graph.lanes["first_point"][lane] + np.arange(len(lane)) - (np.cumsum(counts) - counts)[lane]
+    )
+    a, b = graph.points[first], graph.points[first + 1]
+    east, north = b["x"] - a["x"], b["y"] - a["y"]
+    toward = (patch["x"] - a["x"]) * east + (patch["y"] - a["y"]) * north
+    share = np.clip(toward / np.maximum(east * east + north * north, 1e-12), 0.0, 1.0)
+    x, y = a["x"] + east * share, a["y"] + north * share
+    off_x, off_y, road = x - patch["x"], y - patch["y"], graph.lanes["road"][lane]
+    wet = off_x * off_x + off_y * off_y <= patch["radius_m"] * patch["radius_m"]
+    wet &= (np.minimum(a["level"], b["level"]) <= 0) & (road != NONE)
+    places = zip(x[wet].round(2).tolist(), y[wet].round(2).tolist(), strict=True)
+    return dict(zip(road[wet].tolist(), places, strict=True))
