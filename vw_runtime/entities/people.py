@@ -164,10 +164,9 @@ def remove_person(world: World, row: int, reason: str, cause: int | None, **numb
     """`numbers` are the fields that say what decided it, from `compared`."""
     ped = ped_of(world, row)
     if ped is not None:
-        if world.remove(ped.handle, reason=None) is Answer.MARKED_FOR_REMOVAL:
-            return
-        ped.detach(world)
-    _tell(world, "entity.removed", row, reason, cause, **numbers)
+        ped.detach(world)  # First, or a removal between frames would release the body itself.
+    if ped is None or world.remove(ped.handle, reason=None) is not Answer.MARKED_FOR_REMOVAL:
+        _tell(world, "entity.removed", row, reason, cause, **numbers)
     release_body(world, row, reason)
 
 
