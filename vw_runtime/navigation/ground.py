@@ -1,5 +1,6 @@
 """The city as it is now: the bake, plus this world's changes. Every query goes through it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -91,6 +92,12 @@ class Ground(System):
             overlay = attrs.evolve(self.overlay, obstacles=())
             self._unobstructed = self._meshers[PERSON].mesh(overlay)
         return self._unobstructed
+
+    def swap_obstacles(self, old: Sequence[Obstacle], new: Sequence[Obstacle]) -> None:
+        """For what its owner sets down and takes up again, and tells of itself."""
+        self._change(
+            obstacles=(*(each for each in self.overlay.obstacles if each not in old), *new)
+        )
 
     def open_interior(self, world: World, x: float, y: float, cause: int | None = None) -> bool:
         """Whether the point is in a building that has a door, and so now has an interior."""
