@@ -11,7 +11,10 @@ from pathlib import Path
 import vw
 from soak import tour
 from soak.invariants import Invariants
+from vw.slices.loading import complete_registry
+from vw.slices.values import parse_setting
 from vw_runtime.core.files import replacing
+from vw_runtime.core.tuning import Tuning
 
 WARMING_MINUTES = 10
 MOST_GROWTH = 0.05
@@ -47,6 +50,9 @@ def soak(sim: vw.Simulation, minutes: int, checkpoint: Path | None = None) -> li
         if checkpoint:
             with replacing(checkpoint) as scratch:
                 scratch.write_bytes(sim.snapshot())
+    warden = invariants.warden
+    counts = "".join(f"{count:,} {what}; " for what, count in sorted(warden.counts.items()))
+    print(f"{counts}the longest stand was {warden.longest_stand_s:.0f} s", file=sys.stderr)
     return invariants.broken
 
 
@@ -57,12 +63,15 @@ def main(words: list[str]) -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--minutes", type=int, default=60)
     parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="tune")
     options = parser.parse_args(words)
     try:
         if options.checkpoint and options.checkpoint.exists():
             sim = vw.Simulation.restore(options.checkpoint.read_bytes())
         else:
-            scene = vw.load_slice(options.slice, map=options.map, seed=options.seed, tuning=_TUNING)
+            defaults = Tuning(complete_registry())
+            tuning = _TUNING | dict(parse_setting(each, defaults) for each in options.set)
+            scene = vw.load_slice(options.slice, map=options.map, seed=options.seed, tuning=tuning)
             sim = vw.Simulation(scene)
         broken = soak(sim, options.minutes, options.checkpoint)
     except (vw.InputError, OSError) as error:

@@ -4,6 +4,7 @@ import numpy as np
 
 import vw
 from soak.observer import PopObserver
+from soak.traffic import TrafficWarden
 from vw_runtime import Record
 from vw_runtime.entities.views import ACTIVITIES, KINDS, TIERS
 
@@ -16,6 +17,7 @@ class Invariants:
     def __init__(self, sim: vw.Simulation) -> None:
         self.broken: list[str] = []
         self.observer = PopObserver(sim, float(sim.tuning["population.spawn_in_view_m"]))
+        self.warden = TrafficWarden(sim)
         self._sim = sim
         self._budgets = np.array([sim.tuning[f"lod.{tier}_budget"] for tier in TIERS])
         self._changed: dict[str | None, Record] = {}  # Each person's latest change of tier.
@@ -30,6 +32,9 @@ class Invariants:
             self._report(f"over budget: {counts.tolist()}")
         if np.any(observer.poses["activity"][people] == ACTIVITIES.index("none")):
             self._report("someone has no task")
+        self.warden.look(observer.poses, observer.names)
+        while self.warden.offences:
+            self._report(self.warden.offences.pop())
         while observer.pops:
             self._report("{1} in view: {2}".format(*observer.pops.pop()))
         while observer.jumps:

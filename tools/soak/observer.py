@@ -26,7 +26,7 @@ class PopObserver:
         self.changes = 0  # Seen or not.
         self.doors_seen = 0
         self._within_m = within_m
-        self._longest_step_m = fastest_mps * sim.world.dt
+        self._fastest_mps = fastest_mps  # For a vehicle, beyond its own speed.
         self._walls = shapely.STRtree(sim.city.footprints())
         self._used_doors: list[Record] = []
         self.poses, self.names = raw_poses(sim.world)
@@ -40,10 +40,12 @@ class PopObserver:
         else:
             _, old, new = np.intersect1d(before["id"], now["id"], True, True)
         steps = np.hypot(now["x"][new] - before["x"][old], now["y"][new] - before["y"][old])
+        allowed_mps = np.maximum(now["speed"][new], before["speed"][old]) + self._fastest_mps
+        allowed_mps[now["kind"][new] != KINDS.index("vehicle")] = self._fastest_mps
         for what, poses, called, changed in (
             ("appeared", now, names, np.delete(np.arange(len(now)), new)),
             ("vanished", before, names_before, np.delete(np.arange(len(before)), old)),
-            ("jumped", now, names, new[steps > self._longest_step_m]),
+            ("jumped", now, names, new[steps > allowed_mps * self.sim.world.dt]),
         ):
             for index in changed[poses["kind"][changed] != KINDS.index("player")].tolist():
                 self._note(what, called[index], float(poses["x"][index]), float(poses["y"][index]))
