@@ -9,6 +9,7 @@ from vw_runtime.city.bake.doors import add_doors
 from vw_runtime.city.bake.drawing import line_shapes, patch_shapes
 from vw_runtime.city.bake.furniture import find_furniture
 from vw_runtime.city.bake.ground import area_surface, find_ground, with_passages
+from vw_runtime.city.bake.lanes import with_roads
 from vw_runtime.city.bake.net import Net
 from vw_runtime.city.bake.outlines import Outline, find_outlines
 from vw_runtime.city.bake.paths import add_paths, add_squares
@@ -36,7 +37,7 @@ from vw_runtime.core.maths import direction
 from vw_runtime.core.progress import Progress, silently
 
 _STAGE = "Baking the city"
-_STEPS = 6
+_STEPS = 7
 
 
 def bake(data: MapData, progress: Progress = silently) -> City:
@@ -61,6 +62,8 @@ def bake(data: MapData, progress: Progress = silently) -> City:
     progress(_STAGE, 5, _STEPS)
     city = _assemble(data, site, net, doors, places, tally)
     city = attrs.evolve(city, furniture=find_furniture(data, site.ground, region))
+    progress(_STAGE, 6, _STEPS)
+    city = with_roads(city, data, site.runs, region)
     progress(_STAGE, _STEPS, _STEPS)
     return city
 

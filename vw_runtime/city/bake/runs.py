@@ -26,6 +26,7 @@ class Run:
     role: Role
     level: int
     width_m: float
+    way: int
 
 
 def lines_of(runs: Sequence[Run]) -> Geometries:
@@ -77,7 +78,9 @@ def _runs_of(way: Way, surface: Surface, data: MapData, tally: Tally) -> list[Ru
     tags = way.tags
     role, level = meaning.role_of(tags, surface), meaning.level_of(tags)
     width_m = float(on_grid(meaning.width_m(tags, surface)))
-    return [Run(shapely.LineString(part), tags, surface, role, level, width_m) for part in parts]
+    return [
+        Run(shapely.LineString(part), tags, surface, role, level, width_m, way.id) for part in parts
+    ]
 
 
 def _cropped(runs: list[Run], region: shapely.Polygon, tally: Tally) -> list[Run]:

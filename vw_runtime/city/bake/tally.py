@@ -8,6 +8,7 @@ import numpy as np
 
 from vw_runtime.city.bake.net import Net
 from vw_runtime.city.model import BakeReport, Island, PavementGraph, Place, Shapes, Surface, Table
+from vw_runtime.city.roads.model import NONE, PORTAL, SIGNALS, LaneGraph
 
 _ISLANDS_LISTED = 5
 
@@ -47,6 +48,21 @@ class Tally:
                 Island(round(length_m, 1), float(node["x"]), float(node["y"]))
                 for length_m, node in islands
             ),
+        )
+
+    def with_roads(self, report: BakeReport, graph: LaneGraph) -> BakeReport:
+        control, roads = graph.junctions["control"], graph.roads
+        self.found["junctions"] = int(np.count_nonzero(control != PORTAL))
+        self.found["junctions with signals"] = int(np.count_nonzero(control == SIGNALS))
+        self.found["roads that leave the map"] = int(np.count_nonzero(control == PORTAL))
+        self.found["roundabouts"] = int(roads["ring"].max(initial=NONE)) + 1
+        total_m, main_m = float(roads["length_m"].sum()), float(roads["length_m"] @ roads["main"])
+        return attrs.evolve(
+            report,
+            found=_positive(self.found),
+            skipped=_positive(self.skipped),
+            road_length_m=round(total_m, 1),
+            road_connected_share=round(main_m / total_m, 4) if total_m else 1.0,
         )
 
 

@@ -1,0 +1,145 @@
+"""Paths, and the ground that a bus sweeps along them. A point is a complex number, x + iy."""
+
+import math
+
+import numpy as np
+import numpy.typing as npt
+import shapely
+
+from vw_runtime.city.bake.geometry import Geometries
+from vw_runtime.city.model import Flags, Floats
+
+Path = npt.NDArray[np.complex128]  # Its points, or *stations*, are about a metre apart.
+# Rows of points, station for station with a path, which is the first row. A vehicle's middle line
+# stays among them.
+Sweep = npt.NDArray[np.complex128]
+
+BUS_M = 12
+CLEAR_M = 2.62  # Between two sweeps: a bus's width, and a little for the gaps between stations.
+_BULB_M = 3.0
+_SLOWEST_MPS = 2.5
+
+
+def unit(vector: complex) -> complex:
+    return vector / abs(vector) if vector else 1 + 0j
+
+
+def bend_degrees(before: complex, after: complex) -> float:
+    """Positive to the left."""
+    turn = after * before.conjugate()
+    return round(math.degrees(math.atan2(turn.imag, turn.real)), 6)
+
+
+def along_m(path: Path) -> Floats:
+    return np.concatenate([[0.0], np.cumsum(np.abs(path[1:] - path[:-1]))])
+
+
+def resampled(points: Path) -> Path:
+    at_m = along_m(points)
+    steps = max(1, math.ceil(at_m[-1] - 1e-6))
+    return np.asarray(np.interp(np.arange(steps + 1) * (at_m[-1] / steps), at_m, points))
+
+
+def smoothed(path: Path, reach: int) -> Path:
+    """With its corners rounded over `reach` stations each way, and its ends where they were."""
+    reach = min(reach, len(path) - 1)
+    before, after = 2 * path[0] - path[reach:0:-1], 2 * path[-1] - path[-2 : -reach - 2 : -1]
+    weights = reach + 1.0 - np.abs(np.arange(-reach, reach + 1))
+    return np.convolve(np.concatenate([before, path, after]), weights / weights.sum(), "valid")
+
+
+def units(vectors: Path) -> Path:
+    return np.asarray(vectors / np.maximum(np.abs(vectors), 1e-9))
+
+
+def tangents(path: Path) -> Path:
+    padded = np.concatenate([path[:1], path, path[-1:]])
+    return units(padded[2:] - padded[:-2])
+
+
+def spread(values: Floats, reach: int) -> Floats:
+    """The greatest within `reach` of each."""
+    padded = np.concatenate([np.zeros(reach), values, np.zeros(reach)])
+    return np.asarray(
+        padded[np.arange(2 * reach + 1)[:, None] + np.arange(len(values))].max(axis=0)
+    )
+
+
+def sweep(path: Path) -> Sweep:
+    """The path, the line to which a bus cuts its corners, and the line of the bus's tail.
+
+    The bus has its nose on the path, and points there from the path a bus's length behind.
+    """
+    count, steps = len(path), np.arange(1, BUS_M + 1)
+    forward = tangents(path)
+    long = np.concatenate(
+        [path[0] - forward[0] * steps[::-1], path, path[-1] + forward[-1] * steps]
+    )
+    behind = np.array([[3], [6], [9]])
+    rear = np.arange(count) + BUS_M - behind
+    on_body = long[rear] + (long[rear + BUS_M] - long[rear]) * (behind / BUS_M)
+    aside = ((on_body - path) * forward.conj()).imag
+    most = aside[np.abs(aside).round(6).argmax(axis=0), np.arange(count)]
+    nose = long[2 * BUS_M :]
+    chord = nose - path
+    tail = path - units(chord) * np.maximum(BUS_M - 1 - np.abs(chord), 0)
+    return np.array([path, path + 1j * forward * most, tail])
+
+
+def touching(these: Path, those: Path) -> Flags:
+    """For each pair of points, whether bodies round them could touch."""
+    x, y = these.real[:, None] - those.real, these.imag[:, None] - those.imag
+    return np.asarray(x * x + y * y < CLEAR_M * CLEAR_M)
+
+
+def in_reach(points: Path, of: Sweep) -> Flags:
+    """Which points are in or near the box round a sweep."""
+    x, y = points.real, points.imag
+    across = (x > of.real.min() - CLEAR_M) & (x < of.real.max() + CLEAR_M)
+    return np.asarray(across & (y > of.imag.min() - CLEAR_M) & (y < of.imag.max() + CLEAR_M))
+
+
+def curve(start: complex, out: complex, end: complex, into: complex) -> Path:
+    """From `start`, heading `out`, to `end`, heading `into`."""
+    gap, turn = end - start, into * out.conjugate()
+    first = last = abs(gap) * (0.35 if turn.real > -0.5 else 0.65)
+    if abs(turn.imag) > 0.3:
+        to_corner = (into * gap.conjugate()).imag / turn.imag
+        from_corner = (gap * out.conjugate()).imag / turn.imag
+        if to_corner > 0.5 and from_corner > 0.5:
+            first, last = (0.62 * min(leg, 1.2 * abs(gap)) for leg in (to_corner, from_corner))
+    t = np.arange(25) / 24
+    s = 1 - t
+    near, far = start + out * first, end - into * last
+    return resampled(s * s * (s * start + 3 * t * near) + t * t * (3 * s * far + t * end))
+
+
+def bulb(start: complex, out: complex, end: complex) -> Path:
+    """A U-turn in the ten metres or so ahead."""
+    side = unit(start - end)
+    radius_m = max(_BULB_M, abs(start - end) / 2)
+    centre = (start + end) / 2 + out * 7.0
+    rim = [unit(side * a + out * b) for a, b in ((1, 0), (2, 1), (1, 2), (-1, 2), (-2, 1), (-1, 0))]
+    points = [start, start + out, *(centre + radius_m * each for each in rim), end + out, end]
+    return resampled(smoothed(resampled(np.array(points)), 1))
+
+
+def bend_limit_mps(path: Path) -> float:
+    """The speed that the tightest bend allows. Drivers take wide bends harder than tight ones."""
+    forward = tangents(path)
+    bend = float(np.abs(forward[3:] - forward[:-3]).max(initial=0.0)) / 3
+    radius_m = 1 / max(bend, 1e-4)
+    return max(_SLOWEST_MPS, round(math.sqrt(radius_m * (2.5 + radius_m / 10)), 1))
+
+
+def xy_of(points: Path) -> Floats:
+    return np.column_stack([points.real, points.imag])
+
+
+def lines_along(paths: list[Path]) -> Geometries:
+    """Each point's z is its station."""
+    counts = [len(path) for path in paths]
+    stations = np.concatenate([np.arange(count) for count in counts])
+    xyz = np.column_stack([xy_of(np.concatenate(paths)), stations])
+    lines = shapely.linestrings(xyz, indices=np.repeat(np.arange(len(paths)), counts))
+    return np.asarray(shapely.simplify(lines, 0.02, preserve_topology=False))
