@@ -16,6 +16,12 @@ class Census(System):
     far: int = 0
     spawned: int = 0  # Ambient people, since the start.
     culled: int = 0
+    vehicles: int = 0  # Awake, whoever owns them.
+    real_vehicles: int = 0
+    dummy_vehicles: int = 0
+    superdummy_vehicles: int = 0
+    vehicles_in_cells: int = 0
+    vehicles_lifted: int = 0  # Stuck, and put back in the cells as a last resort; since the start.
     bodyguards: int = 0
     target: int = 0  # Wanted within the core radius of the first player.
     worst_step_s: float = 0.0  # The longest that a brain goes without a full update.

@@ -29,10 +29,12 @@ from vw_runtime.city.model import City
 from vw_runtime.core.clock import Calendar
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
+from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.moves import MoveSettings, latest_move
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.navigation.spots import SPACING_M, spot_grid
 
 
@@ -95,9 +97,9 @@ class Population(System):
         """In a cycle: the newest command to move someone or their player, or to direct them all."""
         bodies = world.get(Bodies)
         player = self.points[bodies.cells.control_point[row]].player
-        return self._newest_command(world, bodies.names[row], player)
+        return self.newest_command(world, bodies.names[row], player)
 
-    def _newest_command(self, world: World, *names: str) -> int | None:
+    def newest_command(self, world: World, *names: str) -> int | None:
         moved = latest_move(world, names)
         directed = self.directed_by if world.frame <= self.directed_until else None
         return max(moved or 0, directed or 0) or None
@@ -138,7 +140,7 @@ class Population(System):
         if cull.culled and filling:
             survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
         room = far_budget - survey.far
-        causes = [self._newest_command(world, point.player) for point in self.points]
+        causes = [self.newest_command(world, point.player) for point in self.points]
         room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room, causes)
         self._spawn(world, survey, budgets, room, causes)
 
@@ -224,7 +226,10 @@ class Population(System):
         census, row_of = world.get(Census), world.get(Bodies).row_of
         requests = world.get(SpawnRequests)
         requests.upkeep(world)
-        census.people, census.bodyguards = len(row_of) - len(faded), len(requests.bodyguards)
+        riders, rigs = world.get(Cabins).vehicle_of, world.get(Cameras).rigs
+        players_riding = sum(row_of.get(rig.name) in riders for rig in rigs) if riders else 0
+        census.people = len(row_of) - len(faded) - len(riders) + players_riding
+        census.bodyguards, census.vehicles = len(requests.bodyguards), len(world.get(Fleet).row_of)
         census.faded_frames = census.faded_frames + 1 if faded and all(faded) else 0
         self.stock.run_timers(world)
         self.direction = self.direction.lasting()

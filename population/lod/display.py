@@ -6,10 +6,14 @@ import numpy as np
 
 from population.lod.settings import LodSettings
 from vw_runtime import Chart, Inspector, Overlay, Shape, World
+from vw_runtime.city.model import City
 from vw_runtime.core.display import StoryRow
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.views import TIERS
 from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.motion.driving.fleet import Fleet
+
+_RANKED = {"kind": ("ped", "vehicle")}
 
 
 def _players(world: World) -> list[str]:
@@ -26,8 +30,12 @@ def _rings(world: World) -> Iterator[Shape]:
 
 def _head_counts(world: World) -> dict[str, float]:
     rows = world.get(Bodies).rows
-    counts = np.bincount(rows["tier"][rows["kind"] == PED], minlength=len(TIERS))
-    return dict(zip(TIERS, counts.tolist(), strict=True))
+    on_foot = (rows["kind"] == PED) & (rows["riding"] == 0)
+    counts = np.bincount(rows["tier"][on_foot], minlength=len(TIERS))
+    heads = dict(zip(TIERS, counts.tolist(), strict=True))
+    if len(world.get(City).roads.roads):
+        heads["vehicles"] = len(world.get(Fleet).row_of)
+    return heads
 
 
 def _budgets(world: World) -> dict[str, float]:
@@ -47,8 +55,8 @@ DISPLAY = (
     Inspector(
         "level of detail",
         story=(
-            StoryRow("entity.spawned", "tier", "far", where={"kind": ("ped",)}),
-            StoryRow("entity.spawned", "because", "just spawned", where={"kind": ("ped",)}),
+            StoryRow("entity.spawned", "tier", "far", where=_RANKED),
+            StoryRow("entity.spawned", "because", "just spawned", where=_RANKED),
             StoryRow("lod.changed", "tier", "{tier}"),
             StoryRow("lod.changed", "because", "{reason}, at {distance_m} m"),
         ),

@@ -1,4 +1,7 @@
-"""The only writer of tiers. Near people have a brain, mid ones an entity, far ones just a row."""
+"""The only writer of tiers. Near people have a brain, mid ones an entity, far ones just a row.
+
+Vehicles have the same tiers, as real, dummy and superdummy, with radii and budgets of their own.
+"""
 
 from typing import Any
 
@@ -6,16 +9,21 @@ import attrs
 import numpy as np
 
 from population.census import Census
+from population.control_point import ControlPoint
 from population.lod.ranking import rank
 from population.lod.reasons import trace_refusals, why_changed
 from population.lod.settings import LodSettings
+from population.lod.vehicles import VehicleRanking
 from population.manager import Population
 from vw_runtime import Handle, System, World
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
+from vw_runtime.entities.vehicles import fit_vehicle
 from vw_runtime.entities.views import TIERS
 from vw_runtime.motion.bodies import SCRIPT, Bodies, Tier
+from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.named_rows import NamedRows
 
 
 @attrs.define(eq=False)
@@ -40,6 +48,7 @@ class LodManager(System):
         if world.journal.tracing:
             trace_refusals(world, wanted)
         census.near, census.mid, census.far = counts.tolist()
+        self._rank_vehicles(world, points, max(settled_by, 0))
         census.worst_step_s = world.clock.frames_in(1.0 / settings.distant_think_hz) * world.dt
 
     def post_pre_render(self, world: World) -> None:
@@ -55,6 +64,13 @@ class LodManager(System):
         world.get(Bodies).cells.tier_forced[row] = int(tier is not None)
         if tier is not None:
             self._set_tier(world, row, tier, "forced", cause)
+
+    def force_vehicle(self, world: World, row: int, tier: Tier | None, cause: int | None) -> None:
+        """As `force`, for a row of the fleet."""
+        world.get(Fleet).cells.tier_forced[row] = int(tier is not None)
+        if tier is not None:
+            _write_tier(world, world.get(Fleet), row, tier, "forced", cause)
+            fit_vehicle(world, row, cause)
 
     def block(self, world: World, row: int, blocked: bool) -> None:
         """Keep someone in the tier that they have, within its budget."""
@@ -92,13 +108,36 @@ class LodManager(System):
     def _set_tier(
         self, world: World, row: int, tier: Tier, reason: str, cause: int | None, **numbers: Any
     ) -> None:
-        bodies = world.get(Bodies)
-        cells = bodies.cells
-        was, cells.tier[row], cells.tier_since[row] = cells.tier[row], tier, world.frame
-        fields = {
-            "tier": TIERS[tier],
-            "was": TIERS[was],
-            "distance_m": round(cells.distance_m[row], 1),
-        }
-        world.journal.story("lod.changed", bodies.names[row], reason, cause, **fields, **numbers)
+        _write_tier(world, world.get(Bodies), row, tier, reason, cause, **numbers)
         self.fit(world, row)
+
+    def _rank_vehicles(self, world: World, points: list[ControlPoint], settled_by: int) -> None:
+        fleet, census = world.get(Fleet), world.get(Census)
+        counts = [0] * len(Tier)
+        if fleet.row_of:
+            ranking = VehicleRanking.of(fleet.rows, points, world.get(LodSettings), settled_by)
+            for row, tier in ranking.changes():
+                reason, numbers = ranking.why_changed(row, tier)
+                cause = world.get(Population).newest_command(world, ranking.player_of(row))
+                changed = _write_tier(world, fleet, row, tier, reason, cause, **numbers)
+                fit_vehicle(world, row, changed)
+            if world.journal.tracing:
+                ranking.trace_refusals(world)
+            tiers = fleet.rows["tier"][fleet.rows["id"] != 0]
+            counts = np.bincount(tiers, minlength=len(Tier)).tolist()
+        census.real_vehicles, census.dummy_vehicles, census.superdummy_vehicles = counts
+
+
+def _write_tier(
+    world: World,
+    table: NamedRows,
+    row: int,
+    tier: Tier,
+    reason: str,
+    cause: int | None,
+    **numbers: Any,
+) -> int:
+    cells = table.cells
+    was, cells.tier[row], cells.tier_since[row] = cells.tier[row], tier, world.frame
+    fields = {"tier": TIERS[tier], "was": TIERS[was], "distance_m": round(cells.distance_m[row], 1)}
+    return world.journal.story("lod.changed", table.names[row], reason, cause, **fields, **numbers)

@@ -58,8 +58,9 @@ def rank(
     ranked, close, far, mid = np.empty(len(rows), np.int64), 0, 0, 0
     for row in range(len(rows)):
         body = rows[row]
-        counts[body["tier"]] += body["kind"] == PED
-        if body["kind"] == PED and not body["tier_forced"]:
+        on_foot = body["kind"] == PED and not body["riding"]
+        counts[body["tier"]] += on_foot
+        if on_foot and not body["tier_forced"]:
             far += body["owner"] != EVENT
             if (
                 body["tier"] != FAR

@@ -68,6 +68,7 @@ def trace_refusals(world: World, wanted: Ints) -> None:
             for tier, radius_m in enumerate((settings.near_radius_m, settings.mid_radius_m))
             for row in np.flatnonzero(
                 (rows["kind"] == PED)
+                & (rows["riding"] == 0)
                 & (rows["tier"] == tier + 1)
                 & (rows["distance_m"] <= radius_m)
             ).tolist()
@@ -131,7 +132,7 @@ def _over_budget(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
         return "over_budget", {"key": key}
     within = rows["distance_m"] <= getattr(settings, f"{name}_radius_m")
     rivals = (wanted == tier) | ((wanted > tier) & within)
-    rivals &= (rows["kind"] == PED) & (rows["tier_forced"] == 0)
+    rivals &= (rows["kind"] == PED) & (rows["tier_forced"] == 0) & (rows["riding"] == 0)
     rivals &= rows["control_point"] == rows["control_point"][row]
     rivals[row] = True
     count, budget = int(np.count_nonzero(rivals)), getattr(settings, f"{name}_budget")

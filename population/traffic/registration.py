@@ -1,7 +1,8 @@
 """Registers ambient traffic."""
 
+from population.traffic.settings import TrafficSettings
 from vw_runtime.core.registry import Registry
 
 
 def register(registry: Registry) -> None:
-    pass
+    registry.add(TrafficSettings)
