@@ -145,6 +145,8 @@ def steer(
         distant = body["tier"] == FAR and body["mode"] != PATH and body["mode"] != STILL
         if body["kind"] == FREE or (distant and not body["steered"]):
             continue
+        if body["riding"]:
+            continue
         looks = (frame + (body["key"] >> 8)) % look_every == 0
         has_walked = not body["steered"]  # Then `walk` has already moved it in this frame.
         _update_membership(body, me, mesh, graph[1], settings, looks)

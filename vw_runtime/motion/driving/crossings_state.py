@@ -1,0 +1,73 @@
+"""What crossings keep for each span and each body, and their tuning."""
+
+import enum
+
+import attrs
+import numpy as np
+
+from vw_runtime.core.tuning import Settings, setting
+
+AT_KERB = 2  # The bit of a body's `held` that crossings own.
+STANDING_MPS = 0.3  # A slower vehicle is standing.
+
+
+class Wait(enum.IntEnum):
+    """Why someone waits at the kerb."""
+
+    TRAFFIC = 1  # A vehicle is on the crossing, or too near to stop.
+    LETTING_VEHICLES_GO = 2
+    RED_LIGHT = 3
+
+
+TRAFFIC, LETTING_VEHICLES_GO, RED_LIGHT = (int(wait) for wait in Wait)
+
+# Frames are counted from 1 here, so that 0 is never.
+USE = np.dtype(  # By span. Most cells are the last frame in which something was so.
+    [
+        ("occupied", "i8"),
+        ("wanted", "i8"),
+        ("queued_at", "i8"),
+        ("threatened", "i8"),  # A vehicle moved on it, or could not have stopped before it.
+        ("blocked", "i8"),  # A vehicle stood on it.
+        ("holding_up", "i8"),  # A vehicle stood before it, while it was in use.
+        ("holding_up_since", "i8"),
+        ("vehicles_turn_until", "i8"),
+    ]
+)
+KERB = np.dtype(  # Row for row with the bodies.
+    [
+        ("x", "f8"),  # Where it last looked,
+        ("y", "f8"),
+        ("clear_m", "f8"),  # and how far that was from any box. 0 while it waits or crosses.
+        ("id", "i8"),  # Of the body that the rest is about.
+        ("on", "i8"),  # 1 + the span that it is on, or 0.
+        ("waits", "i8"),  # A `Wait`, or 0.
+        ("waits_at", "i8"),  # A box.
+        ("waits_since", "i8"),
+        # For keeping out of vehicles.
+        ("safe_until", "i8"),
+        ("round", "f8"),  # 1 anticlockwise, -1 clockwise.
+        ("round_since", "i8"),
+        ("round_last", "i8"),
+    ]
+)
+
+
+@attrs.frozen
+class CrossingSettings(Settings):
+    registered_as = "crossings"
+
+    comfortable_braking: float = setting(
+        3.0, "The most, in m/s2, that a walker asks of a vehicle.", low=0.5, high=10
+    )
+    reaction_s: float = setting(0.3, "The time that a walker allows its driver.", high=5)
+    last_start_s: float = setting(6.0, "Nobody starts across with less green left than this.")
+    stand_back_m: float = setting(
+        0.5, "The least room left to the lane when waiting.", low=0.4, high=2
+    )
+    bunch_depth_m: float = setting(1.0, "How much farther back some people wait.", high=2)
+    vehicle_patience_s: float = setting(8.0, "A vehicle's wait at a zebra until walkers yield.")
+    vehicles_turn_s: float = setting(8.0, "How long they then leave it clear.", low=1)
+    berth_m: float = setting(0.35, "The room that walkers leave to a vehicle.", low=0.25, high=1)
+    dodge_speed: float = setting(3.0, "How fast, in m/s, they get out of its way.", low=0.1)
+    longest_detour_s: float = setting(30.0, "How long they try to get round a standing vehicle.")
