@@ -97,6 +97,7 @@ class Walking(System):
         self._bodies.cells.pace[row] = speed
 
     def hold(self, row: int, held: bool) -> None:
+        """Crossings hold people with another bit, and set it again before anyone moves."""
         self._bodies.cells.held[row] = int(held)
 
     def face(self, row: int, x: float, y: float) -> None:

@@ -12,7 +12,7 @@ from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
-from vw_runtime.motion.driving.crossings_map import CrossingMap, crossing_map
+from vw_runtime.motion.driving.crossings_map import CrossingMap, crossing_map, is_near_a_box
 from vw_runtime.motion.driving.crossings_state import KERB, USE, CrossingSettings, Wait
 from vw_runtime.motion.driving.crossings_traffic import Sharing, watch_traffic
 from vw_runtime.motion.driving.fleet import Fleet
@@ -120,6 +120,11 @@ class Crossings(System):
         for row, vehicle in leapt[:count].tolist() if count else ():
             told = {"vehicle": fleet.names[vehicle], **_place(bodies, row)}
             world.journal.story("walker.leapt", bodies.names[row], "about_to_be_hit", None, **told)
+
+    def covers(self, world: World, x: float, y: float, level: int) -> bool:
+        """Whether someone put here would be on a crossing, without having waited for it."""
+        within_m = world.get(CrossingSettings).stand_back_m
+        return self._ground is not None and is_near_a_box(self._ground, x, y, level, within_m)
 
     def waiting(self, world: World) -> dict[str, Wait]:
         """Why each person at a kerb is waiting."""

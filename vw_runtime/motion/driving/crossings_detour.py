@@ -1,4 +1,4 @@
-"""Keeps walkers out of vehicles: those who are steered, and anyone on a crossing.
+"""Keeps walkers out of vehicles: those who are steered, and anyone at a crossing.
 
 It corrects the step that was just taken. A walker goes round a standing vehicle, and keeps out of
 the ground that a moving one is about to cover.
@@ -96,7 +96,7 @@ def keep_out_of_vehicles(
     count, berth_m = 0, settings["berth_m"]
     for row in range(len(rows)):
         body, me, walker = rows[row], kerbs[row], walkers[row]
-        crossing = me["on"] != 0 and me["id"] == body["id"]
+        crossing = me["exposed"] != 0 and me["id"] == body["id"]
         if not (body["steered"] or crossing) or now < me["safe_until"] or body["riding"]:
             continue
         walks = body["mode"] != STILL and body["speed"] > 0.0
@@ -145,5 +145,5 @@ def keep_out_of_vehicles(
                 made_m = (body["y"] - y) * out_x - (body["x"] - x) * out_y
                 if made_m / aside_m < _WEDGED_SHARE:
                     me["round"] = -me["round"]
-        me["safe_until"] = now + int(safe_s / dt) if walks else 0
+        me["safe_until"] = now + int(safe_s / dt) if walks or crossing else 0
     return count

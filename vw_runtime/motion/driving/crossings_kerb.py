@@ -13,6 +13,7 @@ from vw_runtime.motion.driving.crossings_map import (
     CrossingMap,
     gap_to_span,
     in_frame_of,
+    outside_m,
     square_at,
 )
 from vw_runtime.motion.driving.crossings_state import (
@@ -26,6 +27,7 @@ from vw_runtime.motion.driving.crossings_traffic import Sharing, tell_vehicles
 _PULL_UP_S = 0.3  # A walker stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
 _BETWEEN_LANES_M = 0.6  # This near to a box of its span, it is still crossing.
+_EXPOSED_M = 1.5  # A long vehicle's swing may reach this far beyond a box.
 _QUEUE_M = 5.0
 _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it waits too.
 _LOOK_AGAIN_FRAMES = 8
@@ -135,11 +137,11 @@ def mind_kerbs(
             for member in range(span["first"], span["end"]):
                 box = ground.boxes[ground.members[member]]
                 along, left = in_frame_of(box, x - box["x"], y - box["y"])
-                outside_m = max(abs(along) - box["half_length_m"], abs(left) - HALF_WIDTH_M)
-                clear_m = min(clear_m, outside_m)
-                if box["level"] != body["level"] or outside_m > look_m:
+                off_m = outside_m(box, along, left)
+                clear_m = min(clear_m, off_m)
+                if box["level"] != body["level"] or off_m > look_m:
                     continue
-                gap_m, ahead_m = min(gap_m, outside_m), _entry_m(box, along, left, way_x, way_y)
+                gap_m, ahead_m = min(gap_m, off_m), _entry_m(box, along, left, way_x, way_y)
                 if ahead_m < entry_m:
                     entry_m, entered = ahead_m, ground.members[member]
             if gap_m <= 0.0 or (walks and me["on"] == index + 1 and gap_m < _BETWEEN_LANES_M):
@@ -166,8 +168,9 @@ def mind_kerbs(
             told += 1
         if waits and not me["waits"]:
             me["waits_since"] = now
-        if on and not me["on"]:
+        if abs(x - me["x"]) + abs(y - me["y"]) > _BRINK_M:
             me["safe_until"] = 0
+        me["exposed"] = clear_m < _EXPOSED_M
         me["on"], me["waits"], me["waits_at"] = on, waits, waits_at
         me["x"], me["y"] = x, y
         me["clear_m"] = 0.0 if on or waits or not on_foot else clear_m

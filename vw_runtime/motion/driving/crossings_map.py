@@ -72,6 +72,23 @@ def in_frame_of(box: Row, east: float, north: float) -> tuple[float, float]:
     )
 
 
+@inlined
+def outside_m(box: Row, along: float, left: float) -> float:
+    """No more than the distance to a box from an offset in its frame; negative within it."""
+    return float(max(abs(along) - box["half_length_m"], abs(left) - HALF_WIDTH_M))
+
+
+def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m: float) -> bool:
+    square = square_at(x, y)
+    for span in ground.spans[ground.listed[ground.starts[square] : ground.starts[square + 1]]]:
+        if gap_to_span(span, x, y) < within_m:
+            for box in ground.boxes[ground.members[span["first"] : span["end"]]]:
+                offset = in_frame_of(box, x - box["x"], y - box["y"])
+                if box["level"] == level and outside_m(box, *offset) < within_m:
+                    return True
+    return False
+
+
 def lane_points(graph: LaneGraph, lanes: Ints, at_m: Floats) -> tuple[Floats, Floats, Ints]:
     """The x, y and level of places on lanes."""
     points, first = graph.points, graph.lanes["first_point"][lanes]

@@ -45,6 +45,7 @@ KERB = np.dtype(  # Row for row with the bodies.
         ("waits_at", "i8"),  # A box.
         ("waits_since", "i8"),
         # For keeping out of vehicles.
+        ("exposed", "i8"),  # On a crossing, or at the edge of one.
         ("safe_until", "i8"),
         ("round", "f8"),  # 1 anticlockwise, -1 clockwise.
         ("round_since", "i8"),
