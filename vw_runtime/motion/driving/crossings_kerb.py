@@ -30,6 +30,7 @@ _BETWEEN_LANES_M = 0.6  # This near to a box of its span, it is still crossing.
 _EXPOSED_M = 1.5  # A long vehicle's swing may reach this far beyond a box.
 _QUEUE_M = 5.0
 _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it waits too.
+_SETTLED_M, _SETTLED_STEERED_M = 0.5, 0.15  # Walked between looks, with no box just ahead.
 _LOOK_AGAIN_FRAMES = 8
 _NEVER_M = 1e9
 
@@ -103,13 +104,19 @@ def mind_kerbs(
     for row in range(len(rows)):
         body, me = rows[row], kerbs[row]
         x, y, pace = body["x"], body["y"], max(body["pace"], body["speed"])
-        clear_m = me["clear_m"] - abs(x - me["x"]) - abs(y - me["y"])
+        moved_m = abs(x - me["x"]) + abs(y - me["y"])
         look_m = _QUEUE_M if body["steered"] else least_m + depth_m + pace * _PULL_UP_S
-        if clear_m > look_m or body["kind"] == FREE:
+        if me["clear_m"] - moved_m > look_m or body["kind"] == FREE:
             continue
         if me["id"] != body["id"]:
             me["id"], me["on"], me["waits"], me["safe_until"] = body["id"], 0, 0, 0
-        unmoved = me["waits"] and not me["on"] and x == me["x"] and y == me["y"]
+            me["settled_m"] = 0.0
+        same_aim = body["target_x"] == me["aim_x"] and body["target_y"] == me["aim_y"]
+        if same_aim and 0.0 < moved_m < me["settled_m"] and body["speed"] > 0.0:
+            if me["on"]:
+                sharing.use[me["on"] - 1]["occupied"] = now
+            continue
+        unmoved = me["waits"] and not me["on"] and moved_m == 0.0
         if unmoved and body["held"] == AT_KERB and (now + row) % _LOOK_AGAIN_FRAMES:
             use = sharing.use[ground.boxes[me["waits_at"]]["span"]]
             if TRAFFIC < me["waits"] == _wait_for(body, False, me["waits_at"], use, rules):
@@ -123,7 +130,8 @@ def mind_kerbs(
         way_x, way_y = way_x / to_target_m, way_y / to_target_m
         reach_m = least_m + depth_m * ((body["key"] >> 16) & 255) / 255.0 + pace * _PULL_UP_S
         queues = me["waits"] or (body["steered"] and body["speed"] < _QUEUEING_SHARE * pace)
-        look_m = max(reach_m, _QUEUE_M) if queues else reach_m
+        settled_m = _SETTLED_STEERED_M if body["steered"] else _SETTLED_M
+        look_m = max(reach_m + settled_m, _QUEUE_M if queues else 0.0)
         on, waits, waits_at, brink_m, clear_m = 0, 0, 0, _NEVER_M, SIGHT_M
         square = square_at(x, y)
         for entry in range(ground.starts[square], ground.starts[square + 1] if on_foot else 0):
@@ -146,10 +154,11 @@ def mind_kerbs(
                     entry_m, entered = ahead_m, ground.members[member]
             if gap_m <= 0.0 or (walks and me["on"] == index + 1 and gap_m < _BETWEEN_LANES_M):
                 count = _take(use, index, taken, count, now)
+                settled_m = 0.0 if on else settled_m
                 use["occupied"], on = now, index + 1
-            elif walks and entry_m < min(look_m, to_target_m):
-                at_kerb = entry_m < reach_m
-                if not at_kerb and use["queued_at"] < now - 1:
+            elif entry_m < min(look_m, to_target_m):
+                at_kerb, settled_m = entry_m < reach_m, 0.0
+                if not (walks and (at_kerb or (queues and use["queued_at"] >= now - 1))):
                     continue
                 why = _wait_for(body, me["on"] > 0, entered, use, rules)
                 if why <= TRAFFIC and (at_kerb or why):
@@ -168,10 +177,11 @@ def mind_kerbs(
             told += 1
         if waits and not me["waits"]:
             me["waits_since"] = now
-        if abs(x - me["x"]) + abs(y - me["y"]) > _BRINK_M:
+        if moved_m > 2.0 * _SETTLED_M:
             me["safe_until"] = 0
         me["exposed"] = clear_m < _EXPOSED_M
         me["on"], me["waits"], me["waits_at"] = on, waits, waits_at
-        me["x"], me["y"] = x, y
+        me["x"], me["y"], me["settled_m"] = x, y, settled_m
+        me["aim_x"], me["aim_y"] = body["target_x"], body["target_y"]
         me["clear_m"] = 0.0 if on or waits or not on_foot else clear_m
     return tell_vehicles(ground, sharing, taken, count, now), told

@@ -40,6 +40,9 @@ KERB = np.dtype(  # Row for row with the bodies.
         ("y", "f8"),
         ("clear_m", "f8"),  # and how far that was from any box. 0 while it waits or crosses.
         ("id", "i8"),  # Of the body that the rest is about.
+        ("aim_x", "f8"),  # Its target then,
+        ("aim_y", "f8"),
+        ("settled_m", "f8"),  # and how far it can go toward that with nothing to decide.
         ("on", "i8"),  # 1 + the span that it is on, or 0.
         ("waits", "i8"),  # A `Wait`, or 0.
         ("waits_at", "i8"),  # A box.
