@@ -97,8 +97,9 @@ class Walking(System):
         self._bodies.cells.pace[row] = speed
 
     def hold(self, row: int, held: bool) -> None:
-        """Crossings hold people with another bit, and set it again before anyone moves."""
-        self._bodies.cells.held[row] = int(held)
+        """This is the lowest bit of `held`. Crossings have the next."""
+        cells = self._bodies.cells
+        cells.held[row] = cells.held[row] & ~1 | held
 
     def face(self, row: int, x: float, y: float) -> None:
         """Turn toward a point. Walking turns a body back to the way it is going."""

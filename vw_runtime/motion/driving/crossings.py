@@ -13,7 +13,13 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
 from vw_runtime.motion.driving.crossings_map import CrossingMap, crossing_map, is_near_a_box
-from vw_runtime.motion.driving.crossings_state import KERB, USE, CrossingSettings, Wait
+from vw_runtime.motion.driving.crossings_state import (
+    KERB,
+    LOOK_EVERY_S,
+    USE,
+    CrossingSettings,
+    Wait,
+)
 from vw_runtime.motion.driving.crossings_traffic import Sharing, watch_traffic
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
@@ -73,10 +79,12 @@ class Crossings(System):
         return self.taken_count  # The rest shows in the bodies and the vehicles.
 
     def pre_physics(self, world: World) -> None:
-        if self._ground is None:
+        every = world.clock.frames_in(LOOK_EVERY_S)
+        if self._ground is None or world.frame % every:
             return
         bodies, vehicles, graph = world.get(Bodies), world.get(Fleet).rows, world.get(City).roads
-        conditions, now, dt = world.get(Signals).conditions(world), world.frame + 1, world.dt
+        conditions = world.get(Signals).conditions(world)
+        now, dt = world.frame // every + 1, every * world.dt
         settings = world.tuning.row(world.get(CrossingSettings))
         sharing = Sharing(self.use, conditions.crossing_in_use, self._too_late)
         if len(vehicles):
@@ -90,7 +98,7 @@ class Crossings(System):
             self._kerbs_for(bodies),
             self._ground,
             sharing,
-            (graph.crossings, conditions.lights, settings, now),
+            (graph.crossings, conditions.lights, settings, now, world.frame),
             self.taken,
             self.taken_count,
             news,
@@ -99,7 +107,7 @@ class Crossings(System):
         )
         if world.journal.tracing:
             for row in news[:told].tolist():
-                self._trace(world, row)
+                self._trace(world, row, now, dt)
 
     def physics(self, world: World) -> None:
         bodies, fleet = world.get(Bodies), world.get(Fleet)
@@ -113,6 +121,7 @@ class Crossings(System):
             fleet.rows,
             world.get(Ground).mesh,
             world.tuning.row(world.get(CrossingSettings)),
+            self._ground is not None,
             leapt,
             world.frame + 1,
             world.dt,
@@ -140,7 +149,7 @@ class Crossings(System):
             self.kerbs = np.concatenate([self.kerbs, np.zeros(missing, KERB)])
         return self.kerbs
 
-    def _trace(self, world: World, row: int) -> None:
+    def _trace(self, world: World, row: int, now: int, dt: float) -> None:
         bodies, me = world.get(Bodies), self.kerbs[row]
         if me["waits"]:
             reason, told = Wait(me["waits"]).name.lower(), _place(bodies, row)
@@ -148,7 +157,7 @@ class Crossings(System):
                 "kerb.waited", bodies.names[row], reason, None, crossing=int(me["waits_at"]), **told
             )
         else:
-            waited_s = round((world.frame + 1 - int(me["waits_since"])) * world.dt, 2)
+            waited_s = round((now - int(me["waits_since"])) * dt, 2)
             world.journal.trace("kerb.left", bodies.names[row], waited_s=waited_s)
 
 

@@ -8,7 +8,7 @@ from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS
+from vw_runtime.motion.driving.crossings_state import JUMP_M, STANDING_MPS
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import FREE, LANE
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
@@ -88,6 +88,7 @@ def keep_out_of_vehicles(
     vehicles: Table,
     mesh: Mesh,
     settings: Row,
+    has_crossings: bool,
     leapt: Ints,
     now: int,
     dt: float,
@@ -96,8 +97,11 @@ def keep_out_of_vehicles(
     count, berth_m = 0, settings["berth_m"]
     for row in range(len(rows)):
         body, me, walker = rows[row], kerbs[row], walkers[row]
-        crossing = me["exposed"] != 0 and me["id"] == body["id"]
-        if not (body["steered"] or crossing) or now < me["safe_until"] or body["riding"]:
+        moved_m = abs(body["x"] - me["x"]) + abs(body["y"] - me["y"])
+        just_put_there = has_crossings and moved_m > max(me["clear_m"], 0.0) + JUMP_M
+        crossing = just_put_there or me["exposed"] != 0
+        due = just_put_there or ((crossing or body["steered"]) and now >= me["safe_until"])
+        if not due or body["riding"] or not body["id"]:
             continue
         walks = body["mode"] != STILL and body["speed"] > 0.0
         safe_s, has_leapt = _LONGEST_UNWATCHED_S, False

@@ -18,24 +18,24 @@ from vw_runtime.motion.driving.crossings_map import (
 )
 from vw_runtime.motion.driving.crossings_state import (
     AT_KERB,
+    JUMP_M,
     LETTING_VEHICLES_GO,
     RED_LIGHT,
     TRAFFIC,
 )
 from vw_runtime.motion.driving.crossings_traffic import Sharing, tell_vehicles
 
-_PULL_UP_S = 0.3  # A walker stops within the distance of this much walking.
+_PULL_UP_S = 0.4  # A walker notices and stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
 _BETWEEN_LANES_M = 0.6  # This near to a box of its span, it is still crossing.
 _EXPOSED_M = 1.5  # A long vehicle's swing may reach this far beyond a box.
 _QUEUE_M = 5.0
 _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it waits too.
-_SETTLED_M, _SETTLED_STEERED_M = 0.5, 0.15  # Walked between looks, with no box just ahead.
-_LOOK_AGAIN_FRAMES = 8
+_LOOKS_A_RETHINK = 4  # For someone who stands at a red light.
 _NEVER_M = 1e9
 
-Rules = tuple[Table, Table, Row, int]
-"""The lane graph's crossings, the lights, the settings, and the frame."""
+Rules = tuple[Table, Table, Row, int, int]
+"""The lane graph's crossings, the lights, the settings, the number of this look, and the frame."""
 
 
 @inlined
@@ -61,8 +61,8 @@ def _entry_m(box: Row, along: float, left: float, way_x: float, way_y: float) ->
 @inlined
 def _wait_for(body: Row, in_road: bool, box: int, use: Row, rules: Rules) -> int:
     """Why a body may not step onto a box, or 0. To stop in the road would block it."""
-    crossings, lights, settings, now = rules
-    flees = body["mode"] == AWAY or (body["mode"] == FLOW and body["alarmed_until"] >= now)
+    crossings, lights, settings, now, frame = rules
+    flees = body["mode"] == AWAY or (body["mode"] == FLOW and body["alarmed_until"] > frame)
     if not (in_road or flees or body["kind"] == PLAYER):
         junction, green = crossings[box]["junction"], crossings[box]["green"]
         if junction >= 0 and green and lights[junction]["aspect"] != DARK:
@@ -77,7 +77,7 @@ def _wait_for(body: Row, in_road: bool, box: int, use: Row, rules: Rules) -> int
 
 @inlined
 def _take(use: Row, span: int, taken: Ints, count: int, now: int) -> int:
-    """List a span, unless it is listed from this frame or the last."""
+    """List a span, unless it is listed from this look or the last."""
     if max(use["occupied"], use["wanted"]) >= max(now - 1, 1):
         return count
     taken[count] = span
@@ -98,26 +98,20 @@ def mind_kerbs(
     dt: float,
 ) -> tuple[int, int]:
     """Hold or free each body, and tell the vehicles. Returns how many spans are now in `taken`,
-    and how many rows are in `news`, whose reason to wait has changed."""
+    and how many rows are in `news`, whose reason to wait has changed. `dt` is between looks."""
     settings, now, told = rules[2], rules[3], 0
     least_m, depth_m = settings["stand_back_m"], settings["bunch_depth_m"]
     for row in range(len(rows)):
         body, me = rows[row], kerbs[row]
         x, y, pace = body["x"], body["y"], max(body["pace"], body["speed"])
-        moved_m = abs(x - me["x"]) + abs(y - me["y"])
+        clear_m = me["clear_m"] - abs(x - me["x"]) - abs(y - me["y"])
         look_m = _QUEUE_M if body["steered"] else least_m + depth_m + pace * _PULL_UP_S
-        if me["clear_m"] - moved_m > look_m or body["kind"] == FREE:
+        if clear_m > look_m or body["kind"] == FREE:
             continue
         if me["id"] != body["id"]:
             me["id"], me["on"], me["waits"], me["safe_until"] = body["id"], 0, 0, 0
-            me["settled_m"] = 0.0
-        same_aim = body["target_x"] == me["aim_x"] and body["target_y"] == me["aim_y"]
-        if same_aim and 0.0 < moved_m < me["settled_m"] and body["speed"] > 0.0:
-            if me["on"]:
-                sharing.use[me["on"] - 1]["occupied"] = now
-            continue
-        unmoved = me["waits"] and not me["on"] and moved_m == 0.0
-        if unmoved and body["held"] == AT_KERB and (now + row) % _LOOK_AGAIN_FRAMES:
+        unmoved = me["waits"] and not me["on"] and x == me["x"] and y == me["y"]
+        if unmoved and body["held"] == AT_KERB and (now + row) % _LOOKS_A_RETHINK:
             use = sharing.use[ground.boxes[me["waits_at"]]["span"]]
             if TRAFFIC < me["waits"] == _wait_for(body, False, me["waits_at"], use, rules):
                 use["queued_at"] = now
@@ -130,8 +124,7 @@ def mind_kerbs(
         way_x, way_y = way_x / to_target_m, way_y / to_target_m
         reach_m = least_m + depth_m * ((body["key"] >> 16) & 255) / 255.0 + pace * _PULL_UP_S
         queues = me["waits"] or (body["steered"] and body["speed"] < _QUEUEING_SHARE * pace)
-        settled_m = _SETTLED_STEERED_M if body["steered"] else _SETTLED_M
-        look_m = max(reach_m + settled_m, _QUEUE_M if queues else 0.0)
+        look_m = max(reach_m, _QUEUE_M) if queues else reach_m
         on, waits, waits_at, brink_m, clear_m = 0, 0, 0, _NEVER_M, SIGHT_M
         square = square_at(x, y)
         for entry in range(ground.starts[square], ground.starts[square + 1] if on_foot else 0):
@@ -154,11 +147,10 @@ def mind_kerbs(
                     entry_m, entered = ahead_m, ground.members[member]
             if gap_m <= 0.0 or (walks and me["on"] == index + 1 and gap_m < _BETWEEN_LANES_M):
                 count = _take(use, index, taken, count, now)
-                settled_m = 0.0 if on else settled_m
                 use["occupied"], on = now, index + 1
-            elif entry_m < min(look_m, to_target_m):
-                at_kerb, settled_m = entry_m < reach_m, 0.0
-                if not (walks and (at_kerb or (queues and use["queued_at"] >= now - 1))):
+            elif walks and entry_m < min(look_m, to_target_m):
+                at_kerb = entry_m < reach_m
+                if not at_kerb and use["queued_at"] < now - 1:
                     continue
                 why = _wait_for(body, me["on"] > 0, entered, use, rules)
                 if why <= TRAFFIC and (at_kerb or why):
@@ -177,11 +169,10 @@ def mind_kerbs(
             told += 1
         if waits and not me["waits"]:
             me["waits_since"] = now
-        if moved_m > 2.0 * _SETTLED_M:
+        if abs(x - me["x"]) + abs(y - me["y"]) > JUMP_M:
             me["safe_until"] = 0
         me["exposed"] = clear_m < _EXPOSED_M
         me["on"], me["waits"], me["waits_at"] = on, waits, waits_at
-        me["x"], me["y"], me["settled_m"] = x, y, settled_m
-        me["aim_x"], me["aim_y"] = body["target_x"], body["target_y"]
+        me["x"], me["y"] = x, y
         me["clear_m"] = 0.0 if on or waits or not on_foot else clear_m
     return tell_vehicles(ground, sharing, taken, count, now), told

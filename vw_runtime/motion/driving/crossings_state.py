@@ -8,6 +8,8 @@ import numpy as np
 from vw_runtime.core.tuning import Settings, setting
 
 AT_KERB = 2  # The bit of a body's `held` that crossings own.
+LOOK_EVERY_S = 0.1
+JUMP_M = 1.0  # Nobody walks this far between two looks.
 STANDING_MPS = 0.3  # A slower vehicle is standing.
 
 
@@ -21,8 +23,8 @@ class Wait(enum.IntEnum):
 
 TRAFFIC, LETTING_VEHICLES_GO, RED_LIGHT = (int(wait) for wait in Wait)
 
-# Frames are counted from 1 here, so that 0 is never.
-USE = np.dtype(  # By span. Most cells are the last frame in which something was so.
+# Times are numbers of looks, or of frames for keeping out of vehicles. Both begin at 1: 0 is never.
+USE = np.dtype(  # By span. Most cells are the last look in which something was so.
     [
         ("occupied", "i8"),
         ("wanted", "i8"),
@@ -40,9 +42,6 @@ KERB = np.dtype(  # Row for row with the bodies.
         ("y", "f8"),
         ("clear_m", "f8"),  # and how far that was from any box. 0 while it waits or crosses.
         ("id", "i8"),  # Of the body that the rest is about.
-        ("aim_x", "f8"),  # Its target then,
-        ("aim_y", "f8"),
-        ("settled_m", "f8"),  # and how far it can go toward that with nothing to decide.
         ("on", "i8"),  # 1 + the span that it is on, or 0.
         ("waits", "i8"),  # A `Wait`, or 0.
         ("waits_at", "i8"),  # A box.

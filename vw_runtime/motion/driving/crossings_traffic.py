@@ -22,7 +22,7 @@ _BRUSH_M = 0.15  # One that reaches no farther in does not.
 class Sharing(NamedTuple):
     use: Table  # By span.
     in_use: Ints  # By box: `Conditions.crossing_in_use`.
-    too_late: Ints  # By box: the last frame in which a vehicle could not have stopped before it.
+    too_late: Ints  # By box: the last look in which a vehicle could not have stopped before it.
 
 
 @inlined
