@@ -7,7 +7,7 @@ the ground that a moving one is about to cover.
 from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
-from vw_runtime.motion.bodies import STILL
+from vw_runtime.motion.bodies import PED, STILL
 from vw_runtime.motion.driving.crossings_state import JUMP_M, STANDING_MPS
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import FREE, LANE
@@ -99,6 +99,7 @@ def keep_out_of_vehicles(
         body, me, walker = rows[row], kerbs[row], walkers[row]
         moved_m = abs(body["x"] - me["x"]) + abs(body["y"] - me["y"])
         just_put_there = has_crossings and moved_m > max(me["clear_m"], 0.0) + JUMP_M
+        just_put_there = just_put_there and body["kind"] == PED  # A player may be flying past.
         crossing = just_put_there or me["exposed"] != 0
         due = just_put_there or ((crossing or body["steered"]) and now >= me["safe_until"])
         if not due or body["riding"] or not body["id"]:
