@@ -39,9 +39,29 @@ VEHICLE = np.dtype(
         ("facing_y", "f8"),
         ("status", "i8"),  # Of the move intent, as for a body.
         ("goal_road", "i8"),
-        ("goal_m", "f8"),
+        ("goal_m", "f8"),  # Negative: it does not stop there.
+        ("intent", "i8"),
+        ("cause", "i8"),  # The record that asked for the intent, or 0.
+        ("here", "i8"),  # Steps of its path (see `STEP`): the one that its front is on,
+        ("cleared", "i8"),  # the last that it may drive on to,
+        ("wished", "i8"),  # the last that it would claim if others let it,
+        ("planned", "i8"),  # and the last that there is.
+        ("route_first", "i8"),  # Its route is `legs[route_first:route_end]`.
+        ("route_end", "i8"),
+        ("wants_route", "i8"),  # Why it waits for a search, or 0.
+        ("choices", "i8"),  # The index of its next draw.
+        ("may_go_m", "f8"),  # It goes no further before it has decided again.
+        ("braking_for", "i8"),
+        ("stood_s", "f8"),
+        ("waited_s", "f8"),  # For others, at a junction that was otherwise open to it.
+        ("beside", "i8"),  # A second lane that it is partly on, while `shift` is not 0.
+        ("aside", "f8"),  # How far over toward that lane it is, from 0 to 1.
+        ("shift", "i8"),  # -1 as it leaves that lane; 1 as it takes it, to pass an obstacle.
+        ("pass_to_m", "f8"),  # The end of the stretch of oncoming lane that it has taken, or 0.
+        ("wants_lane", "i8"),  # The lane into which it asks to be let, or -1.
         # Its driver's.
         ("pace", "f8"),  # The share of the speed limit that it wants.
+        ("wanted_mps", "f8"),  # Unless 0, the speed that it wants, whatever the limit.
         ("held", "i8"),  # Brakes to a stand, but keeps the intent.
         # Who, written once.
         ("id", "i8"),
@@ -49,6 +69,9 @@ VEHICLE = np.dtype(
         ("model", "i8"),  # The key of its model's name.
         ("length_m", "f8"),
         ("width_m", "f8"),
+        ("max_acceleration", "f8"),  # 0 for the tuning's.
+        ("top_speed", "f8"),  # 0 for none.
+        ("is_bus", "i8"),
         # The traffic population's.
         ("owner", "i8"),
         ("distance_m", "f8"),  # To the nearest control point.

@@ -1,7 +1,11 @@
 """Registers driving."""
 
 from vw_runtime.core.registry import Registry
+from vw_runtime.motion.driving.events import DRIVING_EVENTS
+from vw_runtime.motion.driving.itineraries import Itineraries
+from vw_runtime.motion.driving.settings import DrivingSettings
+from vw_runtime.motion.driving.system import Driving
 
 
 def register(registry: Registry) -> None:
-    pass
+    registry.add(Driving, DrivingSettings, Itineraries, *DRIVING_EVENTS)
