@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -11,19 +12,27 @@ from vw.slices.source import FieldError, KeyPath
 from vw_runtime import InputError, RefusalError, Registry, World
 from vw_runtime.city.loading import load_map, load_sketch, load_town
 from vw_runtime.city.model import City
+from vw_runtime.city.transit.feed import DAY_S, seconds_of_day
+from vw_runtime.city.transit.loading import load_feed, load_town_lines
+from vw_runtime.city.transit.tables import files_of
+from vw_runtime.city.transit.timetable import Timetable
 from vw_runtime.core.clock import Calendar
 from vw_runtime.core.progress import Progress
+
+_OVERRUN_S = 6 * 3600  # A simulation may be run on past its slice's end.
+_MOST_TIMETABLE_DAYS = 31
 
 
 def load_city(scene: Slice, progress: Progress) -> City:
     plan = scene.city
+    options: dict[str, Any] = {"radius_m": plan.radius_m, "drive_on": plan.drive_on}
     if plan.map != TOWN:
         centre = (plan.centre.lat, plan.centre.lon) if plan.centre else None
-        return load_map(Path(plan.map), centre=centre, radius_m=plan.radius_m, progress=progress)
+        return load_map(Path(plan.map), centre=centre, progress=progress, **options)
     with scene.source.explaining():
         try:
             if not plan.is_sketch:
-                return load_town(plan.seed, radius_m=plan.radius_m, progress=progress)
+                return load_town(plan.seed, progress=progress, **options)
             return load_sketch(plan.walkable, plan.buildings, plan.doors)
         except InputError as error:
             key, colon, problem = str(error).partition(": ")
@@ -34,22 +43,37 @@ def load_city(scene: Slice, progress: Progress) -> City:
 
 
 def bind(scene: Slice, city: City, registry: Registry) -> Slice:
-    """The same slice with its places checked against `city`, and in metres."""
-    return from_document(to_document(scene), scene.source, registry, city)
+    """The same slice with its places checked against `city`, and in metres, and its timetable."""
+    bound = from_document(to_document(scene), scene.source, registry, city)
+    return attrs.evolve(bound, timetable=_load_timetable(bound, city))
+
+
+def _load_timetable(scene: Slice, city: City) -> Timetable:
+    """Unless a slice asks for them, the town's own lines are part of its ambient life."""
+    feed = scene.city.gtfs
+    end_s = seconds_of_day(scene.start) + scene.duration + _OVERRUN_S
+    days = min(int(end_s // DAY_S) + 1, _MOST_TIMETABLE_DAYS)
+    if feed not in (None, TOWN):
+        return load_feed(Path(feed), city, scene.start.date(), days)
+    is_town = city.origin is None and not city.sketched
+    if is_town and (feed or scene.tuning.get("population.ambient", True)):
+        return load_town_lines(city, days)
+    return Timetable()
 
 
 def input_files(scene: Slice) -> list[Path]:
     map_file = None if scene.city.map == TOWN else Path(scene.city.map)
-    return [path for path in (scene.source.path, map_file) if path]
+    feed = [] if scene.city.gtfs in (None, TOWN) else files_of(Path(scene.city.gtfs))
+    return [path for path in (scene.source.path, map_file, *feed) if path]
 
 
 def empty_world(scene: Slice, city: City) -> World:
-    shared = [city, Calendar(scene.start)]
+    shared = [city, Calendar(scene.start), scene.timetable]
     return World(scene.seed, registry=scene.registry, tuning=scene.tuning, shared=shared)
 
 
 def restore_world(data: bytes, scene: Slice, city: City) -> World:
-    shared = [city, Calendar(scene.start)]
+    shared = [city, Calendar(scene.start), scene.timetable]
     return World.restore(data, registry=scene.registry, shared=shared, source=scene.source.name)
 
 

@@ -31,6 +31,7 @@ from vw.version import SIMULATION_VERSION
 from vw_runtime import Command, InputError, Order, Record, Registry, Where, World, WorldError
 from vw_runtime.city.model import City, Table
 from vw_runtime.city.storage import city_from_bytes, city_to_bytes
+from vw_runtime.city.transit.timetable import timetable_from_bytes
 from vw_runtime.core.journal import Journal, JournalSettings
 from vw_runtime.core.packing import pack, unpack
 from vw_runtime.core.progress import Progress, silently
@@ -359,7 +360,7 @@ class Simulation:
             "story": [to_row(record) for record in self._story.newest(self._keep_records)],
             **self._carried(),
         }
-        buffers = [city_to_bytes(self.city), self.world.snapshot()]
+        buffers = [city_to_bytes(self.city), self.world.snapshot(), self.slice.timetable.to_bytes()]
         return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, tree, buffers)
 
     @classmethod
@@ -367,7 +368,7 @@ class Simulation:
         """Continue from `snapshot()`. Pass the same `registry`, if the run had one."""
         if not isinstance(data, bytes | bytearray | memoryview):
             raise InputError(f"restore takes a snapshot's bytes, not a {type(data).__name__}")
-        tree, (city_bytes, world_bytes) = unpack(
+        tree, (city_bytes, world_bytes, timetable) = unpack(
             bytes(data), SNAPSHOT_KIND, SNAPSHOT_VERSION, "restore"
         )
         registry = complete_registry(registry)
@@ -375,6 +376,7 @@ class Simulation:
         migrated = migrate(tree, bytes(world_bytes), registry)
         city = city_from_bytes(bytes(city_bytes), "restore")
         scene = from_document(tree["slice"], Source(tree["name"]), registry, city)
+        scene = attrs.evolve(scene, timetable=timetable_from_bytes(bytes(timetable), "restore"))
         world = assembly.restore_world(migrated, scene, city)
         restored = cls.__new__(cls)
         story = [from_row(row, world.clock.hz) for row in tree["story"]]

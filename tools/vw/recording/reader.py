@@ -25,6 +25,7 @@ from vw_runtime.core.records import Query
 if TYPE_CHECKING:
     from vw.recording.track import Block
     from vw_runtime.city.model import City
+    from vw_runtime.city.transit.timetable import Timetable
 
 AnyOf = tuple[str, Sequence[object]]  # An SQL test with one `?`, and values of which one must pass.
 
@@ -121,6 +122,13 @@ class Recording:
             city = city_from_bytes(bake, f"{self.path}: its city")
             city.derived(known_tiles).update(self._rows("SELECT recipe, tiles FROM tiles"))
             return city
+
+    def timetable(self) -> "Timetable":
+        from vw_runtime.city.transit.timetable import timetable_from_bytes
+
+        with self._sound():
+            stored = self._rows("SELECT trips FROM timetable")[0][0]
+            return timetable_from_bytes(stored, f"{self.path}: its timetable")
 
     def commands(self, frame: int, last_frame: int) -> list[tuple[int, str, Any, int | None]]:
         """Frame, command, arguments and cause, in the order in which they were carried out."""

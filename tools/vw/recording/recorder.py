@@ -79,6 +79,7 @@ class Recorder:
         self._observe_frame()
         meta = header(scene, self._world)
         rows = {**self._rows(True), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
+        rows["timetable"] = [(scene.timetable.to_bytes(),)]
         self._file = RecordingFile(self._wanted, rows)
         self._tiles_written = len(rows["tiles"])
         self._batch, self._is_writing = _Batch(1), True

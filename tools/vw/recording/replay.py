@@ -119,7 +119,8 @@ class Replay:
             known = Tuning(complete)
             tuning = {key: value for key, value in recording.tuning.items() if key in known}
             document = recording.document | {"tuning": tuning}
-            self._scene = from_document(document, self._source, complete, self._city)
+            scene = from_document(document, self._source, complete, self._city)
+            self._scene = attrs.evolve(scene, timetable=recording.timetable())
             self.world = self._start(keyframe, trace)
         except InputError as error:
             raise InputError(f"{error}{self._code_note()}") from None

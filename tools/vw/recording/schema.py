@@ -9,6 +9,7 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE city (bake BLOB NOT NULL);
+CREATE TABLE timetable (trips BLOB NOT NULL);
 CREATE TABLE tiles (recipe TEXT PRIMARY KEY, tiles BLOB NOT NULL);
 CREATE TABLE commands (
     frame INTEGER NOT NULL, position INTEGER NOT NULL, command TEXT NOT NULL,

@@ -49,10 +49,17 @@ def load_slice(
         with reader.at("tuning"):
             overrides = reader.tuning(tuning or {}, Tuning(complete))
     if map is not None and isinstance(document.get("city", {}), dict):
-        document["city"] = _on_map(document.get("city", {}), _map_file(os.fspath(map), Path()))
+        document["city"] = _on_map(
+            document.get("city", {}), _input_file("map", os.fspath(map), Path())
+        )
     scene = from_document(document | changes, source, complete)
     with source.explaining(), reader.at("city", "map"):
-        city: CityPlan = attrs.evolve(scene.city, map=_map_file(scene.city.map, path.parent))
+        city: CityPlan = attrs.evolve(
+            scene.city, map=_input_file("map", scene.city.map, path.parent)
+        )
+    if city.gtfs is not None:
+        with source.explaining(), reader.at("city", "gtfs"):
+            city = attrs.evolve(city, gtfs=_input_file("feed", city.gtfs, path.parent))
     return attrs.evolve(scene, city=city, tuning={**scene.tuning, **overrides})
 
 
@@ -80,18 +87,20 @@ def _find(name: str) -> Path:
 
 
 def _on_map(city: dict[str, Any], map_name: str) -> dict[str, Any]:
-    replaced = ("walkable", "buildings", "doors", *(["centre"] if map_name == TOWN else []))
+    replaced = ["walkable", "buildings", "doors", *(["centre"] if map_name == TOWN else [])]
+    if (map_name == TOWN) != (city.get("gtfs") == TOWN):
+        replaced.append("gtfs")
     return {k: v for k, v in city.items() if k not in replaced} | {"map": map_name}
 
 
-def _map_file(name: str, folder: Path) -> str:
+def _input_file(kind: str, name: str, folder: Path) -> str:
     if name == TOWN:
         return name
     path = _as_typed(name, folder)
     if not path.exists():
         nearby = [file.name for file in path.parent.glob("*") if file.is_file()]
-        problem = unknown_name("map", path.name, [TOWN, *nearby])
-        raise InputError(f"there is no map file {path}: {problem}")
+        problem = unknown_name(kind, path.name, [TOWN, *nearby])
+        raise InputError(f"there is no {kind} file {path}: {problem}")
     return str(path.absolute())
 
 

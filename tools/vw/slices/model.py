@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import attrs
 from attrs.validators import ge, gt, le, min_len, optional
@@ -10,6 +10,7 @@ from attrs.validators import ge, gt, le, min_len, optional
 from vw.slices.source import Source
 from vw.wording import show, show_fields
 from vw_runtime import Command, Record, Registry, Who
+from vw_runtime.city.transit.timetable import Timetable
 
 TOWN = "town"
 DEFAULT_START = datetime(2026, 6, 10, 12)  # A Wednesday.
@@ -31,6 +32,8 @@ class CityPlan:
     seed: int = 1  # The generated town's.
     centre: LatLon | None = None
     radius_m: float | None = attrs.field(default=None, validator=optional(ge(1)))
+    gtfs: str | None = attrs.field(default=None, validator=optional(min_len(1)))
+    drive_on: Literal["left", "right"] | None = None
     walkable: str | None = None
     buildings: tuple[str, ...] = ()
     doors: tuple[tuple[float, float], ...] = ()
@@ -39,6 +42,11 @@ class CityPlan:
         if self.is_sketch and (self.map != TOWN or self.centre or self.radius_m):
             key = "buildings" if self.walkable is None else "walkable"
             raise ValueError(f"{key!r} sketches a scene, so leave out map, centre and radius_m")
+        if self.is_sketch and (self.gtfs or self.drive_on):
+            key = "gtfs" if self.gtfs else "drive_on"
+            raise ValueError(f"{key!r} needs roads, and a sketch has none; use a map")
+        if self.gtfs == TOWN and self.map != TOWN:
+            raise ValueError("'gtfs' names the generated town's lines; give a feed for this map")
         if self.doors and not self.buildings:
             raise ValueError("'doors' are for a sketch's buildings; a map has its own")
         if self.centre and self.map == TOWN:
@@ -191,12 +199,14 @@ class ActorPlace(Expectation):
 @attrs.frozen(kw_only=True)
 class HeadCount(Bounded):
     head_count: Place
+    kind: Literal["ped", "vehicle"] = "ped"
     radius_m: float = attrs.field(validator=gt(0))
     time: float | None = attrs.field(default=None, validator=optional(ge(0)))
 
     def __str__(self) -> str:
         where = f"within {self.radius_m:g} m of {show(self.head_count)}"
-        return f"{self.bounds()} people {where} {_when(self.time)}"
+        counted = "people" if self.kind == "ped" else "vehicles"
+        return f"{self.bounds()} {counted} {where} {_when(self.time)}"
 
 
 def _when(time: float | None) -> str:
@@ -229,3 +239,5 @@ class Slice:
     expectations: tuple[Expectation, ...] = ()
     source: Source = attrs.field(eq=False)
     registry: Registry = attrs.field(eq=False, repr=False)
+    # Filled in when the slice is bound to its city.
+    timetable: Timetable = attrs.field(factory=Timetable, eq=False, repr=False)

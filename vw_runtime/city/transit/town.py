@@ -1,0 +1,93 @@
+"""The generated town's two lines: a train between its stations, and a bus by way of its square."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from vw_runtime.city.model import City
+from vw_runtime.city.transit.feed import DAY_S, Journey, Mode, Stop, Visit
+from vw_runtime.city.transit.laying import unwound
+from vw_runtime.city.transit.network import Network, road_network
+from vw_runtime.core.maths import length
+
+_FIRST_S, _LAST_S = 6 * 3600, 23 * 3600
+_BUS_EVERY_S, _TRAIN_EVERY_S = 900, 1800
+_BUS_MPS, _TRAIN_MPS = 7.0, 12.0
+_BUS_CALL_S, _TRAIN_CALL_S = 20, 40
+_BETWEEN_STOPS_M = 180.0
+_SHORTEST_ROAD_M = 40.0
+_LEAD_M = 115.0  # From where the street ends to the first stop, so that a bus can appear unseen.
+_KERB_M = 3.0
+
+
+def town_journeys(city: City, days: int) -> Iterator[Journey]:
+    """A town cropped so small that it lacks a station has neither line."""
+    named = {p.name: Stop(p.name, p.x, p.y) for p in city.places if p.kind == "station" and p.name}
+    if len(named) < 2:
+        return
+    north, *_, south = sorted(named.values(), key=lambda stop: -stop.y)
+    network = city.derived(road_network)
+    for back, (start, end) in enumerate(((north, south), (south, north))):
+        # The track is single, so the two directions take turns.
+        first_s = _FIRST_S + back * _TRAIN_EVERY_S // 2
+        run_s = _whole(length(end.x - start.x, end.y - start.y) / _TRAIN_MPS)
+        visits = Visit(start, -_TRAIN_CALL_S, 0), Visit(end, run_s, run_s + _TRAIN_CALL_S)
+        yield Journey("R", Mode.TRAIN, end.name, visits, _starts(first_s, _TRAIN_EVERY_S, days))
+        if calls := tuple(_bus_visits(city, network, start, end)):
+            yield Journey("1", Mode.BUS, end.name, calls, _starts(_FIRST_S, _BUS_EVERY_S, days))
+
+
+def _starts(first_s: int, every_s: int, days: int) -> tuple[int, ...]:
+    daily = range(first_s, _LAST_S + 1, every_s)
+    return tuple(day * DAY_S + at_s for day in range(days) for at_s in daily)
+
+
+def _whole(seconds: float) -> int:
+    return 10 * math.ceil(seconds / 10)
+
+
+def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterator[Visit]:
+    """Stops are halfway along roads, and named after them."""
+    waypoints = [_nearest_road(city, x, y) for x, y in (start[1:], city.start, end[1:])]
+    if not all(waypoints) or (chain := network.through([*filter(None, waypoints)])) is None:
+        return
+    links = unwound(chain)
+    ways = [links[0].berth.way, *(way for link in links for way in link.ways)]
+    lengths_m = [network.lengths_m[way] for way in ways]
+    whole_m = math.fsum(lengths_m)
+    middles = [
+        (way, end_m - own_m / 2)
+        for way, own_m, end_m in zip(ways, lengths_m, itertools.accumulate(lengths_m), strict=True)
+        if own_m >= _SHORTEST_ROAD_M and _LEAD_M <= end_m - own_m / 2 <= whole_m - _LEAD_M
+    ]
+    if len(middles) < 2:
+        return
+    (way, last_m), at_s, names = middles[0], 0, [start.name, end.name]
+    yield Visit(_at_kerb(city, network, way, start.name), -_BUS_CALL_S, 0)
+    for way, along_m in middles[1:]:
+        street = int(city.roads.roads["name"][way])
+        name, is_last = city.road_names[street] if street >= 0 else "", along_m == middles[-1][1]
+        is_spaced = min(along_m - last_m, middles[-1][1] - along_m) >= _BETWEEN_STOPS_M
+        if is_last or (is_spaced and name and name not in names):
+            at_s += _whole((along_m - last_m) / _BUS_MPS)
+            stop = _at_kerb(city, network, way, end.name if is_last else name)
+            yield Visit(stop, at_s, at_s + _BUS_CALL_S)
+            at_s, last_m, names = at_s + _BUS_CALL_S, along_m, [*names, name]
+
+
+def _nearest_road(city: City, x: float, y: float) -> Stop | None:
+    """The middle of the nearest road that is more than a back street."""
+    roads = city.roads.roads
+    lanes = city.roads.lanes[roads["first_lane"][(roads["main"] != 0) & (roads["rank"] >= 2)]]
+    middles = city.roads.points[lanes["first_point"] + lanes["point_count"] // 2].tolist()
+    stops = (Stop("", middle[0], middle[1]) for middle in middles)
+    return min(stops, key=lambda stop: length(stop.x - x, stop.y - y), default=None)
+
+
+def _at_kerb(city: City, network: Network, way: int, name: str) -> Stop:
+    middle_m, steps = network.lengths_m[way] / 2, itertools.pairwise(network.line(way).tolist())
+    (x0, y0, from_m, _), (x1, y1, to_m, _) = next(s for s in steps if s[1][2] >= middle_m)
+    share = (middle_m - from_m) / (to_m - from_m)
+    left = (_KERB_M if city.drive_on == "left" else -_KERB_M) / length(x1 - x0, y1 - y0)
+    x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
+    return Stop(name, x - (y1 - y0) * left, y + (x1 - x0) * left)
