@@ -56,7 +56,7 @@ class Network:
         kerb: int,
     ) -> None:
         self._points, self._spans, self._reach_m, self._kerb = points, spans, reach_m, kerb
-        self.lengths_m: list[float] = points["at_m"][spans.sum(axis=1) - 1].tolist()
+        self.lengths_m: list[float] = points["at_m"][spans[:, 0] + spans[:, 1] - 1].tolist()
         self._speeds: list[float] = speeds.tolist()
         self._after: list[list[int]] = [[] for _ in spans]
         self._before: list[list[int]] = [[] for _ in spans]
