@@ -11,16 +11,22 @@ class TrafficSettings(Settings):
 
     ambient: bool = setting(True, "Whether there is traffic. It also needs population.ambient.")
     vehicles_per_km: float = setting(
-        2.0, "Vehicles on a km of minor lane by day, for each 250 of a profile's people.", high=100
+        5.0, "Vehicles on a km of minor lane by day, for each 250 of a profile's people.", high=100
     )
-    rank_ratio: float = setting(1.4, "How much busier each rank of road is.", low=1, high=3)
+    rank_ratio: float = setting(1.2, "How much busier each rank of road is.", low=1, high=3)
     service_share: float = setting(0.05, "What a service road gets of that.", low=0.001, high=1)
     peak_scale: float = setting(2.0, "Scales demand at the height of a peak.", high=10)
     morning_peak_h: float = setting(8.25, "When the morning peak is highest.", high=24)
     evening_peak_h: float = setting(17.25, "When the evening peak is highest.", high=24)
     peak_lasts_h: float = setting(3.0, "How long a peak takes to come and go.", low=0.1, high=24)
     most_scale: float = setting(2.5, "The most that profile and hour together scale demand.")
-    trip_m: float = setting(1500.0, "How far a vehicle goes before it parks, on average.", low=50)
+    busiest_share: float = setting(
+        0.3, "The most of a road's capacity that is asked for, before the peak's scale.", high=1
+    )
+    delay_scale: float = setting(1.25, "How much junctions usually lengthen a trip.", low=1, high=5)
+    deterred_from: float = setting(1.2, "Trips are put off at this many times the usual traffic.")
+    deterred_over: float = setting(0.6, "With this much more again, none sets out.", low=0.01)
+    trip_m: float = setting(1200.0, "How far a vehicle goes before it parks, on average.", low=50)
     u_turn_share: float = setting(0.01, "How likely turning back is, beside going on.", low=1e-6)
     van_share: float = setting(0.12, "The share of ambient vehicles that are vans.", high=1)
 
@@ -32,10 +38,10 @@ class TrafficSettings(Settings):
     green_share: float = setting(
         0.8, "The share of a signal's cycle that is green.", low=0.1, high=1
     )
-    patience_s: float = setting(90.0, "How long a queue's head waits before it turns elsewhere.")
+    patience_s: float = setting(60.0, "How long a queue's head waits before it turns elsewhere.")
     queued_share: float = setting(0.5, "How full a cell is to count as a queue.", low=0.01, high=1)
 
-    range_m: float = setting(300.0, "Vehicles are driven on roads that come this near.", low=150)
+    range_m: float = setting(400.0, "Vehicles are driven on roads that come this near.", low=150)
     extra_frustum_m: float = setting(20.0, "How much farther that reaches in view.")
     hysteresis_m: float = setting(40.0, "How much farther a road must be to go back to the cells.")
     look_ahead_s: float = setting(3.0, "How far the keyhole runs ahead of a moving player.")
@@ -51,3 +57,4 @@ class TrafficSettings(Settings):
     stuck_s: float = setting(300.0, "How long one stands, unexplained, before it is lifted.", low=1)
     count_every_s: float = setting(60.0, "How often the ledger is written to the journal.", low=1)
     dispatch_from_m: float = setting(150.0, "How far off an emergency vehicle sets out, if it can.")
+    road_within_m: float = setting(150.0, "How far from a place a command looks for its road.")
