@@ -88,10 +88,8 @@ class TrafficWarden:
         rows = fleet.rows[vehicles["index"]]
         on_lane = np.flatnonzero((rows["guide"] == LANE) & (rows["speed"] > _MOVING_MPS))
         rows = rows[on_lane]
-        clear_of_junctions = (lanes["junction"][rows["lane"]] < 0) & (
-            rows["at_m"] > rows["length_m"]
-        )
-        judged = on_lane[clear_of_junctions]
+        in_junction = (lanes["junction"][rows["lane"]] >= 0) | (rows["at_m"] < rows["length_m"])
+        judged = on_lane[~in_junction]
         self.counts["vehicle seconds"] += len(vehicles)
         near_road, lawful = self._streets.judge(vehicles[judged])
         self.counts["vehicle seconds off the drawn road"] += int(np.count_nonzero(~near_road))
