@@ -76,7 +76,7 @@ class TrafficWarden:
         self._before = fleet.rows.view(np.uint8).copy().view(before.dtype)
 
     def _note_struck(self, pose: Table, vehicle: str, person: str) -> None:
-        place = shapely.Point(pose["x"], pose["y"])
+        place = shapely.Point(float(pose["x"]), float(pose["y"]))
         if len(self._crossings.query(place, "dwithin", _ON_CROSSING_M)):
             self._report("hit on a crossing", pose, vehicle, person)
         elif ("brushed", vehicle, person) not in self._reported:
@@ -166,7 +166,7 @@ def _crossings(city: City) -> shapely.STRtree:
     points = np.column_stack([nodes["x"], nodes["y"]])
     links = links[links["surface"] == Surface.CROSSING]
     ends = np.stack([points[links["start"]], points[links["end"]]], axis=1)
-    return shapely.STRtree(shapely.linestrings(ends))
+    return shapely.STRtree(np.atleast_1d(shapely.linestrings(ends)))
 
 
 class _Streets:
@@ -185,7 +185,7 @@ class _Streets:
         self._ends = np.concatenate(pieces)
         self._sense, widths_m = np.array(facts).reshape(-1, 2).T
         lines = shapely.linestrings(self._ends)
-        self._tree = shapely.STRtree(shapely.buffer(lines, widths_m / 2 + _BESIDE_ROAD_M, 2))
+        self._tree = shapely.STRtree(shapely.buffer(lines, widths_m / 2 + _BESIDE_ROAD_M))
         self._kerb_side = 1.0 if city.drive_on == "left" else -1.0
 
     def judge(self, vehicles: Table) -> tuple[Table, Table]:
