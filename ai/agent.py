@@ -1,5 +1,6 @@
 """What a task sees of its NPC. It lasts for one control step, so tasks must not keep it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ai.slots import Slot
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Agent:
-    __slots__ = ("leaving", "mind", "name", "row", "slot", "world")
+    __slots__ = ("afterwards", "leaving", "mind", "name", "row", "slot", "world")
 
     def __init__(self, world: World, ped: Ped, mind: "Mind") -> None:
         self.world = world
@@ -24,6 +25,8 @@ class Agent:
         self.mind = mind
         self.slot: Slot | None = None  # The one whose task is running.
         self.leaving: tuple[str, int | None] | None = None
+        # Done once the trees have run: for what replaces the task that asks for it.
+        self.afterwards: Callable[[], None] | None = None
 
     @property
     def position(self) -> Position:

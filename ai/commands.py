@@ -11,26 +11,35 @@ from ai.tasks import routine
 from vw_runtime import Command, RefusalError, Where, Who, World
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.commands import SPEED
-from vw_runtime.entities.people import take_over
+from vw_runtime.entities.people import ped_of, take_over
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.flows import NO_GOAL
 
 
 def _agent(world: World, target: str | None) -> Agent:
-    ped = take_over(world, target_row(world, target))
+    row = target_row(world, target)
+    ped = ped_of(world, row) if world.get(Bodies).cells.riding[row] else None
+    if ped is None or ped.brain is None:  # A vehicle's own driver stays its own.
+        ped = take_over(world, row)
     if not isinstance(ped.brain, Mind):
         raise RefusalError("foreign_brain", f"{ped.name} has a brain that runs no tasks")
     ped.wake_frame = 0
     return Agent(world, ped, ped.brain)
 
 
-def _give_task(world: World, target: str | None, tree: Tree, task: Task, cause: int | None) -> None:
+def check_on_foot(world: World, target: str | None) -> None:
+    bodies, row = world.get(Bodies), target_row(world, target)
+    if bodies.cells.riding[row]:
+        raise RefusalError("in_vehicle", f"{bodies.names[row]} is in a vehicle; see leave_vehicle")
+
+
+def give_task(world: World, target: str | None, tree: Tree, task: Task, cause: int | None) -> None:
     agent, priority = _agent(world, target), world.get(BrainSettings).script_priority
     agent.mind.trees.put(agent, Slot(tree, priority, task, Source("command", tag=cause)))
 
 
-def _set_routine(world: World, target: str | None, task: Task, cause: int | None) -> None:
+def set_routine(world: World, target: str | None, task: Task, cause: int | None) -> None:
     agent = _agent(world, target)
     cells = world.get(Bodies).cells
     cells.routine[agent.row], cells.goal[agent.row] = task.activity, NO_GOAL
@@ -47,8 +56,9 @@ class WalkTo(Command):
     leave: bool = False
 
     def apply(self, world: World, cause: int | None) -> None:
+        check_on_foot(world, self.target)
         task = routine.WalkTo(locate(world, self.to), self.speed, self.leave)
-        _give_task(world, self.target, Tree.PRIMARY, task, cause)
+        give_task(world, self.target, Tree.PRIMARY, task, cause)
 
 
 @attrs.frozen
@@ -59,7 +69,8 @@ class Wander(Command):
     speed: float | None = attrs.field(default=None, validator=SPEED)
 
     def apply(self, world: World, cause: int | None) -> None:
-        _set_routine(world, self.target, routine.Wander(self.speed), cause)
+        check_on_foot(world, self.target)
+        set_routine(world, self.target, routine.Wander(self.speed), cause)
 
 
 @attrs.frozen
@@ -69,7 +80,8 @@ class Stand(Command):
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
-        _set_routine(world, self.target, routine.Stand(), cause)
+        check_on_foot(world, self.target)
+        set_routine(world, self.target, routine.Stand(), cause)
 
 
 @attrs.frozen
@@ -80,7 +92,8 @@ class Sit(Command):
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
-        _give_task(world, self.target, Tree.PRIMARY, routine.Sit(locate(world, self.at)), cause)
+        check_on_foot(world, self.target)
+        give_task(world, self.target, Tree.PRIMARY, routine.Sit(locate(world, self.at)), cause)
 
 
 @attrs.frozen
@@ -91,7 +104,7 @@ class Phone(Command):
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
-        _give_task(world, self.target, Tree.SECONDARY, routine.Phone(self.seconds), cause)
+        give_task(world, self.target, Tree.SECONDARY, routine.Phone(self.seconds), cause)
 
 
 @attrs.frozen

@@ -64,10 +64,12 @@ def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot 
     """The pending slot with which to respond; or None, with the reason in the journal."""
     bodies, settings = world.get(Bodies), world.get(DecisionSettings)
     name = bodies.names[row]
+    riding, driving = bodies.cells.riding[row], bodies.cells.routine[row] == Activity.DRIVE
     options = [
         response
         for response in world.tuning.all(Response).values()
         if response.event == event.kind
+        and (driving if response.at_wheel else not riding)
         and response.from_intensity <= event.intensity < response.below_intensity
     ]
     situation = _situation(world, row, event, nearby)

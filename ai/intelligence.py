@@ -168,6 +168,8 @@ class Mind(Brain):
         self.last_frame = agent.world.frame
         if full:
             self.unthought_s = 0.0
+        if agent.afterwards is not None:
+            agent.afterwards()
         if agent.leaving is not None:
             remove_person(agent.world, agent.row, *agent.leaving)
 

@@ -9,7 +9,8 @@ from ai.perception.system import PERCEPTION_EVENTS
 from ai.responses import RESPONSES
 from ai.slots import Slot, SlotState, Source
 from ai.task import Finish, Tree
-from ai.tasks.driving import Drive, Ride
+from ai.tasks.driving import DRIVE_ARRIVED, Cruise, Drive, DriveTo, PullUp, Ride, SpeedAway
+from ai.tasks.entering import EnterVehicle
 from ai.tasks.movement import FollowErrand, FollowField, MoveAway, MoveTo, Pace, Roam
 from ai.tasks.reactions import Flee, ReactionSettings, Startle, Watch
 from ai.tasks.routine import (
@@ -25,13 +26,16 @@ from ai.tasks.routine import (
     Wander,
 )
 from ai.trees import Trees
+from ai.vehicle_commands import VEHICLE_COMMANDS
 from vw_runtime import Registry
 
 
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
     registry.add(Rest, Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
-    registry.add(FollowCrowd, Evacuate, Errand, FollowErrand, Drive, Ride)
+    registry.add(FollowCrowd, Evacuate, Errand, FollowErrand)
+    registry.add(EnterVehicle, Ride, Drive, DriveTo, Cruise, PullUp, SpeedAway)
+    registry.add(DRIVE_ARRIVED, *VEHICLE_COMMANDS)
     registry.add(FollowField, MoveTo, Roam, MoveAway, Pace, *RESPONSES)
     registry.add(BrainSettings, DecisionSettings, PanicSettings, ReactionSettings)
     registry.add(EVENT_IGNORED, *PERCEPTION_EVENTS, *ROUTINE_EVENTS)

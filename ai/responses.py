@@ -26,6 +26,7 @@ class Response:
     weight: float = setting(1.0, "Scales that drive.")
     from_intensity: float = setting(0.0, "The least intensity that calls for it.")
     below_intensity: float = setting(2.0, "The intensity at which it stops applying.")
+    at_wheel: bool = False  # For drivers, who have no others; otherwise for people on foot.
 
     @property
     def name(self) -> str:
@@ -56,7 +57,17 @@ def _to_danger(event: str) -> Iterator[Response]:
     )
 
 
+def _at_wheel(event: str, task: str, drive: str) -> Response:
+    priority = 80 if drive == "fear" else 50
+    return Response(
+        event, task, Tree.PRIMARY, priority, drive, 1.0, _FLEE_FROM_INTENSITY, at_wheel=True
+    )
+
+
 RESPONSES = (
     *(response for event in ("gunshot", "crash", "alarm") for response in _to_danger(event)),
     *(Response(event, "flee", priority=90, drive="fear") for event in ("explosion", "monster")),
+    *(_at_wheel(event, "speed_away", "fear") for event in ("gunshot", "explosion", "monster")),
+    _at_wheel("gunshot", "pull_up", "curiosity"),
+    _at_wheel("crash", "pull_up", "fear"),
 )

@@ -61,7 +61,7 @@ def control_points(
             fov=rig.fov,
             depth=_depth(world, centre, cells.level[row]),
             velocity=(cells.facing_x[row] * speed, cells.facing_y[row] * speed),
-            vehicle=rig.vehicle,
+            vehicle="car" if cells.riding[row] and rig.vehicle == "none" else rig.vehicle,
             faded=rig.is_faded(world.frame),
             opening_for_s=since_cut_s if since_cut_s < opening_s else None,
         )

@@ -7,7 +7,10 @@ from vw_runtime import Settings, setting
 from vw_runtime.city.sight import SightGrid, first_blocker, inside_building
 from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
 from vw_runtime.core.maths import length
+from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import PED
+
+_DRIVE = int(Activity.DRIVE)
 
 
 @attrs.frozen
@@ -60,6 +63,8 @@ def sweep(
         body = rows[row]
         distance_m = length(body["x"] - x, body["y"] - y)
         if distance_m > farthest_m or body["kind"] != PED:
+            continue
+        if body["riding"] and body["routine"] != _DRIVE:  # Passengers notice once they are out.
             continue
         position = np.searchsorted(met, body["id"])
         if position < len(met) and met[position] == body["id"]:

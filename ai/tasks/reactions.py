@@ -21,12 +21,14 @@ class ReactionSettings(Settings):
     flee_s: float = setting(14.0, "How long people flee, on average.", low=0.1)
     watch_s: float = setting(8.0, "How long they stop and watch.", low=0.1)
     startle_s: float = setting(0.9, "How long a startle stops them.", low=0.1)
+    pull_up_s: float = setting(5.0, "How long a driver stops for.", low=0.1)
     duration_spread: float = setting(0.4, "How much those vary, either way, as a share.", high=0.9)
     run_speed: float = setting(3.8, "Mean fleeing speed, in m/s.", low=0.1, high=12)
     run_speed_spread: float = setting(0.2, "How much it varies, either way, as a share.", high=0.9)
+    speed_away_pace: float = setting(1.4, "Scales a frightened driver's speed.", low=1, high=3)
 
 
-def _seconds(world: World, mean_s: float, name: str, event: Event) -> float:
+def varied_seconds(world: World, mean_s: float, name: str, event: Event) -> float:
     spread = world.get(ReactionSettings).duration_spread
     return mean_s * world.draws.between(
         1.0 - spread, 1.0 + spread, "reaction time", name, event.key
@@ -46,7 +48,9 @@ class Flee(Reflex):
         spread = settings.run_speed_spread
         speed = settings.run_speed * world.draws.between(1.0 - spread, 1.0 + spread, "run", name)
         return cls(
-            seconds=_seconds(world, settings.flee_s, name, event), threat=event.at, speed=speed
+            seconds=varied_seconds(world, settings.flee_s, name, event),
+            threat=event.at,
+            speed=speed,
         )
 
     def start(self, agent: Agent) -> None:
@@ -67,7 +71,7 @@ class Watch(Reflex):
 
     @classmethod
     def from_event(cls, world: World, name: str, event: Event) -> Self:
-        seconds = _seconds(world, world.get(ReactionSettings).watch_s, name, event)
+        seconds = varied_seconds(world, world.get(ReactionSettings).watch_s, name, event)
         return cls(seconds=seconds, sight=event.at)
 
     def start(self, agent: Agent) -> None:
@@ -85,7 +89,7 @@ class Startle(Reflex):
 
     @classmethod
     def from_event(cls, world: World, name: str, event: Event) -> Self:
-        return cls(_seconds(world, world.get(ReactionSettings).startle_s, name, event))
+        return cls(varied_seconds(world, world.get(ReactionSettings).startle_s, name, event))
 
     def start(self, agent: Agent) -> None:
         super().start(agent)

@@ -18,6 +18,9 @@ class Cabin:
     pretend: list[str] = attrs.Factory(list)  # Its own people, while they are not real.
     own: list[str] = attrs.Factory(list)  # Those who came with it and are still aboard.
     unattended: bool = False  # Nobody is driving, so it is held.
+    moved_by: int | None = None  # The record of what last set it going, or wrecked it.
+    wrecked: bool = False
+    deserted_frame: int | None = None  # Since when it has waited to be cleared away.
 
 
 @attrs.define(eq=False)

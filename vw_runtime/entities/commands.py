@@ -11,11 +11,15 @@ from vw_runtime.core.records import Named
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras, CameraSettings, target_row
 from vw_runtime.entities.moves import note_move
+from vw_runtime.entities.occupants import alight, cabin_of
 from vw_runtime.entities.people import remove_person, take_over
 from vw_runtime.entities.places import is_known, locate
 from vw_runtime.entities.props import Props
 from vw_runtime.entities.stimuli import raise_stimulus
+from vw_runtime.entities.vehicle_commands import teleport_vehicle
+from vw_runtime.entities.vehicles import remove_vehicle
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.walking import Walking
 
 
@@ -35,21 +39,35 @@ def turn_body(world: World, row: int, facing: float) -> None:
 
 @attrs.frozen
 class Teleport(Command):
-    """Move someone at once. For a player, a long jump fades the camera while the street fills."""
+    """Move someone, or a vehicle with its riders, at once. For a player, a long jump fades the
+    camera while the street fills."""
 
     to: Where
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
+        if (vehicle := world.get(Fleet).row_of.get(self.target or "")) is not None:
+            teleport_vehicle(world, vehicle, locate(world, self.to), cause)
+            for name in cabin_of(world, vehicle).riders:
+                _note_jump(world, name, cause)
+            return
         row, to = target_row(world, self.target), locate(world, self.to)
-        world.get(Walking).teleport(world, row, to)
         ped = take_over(world, row)
+        if world.get(Bodies).cells.riding[row]:
+            alight(world, row, to, "teleported", cause)
+        else:
+            world.get(Walking).teleport(world, row, to)
         ped.wake_frame = 0
-        note_move(world, ped.name, cause)
-        if (rig := world.get(Cameras).of(ped.name)) is not None:
-            if length(to.x - rig.x, to.y - rig.y) > world.get(CameraSettings).cut_beyond_m:
-                rig.cut(world, world.frame)
-            rig.x, rig.y = to.x, to.y
+        _note_jump(world, ped.name, cause)
+
+
+def _note_jump(world: World, name: str, cause: int | None) -> None:
+    note_move(world, name, cause)
+    if (rig := world.get(Cameras).of(name)) is not None:
+        to = locate(world, name)
+        if length(to.x - rig.x, to.y - rig.y) > world.get(CameraSettings).cut_beyond_m:
+            rig.cut(world, world.frame)
+        rig.x, rig.y = to.x, to.y
 
 
 @attrs.frozen
@@ -89,13 +107,15 @@ class SetCamera(Command):
 
 @attrs.frozen
 class Remove(Command):
-    """Take someone, a prop, or any named entity, out of the world."""
+    """Take someone, a vehicle, a prop, or any named entity, out of the world."""
 
     target: Who
 
     def apply(self, world: World, cause: int | None) -> None:
         handle, prop = world.named(self.target), world.get(Props).site_named(self.target)
-        if prop is not None and not is_known(world, self.target):
+        if (vehicle := world.get(Fleet).row_of.get(self.target)) is not None:
+            remove_vehicle(world, vehicle, "command", cause)
+        elif prop is not None and not is_known(world, self.target):
             world.get(Props).remove(world, prop, cause)
         elif handle is None or is_known(world, self.target):
             remove_person(world, target_row(world, self.target), "command", cause)

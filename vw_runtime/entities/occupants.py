@@ -1,6 +1,6 @@
 """Getting in and out, and the people who come with a vehicle: pretend, until it is real."""
 
-from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities import people
 from vw_runtime.entities.cabins import Cabin, Cabins
@@ -20,12 +20,15 @@ OCCUPANT_EVENTS = (
         choices={"seat": ("driver", "passenger")},
         usual_reasons=("command", "script"),
         says="{entity} got into {vehicle}",
+        follows=(Link("task.started", {"task": ("enter_vehicle",)}),),
     ),
     StoryEvent(
         "vehicle.left",
         "Someone got out of a vehicle.",
         ("vehicle", "x", "y"),
-        usual_reasons=("command", "crashed", "turned_out", "vehicle_removed", "teleported"),
+        usual_reasons=(
+            *("command", "crashed", "deserted", "turned_out", "vehicle_removed", "teleported"),
+        ),
         says="{entity} got out of {vehicle}",
     ),
 )
@@ -56,14 +59,14 @@ def cabin_of(world: World, vehicle: int) -> Cabin:
 
 def make_real(world: World, vehicle: int, cause: int | None) -> None:
     """Give the pretend occupants rows, and the driver an entity and a brain."""
-    cabin, cells = cabin_of(world, vehicle), world.get(Fleet).cells
-    bodies, driver = world.get(Bodies), own_driver(world.get(Fleet).names[vehicle])
+    cabin, bodies = cabin_of(world, vehicle), world.get(Bodies)
+    driver = own_driver(world.get(Fleet).names[vehicle])
     for name in [n for n in cabin.pretend if n not in bodies.row_of and world.named(n) is None]:
         cabin.pretend.remove(name)
         who = identity_of(world, name, model_of(world, vehicle).crew)
         at = position_of(world, vehicle)
         row, spawned = people.create_person(world, who, Kind.PED, at, "vehicle_real", cause)
-        bodies.cells.owner[row], bodies.cells.tier[row] = EVENT, cells.tier[vehicle]
+        bodies.cells.owner[row] = EVENT
         world.get(Cabins).seat(world, row, vehicle, driving=name == driver)
         routine = Activity.DRIVE if name == driver else Activity.RIDE
         people.start_routine(world, row, routine, "spawned", spawned)
@@ -74,8 +77,10 @@ def make_real(world: World, vehicle: int, cause: int | None) -> None:
 def make_pretend(world: World, vehicle: int, reason: str, cause: int | None) -> None:
     """Only its own people can be pretend, and not those that a script has taken over."""
     bodies, cabin = world.get(Bodies), world.get(Cabins).by_row.get(vehicle)
-    for name in [name for name in cabin.riders if name in cabin.own] if cabin else ():
-        if cabin and bodies.cells.owner[bodies.row_of[name]] != SCRIPT:
+    if cabin is None:
+        return
+    for name in [name for name in cabin.riders if name in cabin.own]:
+        if bodies.cells.owner[bodies.row_of[name]] != SCRIPT:
             cabin.pretend.append(name)
             people.remove_person(world, bodies.row_of[name], reason, cause)
 

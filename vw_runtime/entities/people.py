@@ -29,7 +29,7 @@ TASK_EVENTS = (
         choices={"task": Named("task"), "tree": _TREES},
         usual_reasons=(
             *("spawned", "resumed", "command", "routine", "crowd", "released", "rested"),
-            *("arrived", "door_shut", "boarded", "alighted", Named("stimulus")),
+            *("arrived", "door_shut", "boarded", "alighted", "crashed", Named("stimulus")),
         ),
         says="{entity} started the task {task}",
         follows=(Link("command.received", alike=True),),
@@ -42,8 +42,8 @@ TASK_EVENTS = (
         usual_reasons=(
             *("completed", "arrived", "replaced", "pre_empted", "parent_ended", "downshifted"),
             *("removed", "seat_taken", "unreachable", "door_locked", "no_pavement_near"),
-            *("start_not_walkable", "goal_not_walkable", "vehicle_gone", "vehicle_moving"),
-            *("vehicle_full", "wrecked", "no_route", "not_driving"),
+            *("start_not_walkable", "goal_not_walkable", "no_vehicle", "vehicle_moving"),
+            *("vehicle_full", "in_service", "wrecked", "no_route", "no_lane_near", "not_driving"),
         ),
         says="{entity} ended the task {task}",
         instead_of=(

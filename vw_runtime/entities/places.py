@@ -5,15 +5,17 @@ from vw_runtime.core.commands import RefusalError, Where
 from vw_runtime.core.errors import InputError, unknown_name
 from vw_runtime.core.maths import length
 from vw_runtime.core.world import World
+from vw_runtime.entities.occupants import position_of
 from vw_runtime.entities.props import Props
 from vw_runtime.motion.bodies import SCRIPT, Bodies
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.navigator import preview_route
 
 
 def is_known(world: World, name: str) -> bool:
-    """Whether someone of that name is awake."""
-    return name in world.get(Bodies).row_of
+    """Whether a person or a vehicle of that name is awake."""
+    return name in world.get(Bodies).row_of or name in world.get(Fleet).row_of
 
 
 def place_named(world: World, name: str) -> Place | None:
@@ -24,7 +26,8 @@ def place_named(world: World, name: str) -> Place | None:
 
 
 def locate(world: World, where: Where | Position) -> Position:
-    """People come first, then props, then the map. Of namesakes, the nearest to the start wins."""
+    """People come first, then vehicles, props and the map. Of namesakes, the nearest to the start
+    wins."""
     if isinstance(where, Position):
         return Position(float(where.x), float(where.y), where.level)
     if not isinstance(where, str):
@@ -32,6 +35,8 @@ def locate(world: World, where: Where | Position) -> Position:
     bodies, city = world.get(Bodies), world.get(City)
     if where in bodies.row_of:
         return bodies.position(bodies.row_of[where])
+    if (vehicle := world.get(Fleet).row_of.get(where)) is not None:
+        return position_of(world, vehicle)
     if (site := world.get(Props).site_named(where)) is not None:
         return world.get(Props).position(site)
     place = place_named(world, where)

@@ -4,6 +4,7 @@ from vw_runtime.core.registry import Registry
 from vw_runtime.entities.arrivals import DOOR_USED
 from vw_runtime.entities.cameras import CameraSettings, Rig
 from vw_runtime.entities.commands import COMMANDS
+from vw_runtime.entities.field_commands import FIELD_COMMANDS
 from vw_runtime.entities.ground_commands import GROUND_COMMANDS
 from vw_runtime.entities.identity import ARCHETYPES, PERSONALITIES
 from vw_runtime.entities.moves import MoveSettings
@@ -25,7 +26,7 @@ from vw_runtime.navigation.overlay import Obstacle, Overlay
 def register(registry: Registry) -> None:
     registry.add(Ped, PoolSettings, Position, Rig, Stimulus, *COMMANDS)
     registry.add(CameraSettings, FlowSettings, MoveSettings, NavigationSettings, WalkingSettings)
-    registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *GROUND_EVENTS)
+    registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *FIELD_COMMANDS, *GROUND_EVENTS)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)
     registry.add(ClosedErrand, Destination, Legs)

@@ -20,7 +20,7 @@ class VehicleModel:
     length_m: float = setting(4.5, "From bumper to bumper.", low=1, high=200)
     width_m: float = setting(1.8, "From side to side.", low=0.5, high=4)
     wheelbase_m: float = setting(2.7, "From axle to axle.", low=0.5, high=200)
-    acceleration: float = setting(1.5, "How briskly it pulls away in traffic, in m/s2.", low=0.1)
+    acceleration: float = setting(2.0, "How briskly it pulls away in traffic, in m/s2.", low=0.1)
     full_throttle: float = setting(4.0, "The most that it can accelerate, in m/s2.", low=0.1)
     top_speed: float = setting(50.0, "In m/s.", low=1, high=100)
     seats: int = setting(4, "The driver's included.", low=1, high=2000)
@@ -34,7 +34,7 @@ class VehicleModel:
 
 VEHICLE_MODELS = (
     VehicleModel("car"),
-    VehicleModel("van", "civilian", 5.5, 2.0, 3.4, 1.2, 3.0, 40.0, seats=3, companions=1),
+    VehicleModel("van", "civilian", 5.5, 2.0, 3.4, 1.4, 3.0, 40.0, seats=3, companions=1),
     VehicleModel("bus", "civilian", 12.0, 2.5, 6.0, 1.0, 1.5, 25.0, seats=70, companions=0),
     VehicleModel("train", "civilian", 60.0, 2.8, 50.0, 0.8, 1.0, 40.0, seats=400, companions=0),
     VehicleModel("police", "police", 4.8, 1.9, 2.9, 2.2, 5.0, 60.0, 4, 1, companion_chance=1.0),

@@ -4,15 +4,26 @@ from typing import Any, ClassVar
 
 import attrs
 
+from vw_runtime.core.commands import RefusalError
 from vw_runtime.core.entity import Entity
+from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.cabins import Cabins
-from vw_runtime.entities.occupants import alight, make_pretend, make_real, position_of
+from vw_runtime.entities.occupants import alight, cabin_of, make_pretend, make_real, position_of
 from vw_runtime.entities.ped import NO_ROW
-from vw_runtime.entities.vehicle_models import VehicleModel
-from vw_runtime.motion.bodies import NEAR, SCRIPT, Bodies, Owner
+from vw_runtime.entities.vehicle_guidance import let_go
+from vw_runtime.entities.vehicle_models import VehicleModel, model_of
+from vw_runtime.motion.bodies import EVENT, NEAR, SCRIPT, Bodies, Owner
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.wheel import Wheel
 from vw_runtime.navigation.answers import Position
+
+VEHICLE_CLAIMED = StoryEvent(
+    "vehicle.claimed",
+    "A vehicle left the traffic, and is script-owned from now on.",
+    reasons=("command",),
+    says="{entity} became script-owned",
+)
 
 
 @attrs.define(eq=False)
@@ -43,6 +54,7 @@ def create_vehicle(
     row = fleet.claim(name, sort.length_m, sort.width_m)
     cells = fleet.cells
     cells.model[row], cells.owner[row] = sort.key, owner
+    cells.max_acceleration[row], cells.top_speed[row] = sort.acceleration, sort.top_speed
     cells.x[row], cells.y[row], cells.level[row] = at.x, at.y, at.level
     _tell(world, "entity.spawned", row, reason, cause)
     return row
@@ -60,10 +72,36 @@ def fit_vehicle(world: World, row: int, cause: int | None = None) -> None:
     if fleet.cells.tier[row] == NEAR or fleet.cells.owner[row] == SCRIPT:
         if world.named(fleet.names[row]) is None:
             world.add(Vehicle(row, name=fleet.names[row]), reason=None)
+        model = model_of(world, row)
+        world.get(Wheel).fit(world, row, model.wheelbase_m, model.full_throttle)
         make_real(world, row, cause)
     else:
         _take_entity(world, row)
         make_pretend(world, row, "vehicle_dummy", cause)
+
+
+def is_in_service(world: World, row: int) -> bool:
+    """As a bus is: it has an owner who is neither the traffic nor a script."""
+    cabin = world.get(Cabins).by_row.get(row)
+    is_deserted = cabin is not None and cabin.deserted_frame is not None
+    return world.get(Fleet).cells.owner[row] == EVENT and not is_deserted
+
+
+def check_private(world: World, row: int) -> None:
+    if is_in_service(world, row):
+        name = world.get(Fleet).names[row]
+        raise RefusalError("in_service", f"{name} runs a service; passengers use board and alight")
+
+
+def claim_vehicle(world: World, row: int, cause: int | None) -> None:
+    """Make a vehicle script-owned: it keeps its entity and people, and is never culled."""
+    check_private(world, row)
+    fleet, cabin = world.get(Fleet), cabin_of(world, row)
+    cabin.deserted_frame = cabin.deserted_frame if cabin.wrecked else None
+    if fleet.cells.owner[row] != SCRIPT:
+        fleet.cells.owner[row] = SCRIPT
+        told = world.journal.story("vehicle.claimed", fleet.names[row], "command", cause)
+        fit_vehicle(world, row, told)
 
 
 def _take_entity(world: World, row: int) -> None:
@@ -81,6 +119,7 @@ def _release(world: World, row: int, cause: int | None) -> None:
             person = world.get(Bodies).row_of[name]
             alight(world, person, position_of(world, row), "vehicle_removed", cause)
         del cabins.by_row[row]
+    let_go(world, row)
     world.get(Fleet).release(row)
 
 
