@@ -18,6 +18,7 @@ _BETWEEN_STOPS_M = 180.0
 _SHORTEST_ROAD_M = 40.0
 _LEAD_M = 115.0  # From where the street ends to the first stop, so that a bus can appear unseen.
 _KERB_M = 3.0
+_CENTRE = "Town Centre"
 
 
 def town_journeys(city: City, days: int) -> Iterator[Journey]:
@@ -47,7 +48,7 @@ def _whole(seconds: float) -> int:
 
 
 def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterator[Visit]:
-    """Stops are halfway along roads, and named after them."""
+    """Stops are halfway along roads, and named after them, but for the ends and the centre."""
     waypoints = [_nearest_road(city, x, y) for x, y in (start[1:], city.start, end[1:])]
     if not all(waypoints) or (chain := network.through([*filter(None, waypoints)])) is None:
         return
@@ -62,17 +63,20 @@ def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterato
     ]
     if len(middles) < 2:
         return
-    (way, last_m), at_s, names = middles[0], 0, [start.name, end.name]
-    yield Visit(_at_kerb(city, network, way, start.name), -_BUS_CALL_S, 0)
-    for way, along_m in middles[1:]:
+    kerbs = {along_m: _at_kerb(city, network, way) for way, along_m in middles}
+    x, y = city.start
+    central_m = min(kerbs, key=lambda at_m: length(kerbs[at_m][0] - x, kerbs[at_m][1] - y))
+    names = {central_m: _CENTRE, middles[0][1]: start.name, middles[-1][1]: end.name}
+    for way, along_m in middles:
         street = int(city.roads.roads["name"][way])
-        name, is_last = city.road_names[street] if street >= 0 else "", along_m == middles[-1][1]
-        is_spaced = min(along_m - last_m, middles[-1][1] - along_m) >= _BETWEEN_STOPS_M
-        if is_last or (is_spaced and name and name not in names):
-            at_s += _whole((along_m - last_m) / _BUS_MPS)
-            stop = _at_kerb(city, network, way, end.name if is_last else name)
-            yield Visit(stop, at_s, at_s + _BUS_CALL_S)
-            at_s, last_m, names = at_s + _BUS_CALL_S, along_m, [*names, name]
+        is_spaced = min(abs(along_m - other_m) for other_m in names) >= _BETWEEN_STOPS_M
+        if is_spaced and street >= 0 and city.road_names[street] not in names.values():
+            names[along_m] = city.road_names[street]
+    at_s, last_m = -_BUS_CALL_S, middles[0][1]
+    for along_m, name in sorted(names.items()):
+        at_s += _whole((along_m - last_m) / _BUS_MPS)
+        yield Visit(Stop(name, *kerbs[along_m]), at_s, at_s + _BUS_CALL_S)
+        at_s, last_m = at_s + _BUS_CALL_S, along_m
 
 
 def _nearest_road(city: City, x: float, y: float) -> Stop | None:
@@ -84,10 +88,10 @@ def _nearest_road(city: City, x: float, y: float) -> Stop | None:
     return min(stops, key=lambda stop: length(stop.x - x, stop.y - y), default=None)
 
 
-def _at_kerb(city: City, network: Network, way: int, name: str) -> Stop:
+def _at_kerb(city: City, network: Network, way: int) -> tuple[float, float]:
     middle_m, steps = network.lengths_m[way] / 2, itertools.pairwise(network.line(way).tolist())
     (x0, y0, from_m, _), (x1, y1, to_m, _) = next(s for s in steps if s[1][2] >= middle_m)
     share = (middle_m - from_m) / (to_m - from_m)
     left = (_KERB_M if city.drive_on == "left" else -_KERB_M) / length(x1 - x0, y1 - y0)
     x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
-    return Stop(name, x - (y1 - y0) * left, y + (x1 - x0) * left)
+    return x - (y1 - y0) * left, y + (x1 - x0) * left
