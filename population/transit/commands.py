@@ -65,7 +65,8 @@ class Board(Command):
             raise RefusalError("no_service", f"this is the last stop of {run.name} on the map")
         to = _stop_ahead(world, run, self.to)
         passenger = _send(world, row, run.number, run.call, cause)
-        passenger.to, passenger.sits, run.is_in_use = to, self.sit, True
+        passenger.to, passenger.sits = to, self.sit
+        run.to_s = max(run.to_s, now_s(world) + 2 * world.get(TransitSettings).cycle_s)
         passenger.goal = world.get(Bodies).position(row)
 
     def _run(self, world: World, row: int) -> Run:

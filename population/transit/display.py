@@ -1,4 +1,4 @@
-"""How transit shows itself: its lines and stops, its trips, and the inside of its vehicles."""
+"""How transit shows itself: its lines and stops, its trips, doors and riders."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from population.transit.vehicles import is_lost
 from vw_runtime import Inspector, Overlay, Shape, StoryRow, World
 from vw_runtime.city.transit.feed import Mode
 from vw_runtime.city.transit.timetable import Timetable
-from vw_runtime.navigation.cabin_mesh import Cell, Point
+from vw_runtime.navigation.cabin_mesh import Point
 
 
 def _lines(world: World) -> Iterator[Shape]:
@@ -38,14 +38,8 @@ def _cabin(world: World, run: Run) -> Iterator[Shape]:
     def placed(*points: Point) -> list[Point]:
         return [(at.x, at.y) for at in (to_world(world, run, point) for point in points)]
 
-    def outline(cell: Cell) -> list[Point]:
-        back, front, right, left = cell
-        return placed((back, right), (front, right), (front, left), (back, left))
-
-    if run.open_side:
-        mesh = mesh_of(world, run)
-        yield from (Shape("area", "cabin", outline(cell)) for cell in (mesh.aisle, *mesh.seats))
-        yield from (Shape("area", "open door", outline(door)) for door in open_doors(world, run))
+    if doors := open_doors(world, run):
+        yield Shape("dot", "open door", placed(*map(mesh_of(world, run).step_of, doors)))
     for passenger in world.get(Passengers).by_name.values():
         if passenger.is_aboard and passenger.vehicle == run.name:
             yield Shape("dot", "rider", placed(passenger.at), label=passenger.name)
@@ -76,8 +70,8 @@ DISPLAY = (
     ),
     Overlay(
         "trips",
-        "Trips that have no vehicle, and the inside of those that have.",
-        {"far trip": "red", "cabin": "sky", "open door": "green", "rider": "ink"},
+        "Trips that have no vehicle, and the open doors and riders of those that have.",
+        {"far trip": "red", "open door": "green", "rider": "ink"},
         _trips,
     ),
     Inspector(

@@ -28,6 +28,7 @@ class Passenger:
     call: int  # At which they board.
     goal: Position  # On the ground, while they are.
     cause: int | None
+    since_frame: int
     to: str | None = None  # The stop at which they get off; else they ride to the end.
     sits: bool = True
     stage: Stage = Stage.WAITING

@@ -84,6 +84,8 @@ class Passengers(System):
             del self.by_name[passenger.name]
             if run and passenger.is_aboard:
                 run.load -= 1
+        elif passenger.since_frame == world.frame:
+            pass  # Their brain has yet to drop what it was doing.
         elif reason := _why_missed(world, passenger, run, row):
             self._miss(world, passenger, row, reason)
         elif bodies.cells.activity[row] == Activity.STAND:

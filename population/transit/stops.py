@@ -50,7 +50,8 @@ def send_to_stop(
     record = world.journal.story("transit.awaited", name, reason, cause, vehicle=vehicle, **fields)
     people.change_routine(world, row, Activity.STAND, record, reason="transit")
     world.get(Walking).stop(row)
-    return Passenger(name, vehicle, number, call, waiting_place(world, course, call, name), record)
+    goal = waiting_place(world, course, call, name)
+    return Passenger(name, vehicle, number, call, goal, record, world.frame)
 
 
 def gather(world: World, run: Run, busy: Collection[str]) -> Iterator[Passenger]:

@@ -80,7 +80,10 @@ class Transit(System):
         trip, course, began_s = run.trip(world), run.course(world), now_s(world) - world.time
         self.runs[run.name] = run
         run.call = next(n for n, departs_s in enumerate(trip.departs_s) if departs_s >= began_s)
-        if run.call:
+        if trip.arrives_s[run.call] < began_s:
+            run.is_calling, run.from_m = True, run.goal_m(world)
+            run.from_s, run.to_s = began_s, float(trip.departs_s[run.call])
+        elif run.call:
             run.set_out(world, course.calls[run.call - 1].along_m, trip.departs_s[run.call - 1])
         else:
             lead_m = min(run.goal_m(world), lead_s * run.best_mps(world))

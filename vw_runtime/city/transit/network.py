@@ -70,6 +70,7 @@ class Network:
         self._tails, self._heads = points[starts], points[starts + 1]
         self._west = np.minimum(self._tails["x"], self._heads["x"]) - reach_m
         self._east = np.maximum(self._tails["x"], self._heads["x"]) + reach_m
+        self.crossings: dict[int, list[tuple[float, float]]] = {}  # Stretches of each way.
         self._berths: dict[Stop, list[Berth]] = {}
 
     def line(self, way: int) -> Table:
@@ -101,9 +102,21 @@ class Network:
             if self._kerb:
                 last_m = max(self.lengths_m[way] - _CLEAR_OF_LINE_M, self.lengths_m[way] / 2)
                 at_m = clamp(at_m, min(_BUS_ROOM_M, last_m), last_m)
+                at_m = self._off_crossings(way, at_m, last_m)
                 cost += _WRONG_SIDE_COST * (side != self._kerb)
                 cost += _CRAMPED_COST * (last_m < _BUS_ROOM_M)
             yield Berth(way, at_m, self._kerb or side, cost)
+
+    def _off_crossings(self, way: int, at_m: float, last_m: float) -> float:
+        """The nearest place for a bus's front at which it covers no crossing, if there is one."""
+        barred = [(a - _CLEAR_OF_LINE_M, b + _BUS_ROOM_M) for a, b in self.crossings.get(way, ())]
+        places_m = (at_m, *(end_m for ends in barred for end_m in ends))
+        clear_m = [
+            place_m
+            for place_m in places_m
+            if _BUS_ROOM_M <= place_m <= last_m and not any(a < place_m < b for a, b in barred)
+        ]
+        return min(clear_m, key=lambda place_m: abs(place_m - at_m), default=at_m)
 
     def begin(self, stop: Stop) -> list[Chain]:
         return [Chain(berth, berth.cost) for berth in self.berths(stop)]
@@ -193,7 +206,7 @@ def road_network(city: City) -> Network:
     # A bus turns round in the road only where there is no other way on.
     has_choice = np.bincount(pairs[:, 0], minlength=len(roads))[pairs[:, 0]] > 1
     pairs = pairs[~(has_choice & (roads["back"][pairs[:, 0]] == pairs[:, 1]))]
-    return Network(
+    network = Network(
         city.roads.points,
         np.column_stack([kerb_lanes["first_point"], kerb_lanes["point_count"]]),
         roads["limit_mps"],
@@ -202,3 +215,7 @@ def road_network(city: City) -> Network:
         _BUS_REACH_M,
         kerb=1 if city.drive_on == "left" else -1,
     )
+    crossings = city.roads.crossings[lanes["source"][city.roads.crossings["lane"]] < 0]
+    for lane, from_m, to_m in crossings[["lane", "from_m", "to_m"]].tolist():
+        network.crossings.setdefault(int(lanes["road"][lane]), []).append((from_m, to_m))
+    return network

@@ -1,4 +1,4 @@
-"""The generated town's two lines: a train between its stations, and a bus by way of its square."""
+"""The generated town's two lines: a train between its stations, and a bus across its centre."""
 
 import itertools
 import math
@@ -12,9 +12,9 @@ from vw_runtime.core.maths import length
 
 _FIRST_S, _LAST_S = 6 * 3600, 23 * 3600
 _BUS_EVERY_S, _TRAIN_EVERY_S = 900, 1800
-_BUS_MPS, _TRAIN_MPS = 7.0, 12.0
+_BUS_MPS, _TRAIN_MPS = 5.5, 12.0
 _BUS_CALL_S, _TRAIN_CALL_S = 20, 40
-_BETWEEN_STOPS_M = 180.0
+_BETWEEN_STOPS_M = 130.0
 _SHORTEST_ROAD_M = 40.0
 _LEAD_M = 115.0  # From where the street ends to the first stop, so that a bus can appear unseen.
 _KERB_M = 3.0
@@ -35,7 +35,8 @@ def town_journeys(city: City, days: int) -> Iterator[Journey]:
         visits = Visit(start, -_TRAIN_CALL_S, 0), Visit(end, run_s, run_s + _TRAIN_CALL_S)
         yield Journey("R", Mode.TRAIN, end.name, visits, _starts(first_s, _TRAIN_EVERY_S, days))
         if calls := tuple(_bus_visits(city, network, start, end)):
-            yield Journey("1", Mode.BUS, end.name, calls, _starts(_FIRST_S, _BUS_EVERY_S, days))
+            starts_s = _starts(_FIRST_S, _BUS_EVERY_S, days)
+            yield Journey("1", Mode.BUS, calls[-1].stop.name, calls, starts_s)
 
 
 def _starts(first_s: int, every_s: int, days: int) -> tuple[int, ...]:
@@ -48,7 +49,7 @@ def _whole(seconds: float) -> int:
 
 
 def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterator[Visit]:
-    """Stops are halfway along roads, and named after them, but for the ends and the centre."""
+    """Stops are halfway along roads, and named after them, but for the central one."""
     waypoints = [_nearest_road(city, x, y) for x, y in (start[1:], city.start, end[1:])]
     if not all(waypoints) or (chain := network.through([*filter(None, waypoints)])) is None:
         return
@@ -66,13 +67,13 @@ def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterato
     kerbs = {along_m: _at_kerb(city, network, way) for way, along_m in middles}
     x, y = city.start
     central_m = min(kerbs, key=lambda at_m: length(kerbs[at_m][0] - x, kerbs[at_m][1] - y))
-    names = {central_m: _CENTRE, middles[0][1]: start.name, middles[-1][1]: end.name}
-    for way, along_m in middles:
+    names = {central_m: _CENTRE}
+    for way, along_m in (middles[0], middles[-1], *middles):
         street = int(city.roads.roads["name"][way])
         is_spaced = min(abs(along_m - other_m) for other_m in names) >= _BETWEEN_STOPS_M
         if is_spaced and street >= 0 and city.road_names[street] not in names.values():
             names[along_m] = city.road_names[street]
-    at_s, last_m = -_BUS_CALL_S, middles[0][1]
+    at_s, last_m = -_BUS_CALL_S, min(names)
     for along_m, name in sorted(names.items()):
         at_s += _whole((along_m - last_m) / _BUS_MPS)
         yield Visit(Stop(name, *kerbs[along_m]), at_s, at_s + _BUS_CALL_S)
