@@ -52,6 +52,7 @@ class Walking(System):
     requests: dict[int, None] = attrs.Factory(dict)  # Rows that wait for a search, oldest first.
     held_up: dict[int, None] = attrs.Factory(dict)  # Rows that wait for an obstacle to go.
     ground_version: int = 0
+    teleports: int = 0
     failures: dict[int, str] = attrs.Factory(dict)  # By row: why the intent failed.
 
     finished: list[int] = derived(list)  # Rows whose intent ended in this frame.
@@ -169,6 +170,7 @@ class Walking(System):
         cells = self._bodies.cells
         cells.x[row], cells.y[row], cells.level[row], cells.link[row] = to.x, to.y, to.level, -1
         cells.steered[row] = 0
+        self.teleports += 1
         self.routes.drop(self._bodies, row)
         if cells.mode[row] == Mode.PATH or row in self.held_up:
             self.stop(row, Status.MOVING)

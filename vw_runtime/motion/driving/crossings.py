@@ -10,7 +10,7 @@ from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
-from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles
+from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_due
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
 from vw_runtime.motion.driving.crossings_map import CrossingMap, crossing_map, is_near_a_box
 from vw_runtime.motion.driving.crossings_state import (
@@ -23,8 +23,10 @@ from vw_runtime.motion.driving.crossings_state import (
 from vw_runtime.motion.driving.crossings_traffic import Sharing, watch_traffic
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
+from vw_runtime.motion.driving.signals_timing import SignalSettings
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walkers import SteeringSettings
+from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 
 CROSSING_EVENTS = (
@@ -61,6 +63,8 @@ class Crossings(System):
     use: Table = attrs.Factory(lambda: np.zeros(0, USE))
     taken: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # Spans that are used or wanted.
     taken_count: int = 0
+    due: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # Bodies that may meet a vehicle.
+    placings: int = 0  # Spawns and teleports, when those were listed.
 
     _ground: CrossingMap | None = derived()
     _too_late: Ints = derived()
@@ -92,13 +96,16 @@ class Crossings(System):
             watch_traffic(
                 vehicles, lanes, crossings, self._ground, sharing, settings, self._ways, now, dt
             )
+        last_start_s = min(
+            world.get(CrossingSettings).last_start_s, world.get(SignalSettings).green_s / 2
+        )
         news = np.empty(len(bodies.rows), np.int64)
         self.taken_count, told = mind_kerbs(
             bodies.rows,
             self._kerbs_for(bodies),
             self._ground,
             sharing,
-            (graph.crossings, conditions.lights, settings, now, world.frame),
+            (graph.crossings, conditions.lights, settings, last_start_s, now, world.frame),
             self.taken,
             self.taken_count,
             news,
@@ -113,15 +120,23 @@ class Crossings(System):
         bodies, fleet = world.get(Bodies), world.get(Fleet)
         if not fleet.row_of:
             return
-        leapt = np.empty((len(bodies.rows), 2), np.int64)
+        kerbs, every = self._kerbs_for(bodies), world.clock.frames_in(LOOK_EVERY_S)
+        placings = bodies.last_id + world.get(Walking).teleports
+        if world.frame % every == 0 or placings != self.placings:
+            due, by_frame = np.empty(len(bodies.rows), np.int64), world.frame + 1 + every
+            count = list_due(bodies.rows, kerbs, self._ground is not None, by_frame, due)
+            self.due, self.placings = due[:count].copy(), placings
+        if not len(self.due):
+            return
+        leapt = np.empty((len(self.due), 2), np.int64)
         count = keep_out_of_vehicles(
             bodies.rows,
-            self._kerbs_for(bodies),
+            self.due,
+            kerbs,
             world.get(Steering).walkers,
             fleet.rows,
             world.get(Ground).mesh,
             world.tuning.row(world.get(CrossingSettings)),
-            self._ground is not None,
             leapt,
             world.frame + 1,
             world.dt,

@@ -16,7 +16,9 @@ from vw_runtime.motion.watchdog import reset_watch
 from vw_runtime.navigation.mesh import Mesh
 
 _LONGEST_UNWATCHED_S = 0.5
-_CLOSING_MPS = 10.0  # Allowed for besides a vehicle's speed, when judging how soon to look again.
+_CLOSING_MPS = 3.0  # Allowed for besides their speeds, when judging how soon to look again.
+_NOTICED_M = 5.0  # Beyond what a vehicle covers in `_NOTICED_S`.
+_NOTICED_S = 3.0
 _PATH_SHARE = 0.7  # Of a vehicle's stopping distance: one that is giving way alarms nobody.
 _TOUCH_M = 0.2
 _DETOUR_OVER_S = 1.0
@@ -81,43 +83,55 @@ def _shift(body: Row, walker: Row, mesh: Mesh, east: float, north: float, dt: fl
 
 
 @lean_kernel
+def list_due(rows: Table, kerbs: Table, has_crossings: bool, by_frame: int, due: Ints) -> int:
+    """Lists, and counts, the bodies that a vehicle could reach by a frame."""
+    count = 0
+    for row in range(len(rows)):
+        body, me = rows[row], kerbs[row]
+        moved_m = abs(body["x"] - me["x"]) + abs(body["y"] - me["y"])
+        just_put_there = has_crossings and moved_m > max(me["clear_m"], 0.0) + JUMP_M
+        if just_put_there and body["kind"] == PED:  # A player may be flying past.
+            me["exposed"], me["safe_until"] = 1, 0
+        if (me["exposed"] or body["steered"]) and me["safe_until"] < by_frame:
+            due[count] = row
+            count += 1
+    return count
+
+
+@lean_kernel
 def keep_out_of_vehicles(
     rows: Table,
+    due: Ints,
     kerbs: Table,
     walkers: Table,
     vehicles: Table,
     mesh: Mesh,
     settings: Row,
-    has_crossings: bool,
     leapt: Ints,
     now: int,
     dt: float,
 ) -> int:
     """Lists in `leapt`, and counts, each body and vehicle where only a leap avoided a hit."""
     count, berth_m = 0, settings["berth_m"]
-    for row in range(len(rows)):
+    for row in due:
         body, me, walker = rows[row], kerbs[row], walkers[row]
-        moved_m = abs(body["x"] - me["x"]) + abs(body["y"] - me["y"])
-        just_put_there = has_crossings and moved_m > max(me["clear_m"], 0.0) + JUMP_M
-        just_put_there = just_put_there and body["kind"] == PED  # A player may be flying past.
-        crossing = just_put_there or me["exposed"] != 0
-        due = just_put_there or ((crossing or body["steered"]) and now >= me["safe_until"])
-        if not due or body["riding"] or not body["id"]:
+        crossing = me["exposed"] != 0
+        if now < me["safe_until"] or body["riding"] or not body["id"]:
             continue
         walks = body["mode"] != STILL and body["speed"] > 0.0
         safe_s, has_leapt = _LONGEST_UNWATCHED_S, False
-        for index in range(len(vehicles) if walks or crossing else 0):
+        for index in range(len(vehicles)):
             vehicle = vehicles[index]
             speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
             apart_m = max(abs(body["x"] - vehicle["x"]), abs(body["y"] - vehicle["y"]))
-            if apart_m > half_m + speed * speed + _CLOSING_MPS or vehicle["guide"] == FREE:
+            if apart_m > half_m + _NOTICED_M + speed * _NOTICED_S or vehicle["guide"] == FREE:
                 continue
             moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
             path_m = _PATH_SHARE * stopping_m(max(vehicle["speed"], 0.0), settings)
             ahead, left = _seen_from(vehicle, body["x"], body["y"])
             gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, half_m + path_m, side_m)
-            safe_s = min(safe_s, (gap_m - berth_m) / (speed + _CLOSING_MPS))
-            if gap_m >= berth_m or vehicle["level"] != body["level"]:
+            safe_s = min(safe_s, (gap_m - berth_m) / (speed + body["pace"] + _CLOSING_MPS))
+            if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
                 continue
             out_x = out_ahead * vehicle["facing_x"] - out_left * vehicle["facing_y"]
             out_y = out_ahead * vehicle["facing_y"] + out_left * vehicle["facing_x"]
@@ -150,5 +164,5 @@ def keep_out_of_vehicles(
                 made_m = (body["y"] - y) * out_x - (body["x"] - x) * out_y
                 if made_m / aside_m < _WEDGED_SHARE:
                     me["round"] = -me["round"]
-        me["safe_until"] = now + int(safe_s / dt) if walks or crossing else 0
+        me["safe_until"] = now + int(safe_s / dt)
     return count

@@ -8,6 +8,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import AWAY, FLOW, FREE, PLAYER, STILL
 from vw_runtime.motion.driving.conditions import DARK, GREEN
 from vw_runtime.motion.driving.crossings_map import (
+    APRON_M,
     HALF_WIDTH_M,
     SIGHT_M,
     CrossingMap,
@@ -34,17 +35,20 @@ _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it
 _LOOKS_A_RETHINK = 4  # For someone who stands at a red light.
 _NEVER_M = 1e9
 
-Rules = tuple[Table, Table, Row, int, int]
-"""The lane graph's crossings, the lights, the settings, the number of this look, and the frame."""
+Rules = tuple[Table, Table, Row, float, int, int]
+"""The lane graph's crossings, the lights, the settings, the green in which nobody starts, and
+the numbers of this look and this frame."""
 
 
 @inlined
-def _entry_m(box: Row, along: float, left: float, way_x: float, way_y: float) -> float:
+def _entry_m(
+    box: Row, half_length_m: float, along: float, left: float, way_x: float, way_y: float
+) -> float:
     """How far a straight walk goes before it enters a box."""
     way_along, way_left = in_frame_of(box, way_x, way_y)
     enters_m, leaves_m = 0.0, _NEVER_M
     for at, way, half_m in (
-        (along, way_along, box["half_length_m"]),
+        (along, way_along, half_length_m),
         (left, way_left, HALF_WIDTH_M),
     ):
         if abs(way) > 1e-9:
@@ -61,14 +65,14 @@ def _entry_m(box: Row, along: float, left: float, way_x: float, way_y: float) ->
 @inlined
 def _wait_for(body: Row, in_road: bool, box: int, use: Row, rules: Rules) -> int:
     """Why a body may not step onto a box, or 0. To stop in the road would block it."""
-    crossings, lights, settings, now, frame = rules
+    crossings, lights, settings, last_start_s, now, frame = rules
     flees = body["mode"] == AWAY or (body["mode"] == FLOW and body["alarmed_until"] > frame)
     if not (in_road or flees or body["kind"] == PLAYER):
         junction, green = crossings[box]["junction"], crossings[box]["green"]
         if junction >= 0 and green and lights[junction]["aspect"] != DARK:
             light = lights[junction]
             theirs = light["aspect"] == GREEN and (green >> light["stage"]) & 1 != 0
-            if not theirs or light["left_s"] < settings["last_start_s"]:
+            if not theirs or light["left_s"] < last_start_s:
                 return RED_LIGHT
         elif now < use["vehicles_turn_until"]:
             return LETTING_VEHICLES_GO
@@ -99,7 +103,7 @@ def mind_kerbs(
 ) -> tuple[int, int]:
     """Hold or free each body, and tell the vehicles. Returns how many spans are now in `taken`,
     and how many rows are in `news`, whose reason to wait has changed. `dt` is between looks."""
-    settings, now, told = rules[2], rules[3], 0
+    settings, now, told = rules[2], rules[4], 0
     least_m, depth_m = settings["stand_back_m"], settings["bunch_depth_m"]
     for row in range(len(rows)):
         body, me = rows[row], kerbs[row]
@@ -126,6 +130,7 @@ def mind_kerbs(
         queues = me["waits"] or (body["steered"] and body["speed"] < _QUEUEING_SHARE * pace)
         look_m = max(reach_m, _QUEUE_M) if queues else reach_m
         on, waits, waits_at, brink_m, clear_m = 0, 0, 0, _NEVER_M, SIGHT_M
+        apron_m = APRON_M if body["steered"] or body["mode"] == FLOW else 0.0
         square = square_at(x, y)
         for entry in range(ground.starts[square], ground.starts[square + 1] if on_foot else 0):
             index = ground.listed[entry]
@@ -138,11 +143,12 @@ def mind_kerbs(
             for member in range(span["first"], span["end"]):
                 box = ground.boxes[ground.members[member]]
                 along, left = in_frame_of(box, x - box["x"], y - box["y"])
-                off_m = outside_m(box, along, left)
+                half_m = box["half_length_m"] + apron_m
+                off_m = outside_m(half_m, along, left)
                 clear_m = min(clear_m, off_m)
                 if box["level"] != body["level"] or off_m > look_m:
                     continue
-                gap_m, ahead_m = min(gap_m, off_m), _entry_m(box, along, left, way_x, way_y)
+                gap_m, ahead_m = min(gap_m, off_m), _entry_m(box, half_m, along, left, way_x, way_y)
                 if ahead_m < entry_m:
                     entry_m, entered = ahead_m, ground.members[member]
             if gap_m <= 0.0 or (walks and me["on"] == index + 1 and gap_m < _BETWEEN_LANES_M):

@@ -15,6 +15,7 @@ from vw_runtime.city.roads.model import LaneGraph
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined
 
 HALF_WIDTH_M = 1.5  # Of a box: half a bus, and half a person.
+APRON_M = 2.0  # For someone who picks their own way, a box is this much longer at each end.
 SIGHT_M = 6.0  # A square of the grid lists every span within this of it.
 _SQUARE_M = 8.0
 _SQUARES = 256  # Each way. The grid wraps round, so its size is not the city's.
@@ -73,9 +74,9 @@ def in_frame_of(box: Row, east: float, north: float) -> tuple[float, float]:
 
 
 @inlined
-def outside_m(box: Row, along: float, left: float) -> float:
+def outside_m(half_length_m: float, along: float, left: float) -> float:
     """No more than the distance to a box from an offset in its frame; negative within it."""
-    return float(max(abs(along) - box["half_length_m"], abs(left) - HALF_WIDTH_M))
+    return float(max(abs(along) - half_length_m, abs(left) - HALF_WIDTH_M))
 
 
 def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m: float) -> bool:
@@ -84,7 +85,7 @@ def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m:
         if gap_to_span(span, x, y) < within_m:
             for box in ground.boxes[ground.members[span["first"] : span["end"]]]:
                 offset = in_frame_of(box, x - box["x"], y - box["y"])
-                if box["level"] == level and outside_m(box, *offset) < within_m:
+                if box["level"] == level and outside_m(box["half_length_m"], *offset) < within_m:
                     return True
     return False
 
@@ -110,7 +111,7 @@ def crossing_map(city: City) -> CrossingMap:
     spans["end"] = np.cumsum(np.bincount(boxes["span"]))
     spans["first"][1:] = spans["end"][:-1]
     for axis, other in ("xy", "yx"):
-        reach_m = np.abs(boxes[f"along_{axis}"]) * boxes["half_length_m"]
+        reach_m = np.abs(boxes[f"along_{axis}"]) * (boxes["half_length_m"] + APRON_M)
         reach_m += np.abs(boxes[f"along_{other}"]) * HALF_WIDTH_M
         low = np.minimum.reduceat((boxes[axis] - reach_m)[members], spans["first"])
         high = np.maximum.reduceat((boxes[axis] + reach_m)[members], spans["first"])

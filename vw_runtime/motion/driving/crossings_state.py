@@ -64,7 +64,9 @@ class CrossingSettings(Settings):
         3.0, "The most, in m/s2, that a walker asks of a vehicle.", low=0.5, high=10
     )
     reaction_s: float = setting(0.3, "The time that a walker allows its driver.", high=5)
-    last_start_s: float = setting(6.0, "Nobody starts across with less green left than this.")
+    last_start_s: float = setting(
+        6.0, "The last of a green, up to half, in which nobody starts across."
+    )
     stand_back_m: float = setting(
         0.5, "The least room left to the lane when waiting.", low=0.4, high=2
     )
