@@ -1,1 +1,1 @@
-"""Where vehicles drive: the lane graph, and how it is made from a map."""
+"""Where vehicles drive: the lane graph."""

@@ -56,7 +56,7 @@ def usual_side(origin: tuple[float, float] | None) -> str:
     """The side at a latitude and longitude. Off the Earth it is the right."""
     if origin is None:
         return "right"
-    regions = [shapely.box(*box) for box in _BOXES.values()]
-    regions += [shapely.from_wkt(f"LINESTRING ({corners})") for corners in _OUTLINES.values()]
-    areas = [shapely.Polygon(shapely.get_coordinates(region)) for region in regions]
+    lines = shapely.from_wkt([f"LINESTRING ({corners})" for corners in _OUTLINES.values()])
+    areas = [shapely.box(*box) for box in _BOXES.values()]
+    areas += [shapely.Polygon(shapely.get_coordinates(line)) for line in lines]
     return "left" if shapely.contains_xy(areas, origin[1], origin[0]).any() else "right"

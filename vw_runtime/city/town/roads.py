@@ -29,9 +29,8 @@ def write_roads(draft: Draft, plan: Plan) -> None:
             _write_railway(draft, line, tags, river, streets_at)
         else:
             draft.way(line.points, tags)
-    draft.ring(
-        circle, grades.SECONDARY.tags | {"junction": "roundabout", "name": "Northgate Circus"}
-    )
+    circus = {"junction": "roundabout", "lanes": "1", "name": "Northgate Circus"}
+    draft.ring(circle, grades.SECONDARY.tags | circus)
     draft.ring(oval(plan.roundabout, (1.0, 0.0), 13.0, 13.0, 24), {"landuse": "grass"})
     for point, lines in streets_at.items():
         if point != plan.roundabout:

@@ -8,11 +8,11 @@ import attrs
 import numpy as np
 
 from vw_runtime.city.bake.lanes import curves
-from vw_runtime.city.bake.lanes.curves import BUS_M, CLEAR_M, Path, Sweep
+from vw_runtime.city.bake.lanes.curves import CLEAR_M, Path, Sweep
 from vw_runtime.city.bake.lanes.streets import Node, Street
 from vw_runtime.city.model import Ints
 
-_NARROWEST_M, _WIDEST_M = 2.8, 3.5
+_NARROWEST_M, _WIDEST_M = 2.85, 3.5
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -40,14 +40,9 @@ class Carriageway:
 
     @functools.cached_property
     def levels(self) -> Ints:
-        """By station. A bridge or tunnel lasts until a bus's middle can be off it with its ends."""
         street = self.street
         at_m = np.linspace(0, street.length_m, len(self.middle))
-        levels = np.array(street.levels)[np.searchsorted(street.at_m[1:-1], at_m)]
-        if not levels.any():
-            return levels
-        up, down = (curves.spread(np.maximum(sign * levels, 0.0), BUS_M // 2) for sign in (1, -1))
-        return np.where(levels, levels, np.where(up, up, -down)).astype(np.int64)
+        return curves.outlasting(np.array(street.levels)[np.searchsorted(street.at_m[1:-1], at_m)])
 
     @functools.cached_property
     def lanes(self) -> tuple[list[Sweep], list[Sweep]]:
@@ -55,10 +50,10 @@ class Carriageway:
         path, cut, _ = curves.sweep(self.middle)
         across = curves.tangents(path) * self.kerb
         apart_m = np.full(len(path), self.lane_m)
-        wanted_m = CLEAR_M + 0.1 + 1.15 * np.abs(cut - path)
+        wanted_m = CLEAR_M + 0.1 + 1.3 * np.abs(cut - path)
         if self.lane_count > 1 and wanted_m.max() > self.lane_m:
-            widened = curves.spread(np.maximum(wanted_m, self.lane_m), 5)
-            apart_m = curves.smoothed(widened + 0j, 5).real
+            widened = curves.spread(np.maximum(wanted_m, self.lane_m), 8)
+            apart_m = curves.smoothed(widened, 5)
         both = np.array([path, cut])
         offsets = [
             across * apart_m * ((self.lane_count - 1) / 2 - i) for i in range(self.lane_count)
@@ -77,7 +72,7 @@ class Carriageway:
         across = curves.tangents(self.middle) * 1j
         left_m = (by * across.conj()).real
         left, right = (curves.spread(np.maximum(sign * left_m, 0), 10) for sign in (1, -1))
-        middle = self.middle + across * curves.smoothed(left - right + 0j, 10).real
+        middle = self.middle + across * curves.smoothed(left - right, 10)
         return attrs.evolve(self, middle=middle, shifts=self.shifts + 1)
 
 

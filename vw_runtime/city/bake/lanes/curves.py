@@ -7,7 +7,7 @@ import numpy.typing as npt
 import shapely
 
 from vw_runtime.city.bake.geometry import Geometries
-from vw_runtime.city.model import Flags, Floats
+from vw_runtime.city.model import Flags, Floats, Ints, Table
 
 Path = npt.NDArray[np.complex128]  # Its points, or *stations*, are about a metre apart.
 # Rows of points, station for station with a path, which is the first row. A vehicle's middle line
@@ -15,7 +15,7 @@ Path = npt.NDArray[np.complex128]  # Its points, or *stations*, are about a metr
 Sweep = npt.NDArray[np.complex128]
 
 BUS_M = 12
-CLEAR_M = 2.62  # Between two sweeps: a bus's width, and a little for the gaps between stations.
+CLEAR_M = 2.7  # Between two sweeps: a bus's width, and a little for the gaps between stations.
 _BULB_M = 3.0
 _SLOWEST_MPS = 2.5
 
@@ -40,7 +40,7 @@ def resampled(points: Path) -> Path:
     return np.asarray(np.interp(np.arange(steps + 1) * (at_m[-1] / steps), at_m, points))
 
 
-def smoothed(path: Path, reach: int) -> Path:
+def smoothed(path: Table, reach: int) -> Table:
     """With its corners rounded over `reach` stations each way, and its ends where they were."""
     reach = min(reach, len(path) - 1)
     before, after = 2 * path[0] - path[reach:0:-1], 2 * path[-1] - path[-2 : -reach - 2 : -1]
@@ -65,6 +65,14 @@ def spread(values: Floats, reach: int) -> Floats:
     )
 
 
+def outlasting(levels: Ints) -> Ints:
+    """Each bridge and tunnel made half a bus longer, so that a bus is off it when its middle is."""
+    if not levels.any():
+        return levels
+    up, down = (spread(np.maximum(sign * levels, 0.0), BUS_M // 2) for sign in (1, -1))
+    return np.where(levels, levels, np.where(up, up, -down)).astype(np.int64)
+
+
 def sweep(path: Path) -> Sweep:
     """The path, the line to which a bus cuts its corners, and the line of the bus's tail.
 
@@ -75,21 +83,34 @@ def sweep(path: Path) -> Sweep:
     long = np.concatenate(
         [path[0] - forward[0] * steps[::-1], path, path[-1] + forward[-1] * steps]
     )
-    behind = np.array([[3], [6], [9]])
+    behind = np.arange(2, BUS_M, 2)[:, None]
     rear = np.arange(count) + BUS_M - behind
     on_body = long[rear] + (long[rear + BUS_M] - long[rear]) * (behind / BUS_M)
     aside = ((on_body - path) * forward.conj()).imag
     most = aside[np.abs(aside).round(6).argmax(axis=0), np.arange(count)]
     nose = long[2 * BUS_M :]
     chord = nose - path
-    tail = path - units(chord) * np.maximum(BUS_M - 1 - np.abs(chord), 0)
+    tail = path - units(chord) * np.maximum(BUS_M - np.abs(chord), 0)
     return np.array([path, path + 1j * forward * most, tail])
 
 
 def touching(these: Path, those: Path) -> Flags:
     """For each pair of points, whether bodies round them could touch."""
-    x, y = these.real[:, None] - those.real, these.imag[:, None] - those.imag
-    return np.asarray(x * x + y * y < CLEAR_M * CLEAR_M)
+    origin = these[0] if len(these) else 0  # Single precision is enough from here, and quicker.
+    these, those = these - origin, those - origin
+    x = these.real.astype(np.float32)[:, None] - those.real.astype(np.float32)
+    y = these.imag.astype(np.float32)[:, None] - those.imag.astype(np.float32)
+    x *= x
+    y *= y
+    x += y
+    return np.asarray(x < np.float32(CLEAR_M * CLEAR_M))
+
+
+def distinct(swept: Sweep) -> tuple[Path, Ints]:
+    """A sweep's points, less those that only repeat its path, and the station of each."""
+    wanted = np.abs(swept - swept[0]) > 0.04
+    wanted[0] = True
+    return swept[wanted], wanted.nonzero()[1]
 
 
 def in_reach(points: Path, of: Sweep) -> Flags:
@@ -111,7 +132,8 @@ def curve(start: complex, out: complex, end: complex, into: complex) -> Path:
     t = np.arange(25) / 24
     s = 1 - t
     near, far = start + out * first, end - into * last
-    return resampled(s * s * (s * start + 3 * t * near) + t * t * (3 * s * far + t * end))
+    points = s * s * (s * start + 3 * t * near) + t * t * (3 * s * far + t * end)
+    return resampled(points.astype(np.complex128))
 
 
 def bulb(start: complex, out: complex, end: complex) -> Path:

@@ -75,7 +75,7 @@ def _turn(movement: Movement, lanes: tuple[int, int], mouths: dict[Arm, int]) ->
     reach = LONGEST_SETBACK + BUS_M
     before = source.lanes[lanes[0]][0, -reach : -mouths[source]]
     after = target.far.lanes[lanes[1]][0, mouths[target] : reach]
-    between = _curve(movement, before, after)[1:-1]
+    between = _curve(movement, before, after, lanes[0])[1:-1]
     inner = [arm.levels for arm in movement.through]
     passed = np.concatenate(
         [source.levels[-mouths[source] :], *inner, target.far.levels[: mouths[target]]]
@@ -90,13 +90,14 @@ def _turn(movement: Movement, lanes: tuple[int, int], mouths: dict[Arm, int]) ->
         (source, lanes[0]),
         (target.far, lanes[1]),
         curves.sweep(np.concatenate([before, between, after])),
-        np.concatenate(levels),
+        curves.outlasting(np.concatenate(levels)),
         first=len(before) - 1 + mouths[source],
         last=len(before) + len(between) - mouths[target],
     )
 
 
-def _curve(movement: Movement, before: Path, after: Path) -> Path:
+def _curve(movement: Movement, before: Path, after: Path, place: int) -> Path:
+    """One plain curve, unless that would stray from the junction's inner streets."""
     start, end = complex(before[-1]), complex(after[0])
     out, into = curves.unit(start - complex(before[-2])), curves.unit(complex(after[1]) - end)
     if (into * out.conjugate()).real < -0.75 and abs(end - start) < 6 and not movement.through:
@@ -105,9 +106,9 @@ def _curve(movement: Movement, before: Path, after: Path) -> Path:
     inner = [arm for arm in movement.through if len(arm.way.middle) > 9]
     if not inner:
         return direct
-    route = np.concatenate([arm.lanes[-1][0, 4:-4] for arm in inner])
+    route = np.concatenate([arm.lanes[min(place, arm.lane_count - 1)][0, 4:-4] for arm in inner])
     astray_m = np.abs(route[:, None] - direct).min(axis=1).max()
-    if astray_m < _STRAY_M + max(arm.way.half_m for arm in inner):
+    if astray_m < _STRAY_M:
         return direct
     points = np.concatenate([[start, start + 3 * out], route, [end - 3 * into, end]])
     return curves.resampled(curves.smoothed(curves.resampled(points), 4))

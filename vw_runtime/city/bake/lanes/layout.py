@@ -1,7 +1,6 @@
 """The carriageways and junctions of a map, while room is being made for them."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 import attrs
 
@@ -18,6 +17,9 @@ HOLDS_A_CAR = 7
 _USUAL_SPAN_M = 30.0  # Of a junction's nodes,
 WIDEST_SPAN_M = 90.0  # and when the only other choice is to close a street.
 _LONGEST_INNER_M = 60.0
+_LEAST_RING_M = 15.0  # A shorter part of a roundabout holds no car, however narrow it is.
+NO_ROOM_FOR_LANE = "lanes with no room"
+NO_ROOM_FOR_STREET = "streets with no room for a lane"
 
 
 @attrs.define(eq=False)
@@ -55,15 +57,14 @@ class Layout:
     def replace(self, changes: dict[Carriageway, Carriageway | None]) -> None:
         """None closes a street."""
         self.ways = [new for way in self.ways if (new := changes.get(way, way))]
-        self.tally.skipped["streets with no room for a lane"] += list(changes.values()).count(None)
 
     def lay(self) -> None:
         """Lays every junction, and merges those with too little road between them."""
         while True:
             mouths = self._find_mouths()
-            if not self._swallow(lambda way: _left(way, mouths) - 2):
+            if not self._swallow(mouths, spare=2):
                 self._lay_junctions(mouths)
-                if not self._swallow(lambda way: _left(way, self.setbacks)):
+                if not self._swallow(self.setbacks, spare=0):
                     return
 
     def is_inner(self, way: Carriageway) -> bool:
@@ -76,45 +77,46 @@ class Layout:
         for way in self.ways:
             for end in (0, 1):
                 at[way.street.nodes[end]].append(Arm(way, end))
-        mouths = {}
+        mouths: dict[Arm, int] = {}
         for node, arms in at.items():
             if (key := tuple(arms)) not in self._mouths:
-                self._mouths[key] = [
-                    0 if node in self.portals else min(mouth(arm, arms), LONGEST_SETBACK // 2)
-                    for arm in arms
-                ]
-            mouths.update(zip(arms, self._mouths[key], strict=True))
+                self._mouths[key] = [min(mouth(arm, arms), LONGEST_SETBACK // 2) for arm in arms]
+            own = [0] * len(arms) if node in self.portals else self._mouths[key]
+            mouths.update(zip(arms, own, strict=True))
         return mouths
 
-    def _swallow(self, left: Callable[[Carriageway], int]) -> bool:
-        """Whether any street was too short, and has been taken into a junction or closed."""
-        short = [(left(way), way) for way in self.ways if not self.is_inner(way)]
-        closed: dict[Carriageway, Carriageway | None] = {}
-        changed = False
-        for stations, way in sorted(short, key=lambda pair: pair[0]):
-            if stations >= HOLDS_A_CAR:
-                break
+    def _swallow(self, setbacks: dict[Arm, int], spare: int) -> bool:
+        """Deals with the streets that are too short, and tells whether there were any."""
+        left = {way: _left(way, setbacks) - spare for way in self.ways if not self.is_inner(way)}
+        changes: dict[Carriageway, Carriageway | None] = {}
+        merged = False
+        for way in sorted((w for w in left if left[w] < HOLDS_A_CAR), key=left.__getitem__):
             a, b = way.street.nodes
-            must = stations < SHORTEST
-            if way.street.kind.is_ring and not must:
+            is_ring, must = way.street.kind.is_ring, left[way] < SHORTEST
+            if is_ring and not must:
                 continue
-            if self.merge(a, b, WIDEST_SPAN_M if must else _USUAL_SPAN_M):
+            if is_ring and way.lane_count > 1 and way.street.length_m > _LEAST_RING_M:
+                changes[way] = way.narrowed()  # Better than a roundabout with nowhere to wait.
+                self.tally.skipped[NO_ROOM_FOR_LANE] += 1
+            elif self.merge(a, b, WIDEST_SPAN_M if must else _USUAL_SPAN_M):
                 self.swallowed.add((a, b))
-                changed = True
+                merged = True
+            elif must and (a in self.portals or b in self.portals):
+                changes.update(dict.fromkeys([way, *self._make_portals(a), *self._make_portals(b)]))
             elif must:
-                closed[way] = None
-                if a in self.portals or b in self.portals:
-                    self._move_portal(way)
-        self.replace(closed)
-        return changed or bool(closed)
+                changes[way] = None
+                self.tally.skipped[NO_ROOM_FOR_STREET] += 1
+        self.replace(changes)
+        return merged or bool(changes)
 
-    def _move_portal(self, way: Carriageway) -> None:
-        """A junction at the very edge of the map becomes a portal, for each street by itself."""
-        for node in way.street.nodes:
-            for each in self.group(node):
-                self.groups.pop(each, None)
-                self.portals.add(each)
-        self._mouths.clear()
+    def _make_portals(self, node: Node) -> list[Carriageway]:
+        """Moves the map's edge in to a junction that is too near it. Gives the streets inside."""
+        group = self.group(node)
+        inner = [way for way in self.ways if way.street.nodes[0] in group and self.is_inner(way)]
+        for each in group:
+            self.groups.pop(each, None)
+            self.portals.add(each)
+        return inner
 
     def _lay_junctions(self, mouths: dict[Arm, int]) -> None:
         arms, inner = defaultdict(list), defaultdict(list)
@@ -134,7 +136,9 @@ class Layout:
             movements[group] = self._movements[key]
         every = [movement for own in movements.values() for movement in own]
         self.for_cars = main_roads(every, portals, buses=False)
-        self.for_buses = main_roads(every, portals, buses=True) | self.for_cars
+        self.for_buses = self.for_cars
+        if any(way.street.kind.buses_only for way in self.ways):
+            self.for_buses = self.for_cars | main_roads(every, portals, buses=True)
         self.junctions, self.setbacks = {}, {}
         for group, own in arms.items():
             kept = [each for each in movements.get(group, ()) if self._is_no_trap(each)]

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -62,6 +62,16 @@ def find_restrictions(data: MapData, streets: list[Street], tally: Tally) -> Res
             if via or ways[0] != ways[1]:  # Nobody turns back where there is a way on.
                 found[ways[-2]].append(Restriction(rule.startswith("only_"), ways, spot))
     return found
+
+
+def count_too_long(restrictions: Restrictions, outer: Iterable[Carriageway]) -> int:
+    """Those whose via ways hold a whole road: no turn can tell where a vehicle was before it."""
+    whole = {way: set(each.street.ways) for each in outer for way in each.street.ways}
+    return sum(
+        any(way in whole and rule.ways[0] not in whole[way] for way in rule.ways[1:-1])
+        for rules in restrictions.values()
+        for rule in rules
+    )
 
 
 def _is_allowed(route: Sequence[Arm], onto: Arm, restrictions: Restrictions) -> bool:
@@ -151,6 +161,7 @@ def main_roads(movements: list[Movement], portals: list[Arm], buses: bool) -> se
             part = _reached(seed, ahead, left) & _reached(seed, behind, left)
             left -= part | {seed}
             roads = {road for road in part if road}
+            # portable: whole numbers add up in any order
             if (length_m := sum(len(road.way.middle) for road in roads)) > best_m:
                 best, best_m = roads, length_m
     return best

@@ -24,20 +24,25 @@ def find_conflicts(sweeps: list[Sweep]) -> list[Conflict]:
     """Each is found from both sides."""
     if len(sweeps) < 2:
         return []
-    points = np.concatenate([sweep.ravel() for sweep in sweeps])
-    starts = np.cumsum([0, *(sweep.size for sweep in sweeps)])
-    conflicts = []
-    for turn, sweep in enumerate(sweeps[:-1]):
-        count, later = sweep.shape[1], starts[turn + 1]
-        hits = curves.touching(sweep.ravel(), points[later:]).reshape(len(sweep), count, -1).any(0)
-        ours = np.logical_or.reduceat(hits, starts[turn + 1 : -1] - later, axis=1)
-        theirs = hits.any(axis=0)
-        for other in (np.flatnonzero(ours.any(axis=0)) + turn + 1).tolist():
-            here = ours[:, other - turn - 1].nonzero()[0]
-            own = theirs[starts[other] - later : starts[other + 1] - later]
-            there = own.reshape(sweeps[other].shape).any(axis=0).nonzero()[0]
-            conflicts.append(Conflict(turn, other, int(here[0]), int(here[-1])))
-            conflicts.append(Conflict(other, turn, int(there[0]), int(there[-1])))
+    parts = [curves.distinct(sweep) for sweep in sweeps]
+    points, stations = (np.concatenate(column) for column in zip(*parts, strict=True))
+    starts = np.cumsum([0, *(len(own) for own, _ in parts)])
+    conflicts: list[Conflict] = []
+    for turn, (own, own_stations) in enumerate(parts[:-1]):
+        later = starts[turn + 1]
+        hits, firsts = curves.touching(own, points[later:]), starts[turn + 1 : -1] - later
+        ours, theirs = np.logical_or.reduceat(hits, firsts, axis=1), hits.any(axis=0)
+        stretches = np.array(
+            [
+                np.where(ours, own_stations[:, None], len(points)).min(axis=0),
+                np.where(ours, own_stations[:, None], -1).max(axis=0),
+                np.minimum.reduceat(np.where(theirs, stations[later:], len(points)), firsts),
+                np.maximum.reduceat(np.where(theirs, stations[later:], -1), firsts),
+            ]
+        )
+        for other, (a, b, c, d) in enumerate(stretches.T.tolist(), turn + 1):
+            if b >= 0:
+                conflicts += Conflict(turn, other, a, b), Conflict(other, turn, c, d)
     return sorted(conflicts)
 
 
@@ -49,8 +54,13 @@ def has_sign(arm: Arm, signs: set[complex]) -> bool:
     return not signs.isdisjoint(street.points[(to_go_m > 0) & (to_go_m <= reach_m)].tolist())
 
 
-def gives_way(ours: Turn, theirs: Turn, signed: set[Arm], at_signals: bool) -> bool:
-    """Of two turns from different lanes, true of one at most. False of both if nothing tells."""
+def gives_way(
+    ours: Turn, theirs: Turn, signed: set[Arm], at_signals: bool, nearer_m: float
+) -> bool:
+    """Of two turns from different lanes, true of one at most. False of both if nothing tells.
+
+    Ours meets the conflict `nearer_m` sooner after its stop line than theirs does.
+    """
     a, b = ours.movement, theirs.movement
     if a.source == b.source:
         return (_ease(a), _keeps_lane(ours), -ours.source[1]) < (
@@ -58,13 +68,13 @@ def gives_way(ours: Turn, theirs: Turn, signed: set[Arm], at_signals: bool) -> b
             _keeps_lane(theirs),
             -theirs.source[1],
         )
+    circling = any(arm.way.street.kind.is_ring for arm in (*a.through, *b.through))
+    from_outside = not any(each.source.way.street.kind.is_ring for each in (a, b))
+    if circling and from_outside:
+        return nearer_m > 0  # The other has come further, and so is on the ring.
     standings = [_standing(each, signed) for each in (a, b)]
     if standings[0] != standings[1] and not (at_signals and _are_opposed(a.source, b.source)):
         return standings[0] < standings[1]
-    # Inside a roundabout that is one junction, whoever has come further round is on the ring.
-    rounds = [sum(arm.way.street.kind.is_ring for arm in each.through) for each in (a, b)]
-    if rounds[0] != rounds[1]:
-        return rounds[0] < rounds[1]
     if _ease(a) != _ease(b):
         return _ease(a) < _ease(b)
     return 0 < curves.bend_degrees(a.source.heading(4), b.source.heading(4)) < 180

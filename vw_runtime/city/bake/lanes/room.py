@@ -9,12 +9,18 @@ import attrs
 import numpy as np
 import shapely
 
-from vw_runtime.city.bake.geometry import meeting
+from vw_runtime.city.bake.geometry import Geometries, meeting
 from vw_runtime.city.bake.lanes import curves
-from vw_runtime.city.bake.lanes.carriageways import Arm, Carriageway
+from vw_runtime.city.bake.lanes.carriageways import Carriageway
 from vw_runtime.city.bake.lanes.curves import CLEAR_M, Path, Sweep
 from vw_runtime.city.bake.lanes.junctions import LONGEST_SETBACK, Lane, Turn
-from vw_runtime.city.bake.lanes.layout import WIDEST_SPAN_M, Group, Layout
+from vw_runtime.city.bake.lanes.layout import (
+    NO_ROOM_FOR_LANE,
+    NO_ROOM_FOR_STREET,
+    WIDEST_SPAN_M,
+    Group,
+    Layout,
+)
 from vw_runtime.city.model import Ints
 
 _MOST_SHIFTS = 3
@@ -78,7 +84,7 @@ def make_room(layout: Layout) -> None:
 
 
 def _near_pairs(
-    pieces: list[Piece], outlines: np.ndarray, fresh: list[int]
+    pieces: list[Piece], outlines: Geometries, fresh: list[int]
 ) -> Iterator[tuple[int, int]]:
     """Those with a fresh piece, and with no rule of their own that keeps them apart."""
     numbers: dict[object, int] = {}
@@ -170,9 +176,10 @@ class _Remedies:
         if wide:
             way = max(wide, key=lambda way: way.lane_count)
             self.changes[way] = way.narrowed()
-            self.layout.tally.skipped["lanes with no room"] += 1
+            self.layout.tally.skipped[NO_ROOM_FOR_LANE] += 1
         else:
             self.changes[min(ways, key=_worth)] = None
+            self.layout.tally.skipped[NO_ROOM_FOR_STREET] += 1
 
 
 def _can_move(piece: Piece) -> bool:

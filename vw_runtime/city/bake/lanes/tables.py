@@ -11,7 +11,7 @@ from vw_runtime.city.bake.lanes import curves, precedence
 from vw_runtime.city.bake.lanes.carriageways import Arm, Carriageway
 from vw_runtime.city.bake.lanes.junctions import Turn
 from vw_runtime.city.bake.lanes.layout import Group, Layout
-from vw_runtime.city.bake.lanes.movements import find_restrictions
+from vw_runtime.city.bake.lanes.movements import count_too_long, find_restrictions
 from vw_runtime.city.bake.lanes.portals import find_portals
 from vw_runtime.city.bake.lanes.room import Piece, make_room, pieces_of
 from vw_runtime.city.bake.lanes.streets import Node, find_streets
@@ -39,6 +39,8 @@ def with_roads(city: City, data: MapData, runs: list[Run], region: shapely.Polyg
             tally,
         )
         make_room(layout)
+        too_long = count_too_long(layout.restrictions, (arm.way for arm in layout.setbacks))
+        tally.skipped["turn restrictions that span several junctions"] += too_long
         if layout.junctions:
             names = sorted({arm.way.street.kind.name for arm in layout.setbacks} - {""})
             graph = _tables(layout, signalled, _signs(data), names, Zebras.of(city.graph))
@@ -211,7 +213,9 @@ def _conflicts(
             along = at_m[first + turn]
             stretches[turn, other] = along[max(0, start - 1)], along[min(len(along) - 1, end + 1)]
         yields = {
-            (a, b): precedence.gives_way(turns[a], turns[b], signed, at_signals)
+            (a, b): precedence.gives_way(
+                turns[a], turns[b], signed, at_signals, stretches[b, a][0] - stretches[a, b][0]
+            )
             for a, b in stretches
             if turns[a].source != turns[b].source
         }

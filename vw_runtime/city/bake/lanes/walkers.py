@@ -9,54 +9,66 @@ import shapely
 from vw_runtime.city.bake.geometry import Geometries, meeting, straight_lines
 from vw_runtime.city.bake.lanes import curves
 from vw_runtime.city.bake.lanes.carriageways import Arm
-from vw_runtime.city.bake.lanes.curves import Path
+from vw_runtime.city.bake.lanes.curves import BUS_M, Path
 from vw_runtime.city.bake.lanes.junctions import LONGEST_SETBACK
 from vw_runtime.city.bake.lanes.layout import HOLDS_A_CAR, Layout
 from vw_runtime.city.bake.lanes.room import Piece
 from vw_runtime.city.graph import lowest_connected
-from vw_runtime.city.model import Floats, Ints, PavementGraph, Surface, Table
+from vw_runtime.city.model import Flags, Floats, Ints, PavementGraph, Surface, Table, on_grid
 from vw_runtime.city.roads.model import CROSSING, NONE, SIGNALS
 
-_TOUCH_M = 1.0  # A link that comes this near to a lane's middle crosses it.
-_HALF_WIDTH_M = 1.5
+_HALF_CAR_M = 0.9
+_ALONGSIDE = 10  # Stations. A path that is this long beside a lane does not cross it.
+_BODY_M = 0.3
 _WITH_JUNCTION = 22  # Stations from a node, within which a crossing obeys its signals.
 _STOP_LINE = 3
 
 
 @attrs.frozen(eq=False)
 class Zebras:
+    """The links on which walkers may cross a lane."""
+
     links: Ints
     lines: Geometries
     levels: Ints
+    half_m: Floats  # How far to each side walkers may reach.
+    marked: Flags
     whole: Ints  # The same for the links that make up one crossing, from kerb to kerb.
 
     @classmethod
     def of(cls, graph: PavementGraph) -> "Zebras":
         every, nodes = graph.links, graph.nodes
         links = np.flatnonzero(
-            (every["surface"] == Surface.CROSSING) & (np.arange(len(every)) < every["back"])
+            (every["surface"] != Surface.ROAD) & (np.arange(len(every)) < every["back"])
         )
         xy = np.column_stack([nodes["x"], nodes["y"]])
         ends = np.column_stack([every["start"][links], every["end"][links]])
-        link, end = np.nonzero(nodes["link_count"][ends] == 2)
+        marked = every["surface"][links] == Surface.CROSSING
+        link, end = np.nonzero((nodes["link_count"][ends] == 2) & marked[:, None])
         joints = np.column_stack([link, len(links) + ends[link, end]])
         whole = lowest_connected(len(links) + len(nodes), joints)[: len(links)]
         lines = straight_lines(xy[ends[:, 0]], xy[ends[:, 1]])
-        return cls(links, lines, every["level"][links], whole)
+        half_m = on_grid(nodes["room_m"][ends].max(axis=1) + _BODY_M)
+        return cls(links, lines, every["level"][links], half_m, marked, whole)
 
     def across(self, paths: list[Path], levels: list[Ints]) -> list[tuple[int, int, int, int]]:
         """Each path that a link crosses, the link's place here, and the first and last station."""
+        lines = curves.lines_along(paths)
+        reach_m = self.half_m + _HALF_CAR_M
+        pairs = np.array(meeting(lines, self.lines, reach_m.max(initial=0.0)))
+        pairs = pairs[:, shapely.dwithin(lines[pairs[0]], self.lines[pairs[1]], reach_m[pairs[1]])]
+        tips = shapely.get_coordinates(self.lines[pairs[1]]).view(np.complex128).reshape(-1, 2)
         found = []
-        for path, zebra in zip(
-            *meeting(curves.lines_along(paths), self.lines, _TOUCH_M), strict=True
-        ):
-            a, b = shapely.get_coordinates(self.lines[zebra]).view(np.complex128).ravel()
+        for (path, zebra), (a, b) in zip(pairs.T.tolist(), tips.tolist(), strict=True):
             local = (paths[path] - a) * curves.unit(b - a).conjugate()
-            away_m = np.abs(local - np.clip(local.real, 0, abs(b - a)))
-            near = np.flatnonzero(away_m < away_m.min() + 0.6)
-            around = levels[path][max(0, near[0] - 7) : near[-1] + 8]
-            if self.levels[zebra] in around:
-                found.append((int(path), int(zebra), int(near[0]), int(near[-1])))
+            away_m = np.abs(local - np.minimum(np.maximum(local.real, 0), abs(b - a)))
+            near = (away_m < away_m.min() + 0.8).nonzero()[0].tolist()
+            around = levels[path][max(0, near[0] - BUS_M // 2) : near[-1] + BUS_M // 2 + 1]
+            least = away_m.argmin()
+            beyond = least in (0, len(away_m) - 1) and away_m[least] > self.half_m[zebra]
+            alongside = not self.marked[zebra] and len(near) > _ALONGSIDE
+            if self.levels[zebra] in around.tolist() and not (beyond or alongside):
+                found.append((path, zebra, near[0], near[-1]))
         return found
 
 
@@ -65,10 +77,10 @@ def stop_before_crossings(layout: Layout, arms: list[Arm], zebras: Zebras) -> No
     if not arms:
         return
     paths = [arm.way.middle[:: -1 if arm.end else 1][:_WITH_JUNCTION] for arm in arms]
-    for index, _, _, last in zebras.across(paths, [arm.far.levels for arm in arms]):
+    for index, zebra, _, last in zebras.across(paths, [arm.far.levels for arm in arms]):
         arm = arms[index]
         room = len(arm.way.middle) - 1 - layout.setbacks[arm.far] - HOLDS_A_CAR
-        if last + _STOP_LINE <= min(room, LONGEST_SETBACK):
+        if zebras.marked[zebra] and last + _STOP_LINE <= min(room, LONGEST_SETBACK):
             layout.setbacks[arm] = max(layout.setbacks[arm], last + _STOP_LINE)
 
 
@@ -81,10 +93,11 @@ def find_crossings(
     crossings = np.zeros(len(found), CROSSING)
     rows_of = defaultdict(list)
     for row, (lane, zebra, first, last) in enumerate(found):
-        from_m = max(0.0, at_m[lane][first] - _HALF_WIDTH_M)
-        to_m = min(at_m[lane][-1], at_m[lane][last] + _HALF_WIDTH_M)
+        from_m = max(0.0, at_m[lane][first] - zebras.half_m[zebra])
+        to_m = min(at_m[lane][-1], at_m[lane][last] + zebras.half_m[zebra])
         crossings[row] = lane, from_m, to_m, zebras.links[zebra], NONE, 0
-        rows_of[zebras.whole[zebra]].append(row)
+        if zebras.marked[zebra]:
+            rows_of[zebras.whole[zebra]].append(row)
     for_traffic = junctions["stages"].copy()
     for rows in rows_of.values():
         owners = lanes["junction"][crossings["lane"][rows]].tolist()
