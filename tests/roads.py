@@ -1,6 +1,6 @@
 """Tiny road maps. `.city()` bakes one, and `.write(path)` saves it for a slice's `city.map`.
 
-In `city()`, and in a slice with `centre = CENTRE`, coordinates are as drawn here.
+In `city()`, and in a slice whose centre is `CENTRE`, coordinates are as drawn here.
 """
 
 import math

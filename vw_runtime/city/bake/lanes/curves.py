@@ -17,7 +17,7 @@ Sweep = npt.NDArray[np.complex128]
 BUS_M = 12
 CLEAR_M = 2.7  # Between two sweeps: a bus's width, and a little for the gaps between stations.
 _BULB_M = 3.0
-_SLOWEST_MPS = 2.5
+_SLOWEST_MPS, _U_TURN_MPS = 5.0, 3.0
 
 
 def unit(vector: complex) -> complex:
@@ -151,7 +151,9 @@ def bend_limit_mps(path: Path) -> float:
     forward = tangents(path)
     bend = float(np.abs(forward[3:] - forward[:-3]).max(initial=0.0)) / 3
     radius_m = 1 / max(bend, 1e-4)
-    return max(_SLOWEST_MPS, round(math.sqrt(radius_m * (2.5 + radius_m / 10)), 1))
+    turns_back = (forward[0] * forward[-1].conjugate()).real < -0.75
+    least_mps = _U_TURN_MPS if turns_back else _SLOWEST_MPS
+    return max(least_mps, round(math.sqrt(radius_m * (3.0 + radius_m / 10)), 1))
 
 
 def xy_of(points: Path) -> Floats:
