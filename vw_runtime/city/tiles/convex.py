@@ -59,7 +59,8 @@ def _merge(triangles: Triangles) -> tuple[Ints, Flags]:
         pair = np.array([one, twin[one]])
         before, after = along[previous[pair]], along[following[pair[::-1]]]
         turn = before[..., 0] * after[..., 1] - before[..., 1] * after[..., 0]
-        pair = pair[:, (turn >= 0).all(axis=0)]
+        onward = before[..., 0] * after[..., 0] + before[..., 1] * after[..., 1] > 0
+        pair = pair[:, ((turn > 0) | ((turn == 0) & onward)).all(axis=0)]
         # Two edges that share a corner cannot go in the same round.
         rank = np.full(len(twin), -1)
         rank[pair] = np.arange(pair.shape[1])
