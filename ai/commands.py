@@ -9,18 +9,20 @@ from ai.slots import Slot, Source
 from ai.task import Task, Tree
 from ai.tasks import routine
 from vw_runtime import Command, RefusalError, Where, Who, World
+from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.commands import SPEED
 from vw_runtime.entities.people import ped_of, take_over
 from vw_runtime.entities.places import locate
+from vw_runtime.entities.vehicles import is_in_service
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.flows import NO_GOAL
 
 
 def _agent(world: World, target: str | None) -> Agent:
     row = target_row(world, target)
-    ped = ped_of(world, row) if world.get(Bodies).cells.riding[row] else None
-    if ped is None or ped.brain is None:  # A vehicle's own driver stays its own.
+    ped = None if world.get(Cabins).driven_by(world, row) is None else ped_of(world, row)
+    if ped is None:  # A driver has a brain already, and one who came with a vehicle stays its own.
         ped = take_over(world, row)
     if not isinstance(ped.brain, Mind):
         raise RefusalError("foreign_brain", f"{ped.name} has a brain that runs no tasks")
@@ -32,6 +34,20 @@ def check_on_foot(world: World, target: str | None) -> None:
     bodies, row = world.get(Bodies), target_row(world, target)
     if bodies.cells.riding[row]:
         raise RefusalError("in_vehicle", f"{bodies.names[row]} is in a vehicle; see leave_vehicle")
+
+
+def _is_fare(world: World, row: int) -> bool:
+    """The passengers of a bus or a train can walk about in it."""
+    cabins = world.get(Cabins)
+    vehicle = cabins.vehicle_of.get(row)
+    is_passenger = cabins.driven_by(world, row) is None
+    return vehicle is not None and is_passenger and is_in_service(world, vehicle)
+
+
+def has_errand(world: World, target: str | None) -> bool:
+    """Whether a task that a command gave them is still to finish."""
+    priority = world.get(BrainSettings).script_priority
+    return _agent(world, target).mind.trees.at(Tree.PRIMARY, priority) is not None
 
 
 def give_task(world: World, target: str | None, tree: Tree, task: Task, cause: int | None) -> None:
@@ -56,7 +72,8 @@ class WalkTo(Command):
     leave: bool = False
 
     def apply(self, world: World, cause: int | None) -> None:
-        check_on_foot(world, self.target)
+        if not _is_fare(world, target_row(world, self.target)):
+            check_on_foot(world, self.target)
         task = routine.WalkTo(locate(world, self.to), self.speed, self.leave)
         give_task(world, self.target, Tree.PRIMARY, task, cause)
 

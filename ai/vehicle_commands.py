@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 from attrs import validators
 
-from ai.commands import check_on_foot, give_task, set_routine
+from ai.commands import check_on_foot, give_task, has_errand, set_routine
 from ai.task import Task, Tree
 from ai.tasks import driving, entering
 from vw_runtime import Command, RefusalError, Where, Who, World
@@ -120,8 +120,9 @@ class Steer(Command):
             name = fleet.names[vehicle]
             raise RefusalError("not_drivable", f"{name} can only follow its lane here")
         driver = _driver(world, vehicle, cause)
-        if not wheel.is_steered_by_command(vehicle):
+        if has_errand(world, driver):
             set_routine(world, driver, driving.Drive(), cause)
+            wheel.set_controls(vehicle, 0.0, 0.0, 0.0)
         guidance.take_wheel(world, vehicle)
         wheel.set_controls(vehicle, self.throttle, self.brake, self.steering)
         cabin_of(world, vehicle).moved_by = cause

@@ -165,3 +165,24 @@ def test_a_steered_car_takes_the_level_of_a_bridge_and_misses_what_is_under_it(o
         levels.append(pose(sim, "car")["level"])
     assert levels == [0, 0, 0, 1, 1, 0]
     assert not sim.journal.find("vehicle.crashed")
+
+
+@pytest.mark.rule("T51")
+def test_a_steered_car_stops_at_the_waters_edge(on_roads):
+    sim = on_roads("bridge", car("car", 60, 0, facing=90, driver="player"))
+    sim.do("steer", throttle=1)
+    crash = sim.until("vehicle.crashed", within=5)
+    assert (crash.reason, crash.fields["y"]) == ("water", pytest.approx(20, abs=0.5))
+
+
+def test_steering_ends_a_trip_and_a_teleport_does_not(on_roads):
+    sim = on_roads("straight", car("car", -200, -5, driver="player", goal=[100, -5]))
+    sim.run(seconds=2)
+    sim.do("teleport", target="car", to=(85, -5))
+    sim.until("drive.arrived", within=15)
+    sim.do("cruise")
+    sim.run(seconds=2)
+    sim.do("steer", brake=1)
+    sim.run(seconds=2)
+    assert tasks_started(sim, "player")[-2:] == ["cruise", "drive"]
+    assert pose(sim, "car")["speed"] == 0

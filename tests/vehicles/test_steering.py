@@ -82,7 +82,7 @@ def test_a_crash_is_a_stimulus_that_leads_back_to_the_command():
 @pytest.mark.rule("T52")
 def test_wrecks_empty_are_walked_round_and_are_cleared_only_out_of_view():
     other = car("other", 20, 0, facing=90, occupied=True)
-    sim = at_the_wheel(other, tuning={"crash.clear_after_s": 4})
+    sim = at_the_wheel(other, synctest=True, tuning={"crash.clear_after_s": 4})
     sim.do("steer", throttle=1)
     assert sim.until("vehicle.left", entity="other-driver", within=8).reason == "crashed"
     assert [each.reason for each in sim.journal.find("vehicle.crashed")] == ["vehicle", "was_hit"]
@@ -140,3 +140,17 @@ def test_commands_that_cannot_act_are_refused_with_reasons():
 def test_a_slip_in_a_vehicle_actor_gets_one_clear_error(more, message):
     with pytest.raises(InputError, match=message):
         sketch(car("car", 0, 0) | more)
+
+
+def test_the_inspector_says_who_is_in_a_vehicle_and_how_fast_it_goes():
+    sim = at_the_wheel()
+    sim.do("steer", throttle=1)
+    sim.run(seconds=1)
+    inspector = sim.world.registry.find("inspector", "vehicle")
+    assert inspector.once(sim.world, "car") | inspector.rows(sim.world)["car"] == {
+        "model": "car",
+        "driver": "player",
+        "occupants": "player",
+        "speed": "4 m/s",
+        "steering": "0 degrees",
+    }

@@ -67,10 +67,11 @@ def make_real(world: World, vehicle: int, cause: int | None) -> None:
         at = position_of(world, vehicle)
         row, spawned = people.create_person(world, who, Kind.PED, at, "vehicle_real", cause)
         bodies.cells.owner[row] = EVENT
-        world.get(Cabins).seat(world, row, vehicle, driving=name == driver)
-        routine = Activity.DRIVE if name == driver else Activity.RIDE
+        driving = name == driver and not cabin.wrecked
+        world.get(Cabins).seat(world, row, vehicle, driving=driving)
+        routine = Activity.DRIVE if driving else Activity.RIDE
         people.start_routine(world, row, routine, "spawned", spawned)
-        if name == driver:
+        if driving:
             people.give_brain(world, people.give_entity(world, row))
 
 

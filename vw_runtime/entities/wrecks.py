@@ -14,7 +14,7 @@ from vw_runtime.entities.people import Activity, change_routine
 from vw_runtime.entities.vehicle_doors import get_out
 from vw_runtime.entities.vehicle_guidance import park
 from vw_runtime.entities.vehicle_settings import CrashSettings, VehicleSettings
-from vw_runtime.entities.vehicles import remove_vehicle
+from vw_runtime.entities.vehicles import is_in_service, remove_vehicle
 from vw_runtime.motion.bodies import AMBIENT, EVENT, PLAYER, SCRIPT, Bodies
 from vw_runtime.motion.driving.fleet import PARKED, TRACK, Fleet
 
@@ -54,7 +54,8 @@ class Wrecks(System):
             if cabin.unattended and cabin.driver is None:
                 _look_after(world, row, cabin)
         guide, parking = world.get(Fleet).cells.guide, world.get(Parking)
-        if bare := [row for row in cabins if guide[row] == PARKED and row not in parking.discs]:
+        parked = (row for row in cabins if guide[row] == PARKED and row not in parking.discs)
+        if bare := [row for row in parked if not is_in_service(world, row)]:
             parking.set_down(world, bare)
 
 

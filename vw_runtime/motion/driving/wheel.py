@@ -44,8 +44,7 @@ class Wheel(System):
     off_lane: dict[int, None] = attrs.Factory(dict)  # The rows that their own controls guide.
     ground_version: int = 0
 
-    impacts: list[Impact] = derived(list)  # In this frame,
-    finished: list[int] = derived(list)  # as are the rows that reached their aim.
+    impacts: list[Impact] = derived(list)  # In this frame.
 
     def fingerprint(self) -> object:
         return len(self.off_lane)  # The rest shows in the fleet within a frame.
@@ -55,7 +54,7 @@ class Wheel(System):
             return
         settings = world.tuning.row(world.get(WheelSettings))
         track_lanes(world.get(Fleet).rows, self.steered, settings, world.dt)
-        self.impacts, self.finished = [], []
+        self.impacts = []
         if self.off_lane and self.ground_version != world.get(Ground).version:
             self.ground_version, self.steered["cell"] = world.get(Ground).version, NO_CELL
         for row in self.off_lane:
@@ -108,8 +107,7 @@ class Wheel(System):
     ) -> None:
         """Each stays as it is until it is given again."""
         body = self.steered[row]
-        if body["aim_speed"]:
-            body["aim_speed"] = body["throttle"] = body["brake"] = body["steering"] = 0.0
+        body["aim_speed"] = 0.0
         for column, value in (("throttle", throttle), ("brake", brake), ("steering", steering)):
             body[column] = body[column] if value is None else value
 
@@ -118,9 +116,6 @@ class Wheel(System):
         body = self.steered[row]
         body["aim_x"], body["aim_y"], body["aim_speed"] = goal.x, goal.y, speed
         world.get(Fleet).cells.status[row] = Status.MOVING
-
-    def is_steered_by_command(self, row: int) -> bool:
-        return row in self.off_lane and not self.steered["aim_speed"][row]
 
     def steering_degrees(self, row: int) -> float:
         return (heading(1.0, float(self.steered["turn"][row])) + 180.0) % 360.0 - 180.0
@@ -136,9 +131,8 @@ class Wheel(System):
         mesh, is_reversing = world.get(Ground).mesh, body["velocity"] < 0.0
         ending, speed = drive(fleet.rows, self.steered, row, mesh, settings, world.dt)
         if ending == ARRIVED:
-            self.set_controls(row, 0.0, 1.0, 0.0)
+            self.set_controls(row, 0.0, 0.0, 0.0)
             fleet.cells.status[row] = Status.ARRIVED
-            self.finished.append(row)
         elif ending != CLEAR:
             cells = fleet.cells
             ahead_m = cells.length_m[row] * (-0.5 if is_reversing else 0.5)
