@@ -17,7 +17,7 @@ from population.traffic.transmission import speed_at
 from vw_runtime import NameStem, System, World
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE
-from vw_runtime.core.draws import mix, unit
+from vw_runtime.core.draws import unit
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
@@ -78,10 +78,10 @@ class Boundary(System):
         """To a place to park, or to a portal."""
         cells, fleet = world.get(Cells), world.get(Fleet).cells
         links, turns = cells.layout.links, cells.layout.turns
-        road = int(world.get(City).roads.lanes["road"][fleet.lane[row]])
+        road = world.get(Driving).roads_ahead(row)[-1]
         closed = world.get(Signals).conditions(world).road_closed
         tuning, stream = world.tuning.row(world.get(TrafficSettings)), world.draws.stream("trip")
-        goal = end_of_trip(links, turns, closed, road, tuning, stream, mix(fleet.key[row], road))
+        goal = end_of_trip(links, turns, closed, road, tuning, stream, fleet.key[row] ^ world.frame)
         world.get(Driving).drive_to(world, row, goal)
 
     def dissolve(self, world: World, row: int, cause: int | None) -> None:
@@ -118,7 +118,7 @@ def _slots(world: World, cell: int, count: int) -> Iterator[tuple[int, float]]:
     spacing_m = max((end_m - start_m) / math.ceil(count / lanes), settings.jam_spacing_m)
     draw = unit(world.draws.stream("slot"), cell, world.frame)
     front_m = end_m - _CLEAR_OF_THE_END_M - draw * (spacing_m - settings.jam_spacing_m)
-    first_lane = mix(cell, world.frame)
+    first_lane = cell + world.get(Boundary).last_number + world.frame // world.clock.hz
     for index in range(count):
         at_m = front_m - index // lanes * spacing_m
         if at_m > start_m:

@@ -68,12 +68,17 @@ class Cells(System):
         self.skip_to_now(world)
 
     def skip_to_now(self, world: World) -> None:
-        self.stepped = int(world.time / world.get(TrafficSettings).step_s * len(self.loads))
+        settings = world.get(TrafficSettings)
+        slices_due = int(world.time / settings.step_s * settings.slices)
+        self.stepped = slices_due * len(self.loads) // settings.slices
 
     def advance(self, world: World, demand: float) -> None:
         """Steps the roads whose turn has come since the last call."""
-        first, conditions = self.stepped, world.get(Signals).conditions(world)
+        first = self.stepped
         self.skip_to_now(world)
+        if first == self.stepped:
+            return
+        conditions = world.get(Signals).conditions(world)
         first = max(first, self.stepped - len(self.loads))  # After a time with no player.
         transmit(
             self.layout.links,

@@ -6,7 +6,8 @@ import numpy as np
 
 from population.traffic.boundary import Boundary
 from population.traffic.cells import Cells
-from population.traffic.keyhole import Sight, keyhole_ahead
+from population.traffic.keyhole import Sight
+from population.traffic.manager import Traffic
 from population.traffic.places import place_on
 from population.traffic.settings import TrafficSettings
 from vw_runtime import Chart, Inspector, Overlay, Shape, World
@@ -38,8 +39,7 @@ def _densities(world: World) -> Iterator[Shape]:
     for road, at_m in cells.blocked_at_m.items():
         at = place_on(world.get(City).roads, cells.layout.links["first_lane"][road], at_m)
         yield Shape("cross", "blocked", [(at.x, at.y)])
-    for point in points:
-        keyhole = keyhole_ahead(world, point)
+    for keyhole in world.get(Traffic).classes.keyholes(world, points):
         yield Shape("circle", "driven", [(keyhole.x, keyhole.y)], keyhole.out_of_view_outer_m)
 
 

@@ -6,17 +6,13 @@ Whether one place can be seen is judged from the camera itself, never from ahead
 from collections.abc import Sequence
 
 import attrs
-import numpy as np
 
 from population.control_point import ControlPoint, control_points
 from population.keyhole import (
-    TOO_FAR,
-    USABLE_OUT_OF_VIEW,
     Keyhole,
     as_table,
     keyhole_for,
     would_show,
-    zone_of,
 )
 from population.manager import Population
 from population.ranges import ranges_for
@@ -24,7 +20,7 @@ from population.settings import PopulationSettings
 from population.traffic.settings import TrafficSettings
 from vw_runtime import World
 from vw_runtime.city.sight import SightGrid
-from vw_runtime.core.jit import Ints, Table, lean_kernel
+from vw_runtime.core.jit import Table, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.ground import Ground
 
@@ -36,21 +32,26 @@ def _view_from(world: World, point: ControlPoint) -> Keyhole:
     theirs, more_m = keyhole_for(point, ranges, people, world.dt), settings.view_margin_m
     return theirs._replace(
         in_view_inner_m=max(theirs.in_view_inner_m, settings.spawn_in_view_m) + more_m,
-        in_view_outer_m=settings.range_m + settings.extra_frustum_m,
         out_of_view_inner_m=0.0 if point.faded else settings.spawn_out_of_view_m,
-        out_of_view_outer_m=settings.range_m,
         sidewall_m=theirs.sidewall_m + more_m,
         margin_m=max(theirs.margin_m, more_m),
     )
 
 
-def keyhole_ahead(world: World, point: ControlPoint) -> Keyhole:
+def keyhole_ahead(world: World, point: ControlPoint, range_m: float) -> Keyhole:
     settings, view = world.get(TrafficSettings), _view_from(world, point)
     # Never so far ahead that a glance back would see the keyhole's edge.
-    most_m = max(settings.range_m - view.in_view_inner_m, 0.0) / 2.0
+    most_m = max(range_m - view.in_view_inner_m, 0.0) / 2.0
     ahead_s = min(settings.look_ahead_s, most_m / max(length(*point.velocity), 1e-9))
     east, north = point.velocity
-    return view._replace(x=view.x + east * ahead_s, y=view.y + north * ahead_s)
+    return view._replace(
+        x=view.x + east * ahead_s,
+        y=view.y + north * ahead_s,
+        in_view_outer_m=range_m + settings.extra_frustum_m,
+        out_of_view_inner_m=settings.spawn_out_of_view_m,
+        out_of_view_outer_m=range_m,
+        sees=1.0,  # Faded or not, the same roads are wanted.
+    )
 
 
 @attrs.define(eq=False)
@@ -95,64 +96,3 @@ def _would_notice(views: Table, sight: SightGrid, x: float, y: float) -> bool:
             if would_show(view, sight, view["x"] + to_x * share, view["y"] + to_y * share):
                 return True
     return False
-
-
-@attrs.define(eq=False)
-class LinkClasses:
-    """Each road's `Zone`, kept until a keyhole has moved or turned enough to change it."""
-
-    zones: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))
-    poses: list[tuple[float, float, float, float]] = attrs.Factory(list)  # When they were classed.
-
-    def are_stale(self, points: Sequence[ControlPoint], settings: TrafficSettings) -> bool:
-        return len(points) != len(self.poses) or any(
-            length(x - was[0], y - was[1]) > settings.reclassify_m
-            or east * was[2] + north * was[3] < settings.reclassify_cosine
-            for (x, y, east, north), was in zip(_poses(points, settings), self.poses, strict=True)
-        )
-
-    def classify(
-        self, world: World, points: Sequence[ControlPoint], links: Table, cells: Table
-    ) -> None:
-        settings = world.get(TrafficSettings)
-        keyholes = as_table([keyhole_ahead(world, point) for point in points])
-        # Faded or not, the same roads are wanted.
-        keyholes["sees"], keyholes["out_of_view_inner_m"] = 1.0, settings.spawn_out_of_view_m
-        _classify(keyholes, links, cells, settings.hysteresis_m, self.zones)
-        self.poses = _poses(points, settings)
-
-
-def _poses(
-    points: Sequence[ControlPoint], settings: TrafficSettings
-) -> list[tuple[float, float, float, float]]:
-    ahead_s = settings.look_ahead_s
-    return [
-        (
-            point.centre[0] + point.velocity[0] * ahead_s,
-            point.centre[1] + point.velocity[1] * ahead_s,
-            *point.facing,
-        )
-        for point in points
-    ]
-
-
-@lean_kernel
-def _classify(keyholes: Table, links: Table, cells: Table, slack_m: float, zones: Ints) -> None:
-    """A road takes the most guarded zone of any of its cells. One that was in range stays so, as
-    out of view, until it is `slack_m` beyond it."""
-    for road in range(len(links)):
-        link, zone = links[road], -1
-        keep_m = slack_m if zones[road] != TOO_FAR else -np.inf
-        for index in range(link["first_cell"], link["first_cell"] + link["cell_count"]):
-            x, y = cells[index]["x"], cells[index]["y"]
-            for each in range(len(keyholes)):
-                keyhole = keyholes[each]
-                to_x, to_y = x - keyhole["x"], y - keyhole["y"]
-                reach_m = keyhole["in_view_outer_m"] + slack_m
-                if to_x * to_x + to_y * to_y <= reach_m * reach_m:
-                    found = zone_of(keyhole, x, y)
-                    if found != TOO_FAR:
-                        zone = max(zone, found)
-                    elif length(to_x, to_y) <= keyhole["out_of_view_outer_m"] + keep_m:
-                        zone = max(zone, USABLE_OUT_OF_VIEW)
-        zones[road] = TOO_FAR if zone < 0 else zone

@@ -25,8 +25,8 @@ LINK = np.dtype(  # Row for row with the roads.
         ("lanes", "i8"),
         ("limit_mps", "f8"),
         ("passes", "f8"),  # The most vehicles that leave a cell in a step.
-        ("green_share", "f8"),  # Of the time, at its end.
-        ("end", "i8"),  # Its junction.
+        ("end_share", "f8"),  # Of that, what its junction lets through.
+        ("signals", "i8"),  # Its junction, if that has any; or NONE.
         ("per_s", "f8"),  # Its flow at a demand of 1.
         ("sets_out", "f8"),  # The flow that its own parking and portal would keep up.
         ("from_portal", "i8"),
@@ -79,19 +79,29 @@ def _links(graph: LaneGraph, settings: TrafficSettings) -> Table:
     links["first_lane"], links["lanes"] = roads["first_lane"], roads["lane_count"]
     in_a_lane = np.maximum(links["cell_m"] // settings.jam_spacing_m, _FEWEST_HELD)
     links["holds"] = in_a_lane * links["lanes"]
-    links["limit_mps"], links["end"] = roads["limit_mps"], roads["end"]
+    links["limit_mps"] = roads["limit_mps"]
+    links["signals"] = np.where(ends["control"] == SIGNALS, roads["end"], NONE)
     links["passes"] = links["lanes"] * settings.lane_per_h * settings.step_s / _SECONDS_AN_HOUR
-    inner, green = graph.lanes[graph.lanes["junction"] != NONE], np.zeros(len(roads), np.int64)
-    np.bitwise_or.at(green, graph.lanes["road"][inner["source"]], inner["green"])
-    own_stages = np.maximum(np.bitwise_count(green), 1).astype(np.float64)
-    at_signals = settings.green_share * own_stages / np.maximum(ends["stages"], 1)
-    links["green_share"] = np.where(ends["control"] == SIGNALS, at_signals, 1.0)
+    links["end_share"] = _end_shares(graph, settings)
     links["from_portal"] = starts["control"] == PORTAL
     links["to_portal"] = ends["control"] == PORTAL
     wanted = _per_m(roads, settings) * links["lanes"] * links["limit_mps"]
-    capacity = links["passes"] * links["green_share"] / settings.step_s
+    capacity = links["passes"] * links["end_share"] / settings.step_s
     links["per_s"] = links["sets_out"] = np.minimum(wanted, capacity * settings.busiest_share)
     return links
+
+
+def _end_shares(graph: LaneGraph, settings: TrafficSettings) -> Floats:
+    """A road's share of the green; without signals, less if it must give way wherever it goes."""
+    ends, inner = graph.junctions[graph.roads["end"]], graph.lanes[graph.lanes["junction"] != NONE]
+    source, green = graph.lanes["road"][inner["source"]], np.zeros(len(ends), np.int64)
+    np.bitwise_or.at(green, source, inner["green"])
+    stages = np.maximum(np.bitwise_count(green), 1) / np.maximum(ends["stages"], 1)
+    yielded = np.concatenate([[0], np.cumsum(graph.conflicts["gives_way"])])
+    first, last = inner["first_conflict"], inner["first_conflict"] + inner["conflict_count"]
+    has_priority = np.bincount(source, yielded[last] == yielded[first], len(ends)) > 0
+    unsignalled = np.where(has_priority | (ends["control"] == PORTAL), 1.0, settings.give_way_share)
+    return np.where(ends["control"] == SIGNALS, settings.green_share * stages, unsignalled)
 
 
 def _per_m(roads: Table, settings: TrafficSettings) -> Floats:
@@ -119,7 +129,7 @@ def _avoid_bottlenecks(links: Table, turns: Table, settings: TrafficSettings) ->
     overloaded lose weight, and fewer set out toward it, until the flows settle."""
     count, source, to = len(links), turns["source"], turns["road"]
     parks = np.minimum(links["cell_m"] * links["cell_count"] / settings.trip_m, 1.0)
-    most = links["passes"] * links["green_share"] / settings.step_s * settings.busiest_share
+    most = links["passes"] * links["end_share"] / settings.step_s * settings.busiest_share
     weights, flows, overload = turns["weight"], links["per_s"], np.zeros(count)
     for _ in range(_BALANCING_ROUNDS):
         shares = weights / np.bincount(source, weights, count)[source]

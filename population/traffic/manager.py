@@ -8,13 +8,15 @@ import attrs
 import numpy as np
 
 from population.census import Census
+from population.control_point import ControlPoint
 from population.keyhole import TOO_FAR
 from population.manager import Gate, Population
 from population.traffic.boundary import Boundary
 from population.traffic.cells import Cells
 from population.traffic.demand import demand_now
-from population.traffic.keyhole import LinkClasses, Sight
+from population.traffic.keyhole import Sight
 from population.traffic.last_resort import lift_one
+from population.traffic.link_classes import LinkClasses
 from population.traffic.settings import TrafficSettings
 from population.traffic.survey import survey_fleet, waiting_cells
 from vw_runtime import StoryEvent, System, World, derived
@@ -64,19 +66,19 @@ class Traffic(System):
         if population.gate is not Gate.OPEN:
             cells.skip_to_now(world)
             return
-        if not len(cells.loads):
-            cells.fill(world, demand_now(world) * self.demand_scale)
-            self.classes.zones = np.full(len(cells.loads), TOO_FAR, np.int64)
+        is_due = world.frame >= self.next_upkeep
+        if is_due or population.abrupt or len(population.points) != len(self.classes.ranges_m):
+            self._upkeep(world, population.points)
         if self.classes.are_stale(population.points, settings):
-            self.classes.classify(world, population.points, cells.layout.links, cells.layout.cells)
+            self.classes.classify(world, population.points)
             cells.wake(world, np.flatnonzero(self.classes.zones != TOO_FAR))
         self.cycles += 1
         sight = Sight(world, population.points)
-        stuck = self._decide(world, sight)
-        if world.frame >= self.next_upkeep:
-            self._upkeep(world, stuck, sight)
+        if (stuck := self._decide(world, sight)) and is_due:
+            lift_one(world, stuck, sight)
         self._materialise(world, sight)
         cells.advance(world, self.demand * self.demand_scale)
+        world.get(Census).vehicles_in_cells = cells.entered - cells.left - cells.materialised
         if world.frame >= self.next_count:
             self.next_count = world.frame + world.clock.frames_in(settings.count_every_s)
             self.count(world, None)
@@ -97,14 +99,15 @@ class Traffic(System):
             lifted=world.get(Census).vehicles_lifted,
         )
 
-    def _upkeep(self, world: World, stuck: list[int], sight: Sight) -> None:
+    def _upkeep(self, world: World, points: list[ControlPoint]) -> None:
         cells, settings = world.get(Cells), world.get(TrafficSettings)
         self.next_upkeep = world.frame + world.clock.frames_in(settings.step_s)
         self.demand = demand_now(world)
+        if not len(cells.loads):
+            cells.fill(world, self.demand * self.demand_scale)
+            self.classes.zones = np.full(len(cells.loads), TOO_FAR, np.int64)
         cells.block(world.get(Driving).blockages(world))
-        if stuck:
-            lift_one(world, stuck, sight)
-        world.get(Census).vehicles_in_cells = cells.entered - cells.left - cells.materialised
+        self.classes.fit_ranges(world, points, round(settings.wanted_in_range * self.demand))
 
     def _decide(self, world: World, sight: Sight) -> list[int]:
         """About each driven vehicle that is not simply on its way. Gives those that are stuck."""

@@ -5,7 +5,7 @@ from population.traffic.cells import Cells
 from population.traffic.commands import QUEUE_MEASURED, TRAFFIC_COMMANDS
 from population.traffic.display import DISPLAY
 from population.traffic.emergency import EMERGENCY_EVENTS, EMERGENCY_NAMES, Call, Dispatch
-from population.traffic.keyhole import LinkClasses
+from population.traffic.link_classes import LinkClasses
 from population.traffic.manager import TRAFFIC_COUNTED, Traffic
 from population.traffic.settings import TrafficSettings
 from vw_runtime.core.records import Reason

@@ -11,7 +11,7 @@ class TrafficSettings(Settings):
 
     ambient: bool = setting(True, "Whether there is traffic. It also needs population.ambient.")
     vehicles_per_km: float = setting(
-        5.0, "Vehicles on a km of minor lane by day, for each 250 of a profile's people.", high=100
+        3.8, "Vehicles on a km of minor lane by day, for each 250 of a profile's people.", high=100
     )
     rank_ratio: float = setting(1.2, "How much busier each rank of road is.", low=1, high=3)
     service_share: float = setting(0.05, "What a service road gets of that.", low=0.001, high=1)
@@ -21,7 +21,7 @@ class TrafficSettings(Settings):
     peak_lasts_h: float = setting(3.0, "How long a peak takes to come and go.", low=0.1, high=24)
     most_scale: float = setting(2.5, "The most that profile and hour together scale demand.")
     busiest_share: float = setting(
-        0.3, "The most of a road's capacity that is asked for, before the peak's scale.", high=1
+        0.2, "The most of a road's capacity that is asked for, before the peak's scale.", high=1
     )
     delay_scale: float = setting(1.25, "How much junctions usually lengthen a trip.", low=1, high=5)
     deterred_from: float = setting(1.2, "Trips are put off at this many times the usual traffic.")
@@ -31,6 +31,7 @@ class TrafficSettings(Settings):
     van_share: float = setting(0.12, "The share of ambient vehicles that are vans.", high=1)
 
     step_s: float = setting(2.0, "The cell model's time step.", low=0.5, high=10)
+    slices: int = setting(5, "The parts in which the roads are stepped, to spread the work.", low=1)
     least_cell_m: float = setting(30.0, "Roads are cut into cells no shorter than this.", low=10)
     jam_spacing_m: float = setting(7.5, "The length of lane that a queued vehicle takes.", low=5)
     wave_mps: float = setting(5.5, "How fast a gap travels back along a queue.", low=0.1)
@@ -38,12 +39,16 @@ class TrafficSettings(Settings):
     green_share: float = setting(
         0.8, "The share of a signal's cycle that is green.", low=0.1, high=1
     )
+    give_way_share: float = setting(0.45, "What is left to a road that gives way.", low=0.1, high=1)
+    dark_share: float = setting(0.3, "What is left at signals with no power.", low=0.1, high=1)
     patience_s: float = setting(60.0, "How long a queue's head waits before it turns elsewhere.")
     queued_share: float = setting(0.5, "How full a cell is to count as a queue.", low=0.01, high=1)
 
-    range_m: float = setting(400.0, "Vehicles are driven on roads that come this near.", low=150)
+    range_m: float = setting(600.0, "The farthest that a keyhole reaches.", low=150)
+    least_range_m: float = setting(220.0, "How far it reaches in the thickest traffic.", low=150)
+    wanted_in_range: int = setting(66, "The vehicles that it takes in, for each unit of demand.")
     extra_frustum_m: float = setting(20.0, "How much farther that reaches in view.")
-    hysteresis_m: float = setting(40.0, "How much farther a road must be to go back to the cells.")
+    hysteresis_m: float = setting(30.0, "How much farther a road must be to go back to the cells.")
     look_ahead_s: float = setting(3.0, "How far the keyhole runs ahead of a moving player.")
     reclassify_m: float = setting(12.0, "How far the keyhole moves before roads are classed again.")
     reclassify_cosine: float = setting(0.7, "The same for how far it turns.", high=1)

@@ -56,9 +56,8 @@ def transmit(
         # On an awake road, those who could not materialise go on, but never through driven ones.
         if load["vehicles"] and not driven[road]:
             head = link["first_cell"] + link["cell_count"] - 1
-            passes = link["passes"]
-            if lights[link["end"]]["aspect"] != DARK:
-                passes *= link["green_share"]
+            is_dark = link["signals"] != NONE and lights[link["signals"]]["aspect"] == DARK
+            passes = link["passes"] * (settings["dark_share"] if is_dark else link["end_share"])
             wish = _sending(link, load, counts, head, passes, settings["step_s"])
             for place in range(int(wish + unit(stream, head, draws + _ROUNDING))):
                 subject = head + place * len(counts)
