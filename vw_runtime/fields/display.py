@@ -10,13 +10,13 @@ from vw_runtime.fields.system import Fields
 
 def _power(world: World) -> Iterator[Shape]:
     for x, y, radius_m, *_ in world.get(Fields).field(world, POWER.name).patches.tolist():
-        yield Shape("sector", "no power", [(x, y)], radius_m, label="no power")
+        yield Shape("circle", "no power", [(x, y)], radius_m, label="no power")
 
 
 def _water(world: World) -> Iterator[Shape]:
     patches = world.get(Fields).field(world, WATER_DEPTH.name).patches
     for x, y, radius_m, depth_m, *_ in patches.tolist():
-        yield Shape("sector", "flood", [(x, y)], radius_m, label=f"{depth_m:g} m deep")
+        yield Shape("circle", "flood", [(x, y)], radius_m, label=f"{depth_m:g} m deep")
 
 
 def _version(world: World) -> int:

@@ -29,7 +29,7 @@ from vw_runtime.motion.driving.crossings_traffic import Sharing, tell_vehicles
 _PULL_UP_S = 0.4  # A walker notices and stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
 _BETWEEN_LANES_M = 0.6  # This near to a box of its span, it is still crossing.
-_EXPOSED_M = 1.5  # A long vehicle's swing may reach this far beyond a box.
+_EXPOSED_M = 3.0  # A long vehicle's swing may reach this far beyond a box.
 _QUEUE_M = 5.0
 _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it waits too.
 _LOOKS_A_RETHINK = 4  # For someone who stands at a red light.
@@ -110,7 +110,7 @@ def mind_kerbs(
         x, y, pace = body["x"], body["y"], max(body["pace"], body["speed"])
         clear_m = me["clear_m"] - abs(x - me["x"]) - abs(y - me["y"])
         look_m = _QUEUE_M if body["steered"] else least_m + depth_m + pace * _PULL_UP_S
-        if clear_m > look_m or body["kind"] == FREE:
+        if clear_m > max(look_m, _EXPOSED_M) or body["kind"] == FREE:
             continue
         if me["id"] != body["id"]:
             me["id"], me["on"], me["waits"], me["safe_until"] = body["id"], 0, 0, 0
@@ -143,7 +143,7 @@ def mind_kerbs(
             for member in range(span["first"], span["end"]):
                 box = ground.boxes[ground.members[member]]
                 along, left = in_frame_of(box, x - box["x"], y - box["y"])
-                half_m = box["half_length_m"] + apron_m
+                half_m = box["half_length_m"] + box["stray_m"] + apron_m
                 off_m = outside_m(half_m, along, left)
                 clear_m = min(clear_m, off_m)
                 if box["level"] != body["level"] or off_m > look_m:

@@ -20,6 +20,7 @@ SIGHT_M = 6.0  # A square of the grid lists every span within this of it.
 _SQUARE_M = 8.0
 _SQUARES = 256  # Each way. The grid wraps round, so its size is not the city's.
 _SHORTEST_M = 0.01
+_SHOULDER_M = 0.3
 _NO_REFUGE_M = 1.0  # A node this near to a box is no place to wait.
 
 BOX = np.dtype(  # Row for row with the lane graph's crossings.
@@ -29,6 +30,7 @@ BOX = np.dtype(  # Row for row with the lane graph's crossings.
         ("along_x", "f8"),  # The way of its lane.
         ("along_y", "f8"),
         ("half_length_m", "f8"),
+        ("stray_m", "f8"),  # How far beyond each end walkers on its link may pass.
         ("level", "i8"),
         ("span", "i8"),
     ]
@@ -85,7 +87,10 @@ def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m:
         if gap_to_span(span, x, y) < within_m:
             for box in ground.boxes[ground.members[span["first"] : span["end"]]]:
                 offset = in_frame_of(box, x - box["x"], y - box["y"])
-                if box["level"] == level and outside_m(box["half_length_m"], *offset) < within_m:
+                if (
+                    box["level"] == level
+                    and outside_m(box["half_length_m"] + box["stray_m"], *offset) < within_m
+                ):
                     return True
     return False
 
@@ -111,7 +116,9 @@ def crossing_map(city: City) -> CrossingMap:
     spans["end"] = np.cumsum(np.bincount(boxes["span"]))
     spans["first"][1:] = spans["end"][:-1]
     for axis, other in ("xy", "yx"):
-        reach_m = np.abs(boxes[f"along_{axis}"]) * (boxes["half_length_m"] + APRON_M)
+        reach_m = np.abs(boxes[f"along_{axis}"]) * (
+            boxes["half_length_m"] + boxes["stray_m"] + APRON_M
+        )
         reach_m += np.abs(boxes[f"along_{other}"]) * HALF_WIDTH_M
         low = np.minimum.reduceat((boxes[axis] - reach_m)[members], spans["first"])
         high = np.maximum.reduceat((boxes[axis] + reach_m)[members], spans["first"])
@@ -128,7 +135,9 @@ def _boxes(city: City) -> Table:
     boxes = np.zeros(len(crossings), BOX)
     boxes["x"], boxes["y"], boxes["half_length_m"] = (x0 + x1) / 2, (y0 + y1) / 2, length_m / 2
     boxes["along_x"], boxes["along_y"] = (x1 - x0) / length_m, (y1 - y0) / length_m
-    boxes["level"] = city.graph.links["level"][crossings["link"]]
+    links, room_m = city.graph.links[crossings["link"]], city.graph.nodes["room_m"]
+    widest_m = np.maximum(room_m[links["start"]], room_m[links["end"]]) + _SHOULDER_M
+    boxes["stray_m"], boxes["level"] = np.maximum(widest_m - length_m / 2, 0.0), links["level"]
     return boxes
 
 
