@@ -15,6 +15,8 @@ from vw_runtime.motion.driving.fleet import LANE, WHEEL
 
 _HELD_UP_WITHIN_M = 6.0
 _HOLD_UP_FORGOTTEN_S = 3.0
+_PULLING_OFF_LOOKS = 40  # A vehicle that stood on a span is not stopped again before it is off.
+_SHORT_M = 0.6  # One that is gathering speed needs this much more.
 _LANE_MIDDLE_M = 1.0  # A body counts as on a box if it comes this near to the lane's middle.
 _BRUSH_M = 0.15  # One that reaches no farther in does not.
 
@@ -101,6 +103,7 @@ def watch_traffic(
             _mark_under(vehicle, 0.0 if on_lane else stop_m, ground, sharing.use, now)
         if not on_lane:
             continue
+        stop_m += _SHORT_M if speed > 0.0 and vehicle["acceleration"] > 0.0 else 0.0
         look_m = _HELD_UP_WITHIN_M if standing else stop_m
         ways[0, 0], ways[0, 1], count = vehicle["lane"], -vehicle["at_m"], 1
         while count:
@@ -131,7 +134,8 @@ def tell_vehicles(ground: CrossingMap, sharing: Sharing, taken: Ints, count: int
     for index in range(count):
         span, use = ground.spans[taken[index]], sharing.use[taken[index]]
         occupied, wanted = use["occupied"] == now, use["wanted"] == now
-        claims = wanted and use["blocked"] != now
+        pulling_off = use["threatened"] == now and now - use["blocked"] < _PULLING_OFF_LOOKS
+        claims = wanted and use["blocked"] != now and not (use["blocked"] and pulling_off)
         for member in range(span["first"], span["end"]):
             box = ground.members[member]
             can_stop = sharing.in_use[box] != 0 or sharing.too_late[box] != now
