@@ -23,7 +23,7 @@ def lanes_off_route(scene: Scene, row: int, step: int, lane: int) -> int:
     if leg < 0:
         return 0
     index = lane - scene.roads[scene.lanes[lane]["road"]]["first_lane"]
-    return changes_needed(scene.legs[car["route_first"] + leg]["good"] + 0, index)
+    return changes_needed(scene.legs[car["route_first"] + leg]["good"], index)
 
 
 @helper
@@ -122,12 +122,14 @@ def _at_crossing(scene: Scene, car: Row, lane: int) -> bool:
 
 @helper
 def consider_passing(scene: Scene, row: int) -> None:
-    """Takes a stretch of the oncoming lane, if it is clear and there is room to come back."""
+    """Takes a stretch of the oncoming lane, if it is clear and there is room to come back. One
+    that is passing takes a further stretch."""
     car, marks, own = scene.vehicles[row], scene.marks, scene.vehicles[row]["lane"]
     road = scene.roads[scene.lanes[own]["road"]]
     if road["back"] < 0 or own != road["first_lane"] + road["lane_count"] - 1:
         return
-    end_m, reach_m = car["at_m"], _PASS_WITHIN_M
+    start_m = car["at_m"] - (car["length_m"] + _PASS_CLEARANCE_M) * car["shift"]
+    end_m, reach_m = start_m, car["at_m"] - start_m + _PASS_WITHIN_M
     while True:
         ahead = marks[neighbours(marks, scene.first_mark[own], row, end_m, False)[0]]
         if ahead["kind"] == WISH or ahead["rear_m"] > end_m + reach_m:
@@ -135,7 +137,7 @@ def consider_passing(scene: Scene, row: int) -> None:
         if ahead["kind"] != FIXED:
             return
         end_m, reach_m = ahead["front_m"], car["length_m"] + _RETURN_M
-    if end_m == car["at_m"] or end_m + reach_m > scene.stretches[own]["to_m"]:
+    if end_m == start_m or end_m + reach_m > scene.stretches[own]["to_m"]:
         return
     if car["goal_road"] == scene.lanes[own]["road"] and 0.0 < car["goal_m"] < end_m + reach_m:
         return
@@ -147,9 +149,9 @@ def consider_passing(scene: Scene, row: int) -> None:
     while index:
         mark = marks[index]
         warning_m = _RETURN_M + 2.0 * stopping_m(mark["speed"], scene.settings["braking"])
-        if mark["kind"] >= WALKER:
+        if mark["kind"] >= WALKER or (car["shift"] and mark["speed"] == 0.0):
             warning_m = 0.0
-        if mark["rear_m"] < near_m and mark["front_m"] + warning_m > far_m:
+        if mark["row"] != row and mark["rear_m"] < near_m and mark["front_m"] + warning_m > far_m:
             return
         index = mark["next"]
     if near_m <= back["length_m"]:
@@ -162,5 +164,6 @@ def consider_returning(scene: Scene, row: int) -> None:
     car, marks = scene.vehicles[row], scene.marks
     rear_m = car["at_m"] - car["length_m"] - _PASS_CLEARANCE_M
     ahead = neighbours(marks, scene.first_mark[car["lane"]], row, rear_m, False)[0]
-    if not ahead or marks[ahead]["rear_m"] > car["pass_to_m"] - _RETURN_M / 2:
+    clear_m = max(car["pass_to_m"] - _RETURN_M / 2, car["at_m"] + _PASS_CLEARANCE_M)
+    if not ahead or marks[ahead]["rear_m"] > clear_m:
         car["shift"] = -1

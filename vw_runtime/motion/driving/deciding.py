@@ -19,8 +19,8 @@ from vw_runtime.motion.driving.following import (
     stopping_m,
     wanted_speed,
 )
-from vw_runtime.motion.driving.junctions import chain_end, hindrance, must_stop, rival
-from vw_runtime.motion.driving.marks import mark_path, neighbours
+from vw_runtime.motion.driving.junctions import chain_end, grant, hindrance, must_stop, rival
+from vw_runtime.motion.driving.marks import neighbours
 from vw_runtime.motion.driving.paths import drop_passed, extend
 from vw_runtime.motion.driving.scene import (
     ARRIVED,
@@ -35,7 +35,9 @@ from vw_runtime.motion.driving.scene import (
     HAS_ARRIVED,
     HELD,
     IS_DELAYED,
+    JUNCTION_IN_USE,
     LANE_CHANGE,
+    LEAVE,
     LONG_WAIT,
     MISSED_LANE,
     MOVING,
@@ -57,6 +59,7 @@ from vw_runtime.motion.driving.scene import (
     Scene,
 )
 
+_ROW_BITS = 20
 _CHANGE_EVERY = 6  # Decisions. Even, so that the far have their turn too.
 _LOOK_M, _LOOK_S = 30.0, 5.0  # Ahead, beyond the distance needed to stop.
 _CLAIM_M, _CLAIM_S = 4.0, 0.7  # Likewise.
@@ -76,27 +79,27 @@ def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
         if car["guide"] != LANE or (car["tier"] == FAR and (turn + row) & 1):
             continue
         since_s = 2.0 * elapsed_s if car["tier"] == FAR else elapsed_s
-        stood_s, status = car["stood_s"], car["status"]
+        stood_s, intent = car["stood_s"], car["intent"]
         car["stood_s"] = stood_s + since_s if car["speed"] < STANDING_MPS else 0.0
         drop_passed(scene, row)
         is_idle = car["held"] != 0 or car["intent"] == STAND
         if car["shift"] > 0:
             consider_returning(scene, row)
-        elif (turn + row) % _CHANGE_EVERY == 0:
+        if (turn + row) % _CHANGE_EVERY == 0:
             car["wants_lane"], lane = -1, scene.lanes[car["lane"]]
-            if not is_idle and car["shift"] == 0 and lane["source"] < 0:
-                if scene.roads[lane["road"]]["lane_count"] > 1:
+            if not is_idle and lane["source"] < 0:
+                if car["shift"] == 0 and scene.roads[lane["road"]]["lane_count"] > 1:
                     consider_change(scene, row)
-                is_stopped = car["braking_for"] == OBSTACLE and stood_s > settings["pass_after_s"]
-                if is_stopped and car["shift"] == 0:
+                is_barred = car["braking_for"] == OBSTACLE and car["shift"] == 0
+                if (is_barred or car["shift"] > 0) and stood_s > settings["pass_after_s"]:
                     consider_passing(scene, row)
-        _look_ahead(scene, row, is_idle, since_s)
+        _look_ahead(scene, row, is_idle, since_s, (turn << _ROW_BITS) + row)
         period_s = settings["reroute_after_s"]
         is_due = not is_idle and int(car["stood_s"] / period_s) > int(stood_s / period_s)
-        if is_due and car["braking_for"] in (NO_ROOM, OBSTACLE):
+        if is_due and car["braking_for"] in (NO_ROOM, OBSTACLE, JUNCTION_IN_USE):
             _seek_another_way(car, LONG_WAIT)
         is_long = not is_idle and stood_s < settings["long_wait_s"] <= car["stood_s"]
-        told = IS_DELAYED * is_long + HAS_ARRIVED * (car["status"] != status)
+        told = IS_DELAYED * is_long + HAS_ARRIVED * (car["intent"] != intent)
         told += NEEDS_ROUTE * (car["wants_route"] > ASKED)
         if told:
             news[count, 0], news[count, 1] = row, told
@@ -136,7 +139,7 @@ def _follow(settings: Row, car: Row, free: float, gap_m: float, mark: Row) -> No
 
 
 @helper
-def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float) -> None:
+def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float, ticket: int) -> None:
     """Goes along the path, lowering the acceleration for each thing that it meets."""
     car, path, settings, marks = scene.vehicles[row], scene.paths[row], scene.settings, scene.marks
     speed, braking, step = car["speed"], settings["braking"], car["here"]
@@ -150,12 +153,15 @@ def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float) -> None:
     start_m = -car["at_m"]  # From the bumper to the start of the lane at `step`.
     is_barred = is_idle  # Something will keep it from the next line, so it should claim nothing.
     is_led, has_entered, queue_m = False, scene.lanes[car["lane"]]["source"] >= 0, FAR_M
+    has_entered |= step > 0
     while start_m < look_m:
-        index = path[step]["lane"] + 0
+        index = path[step]["lane"]
         lane = scene.lanes[index]
         if step > car["here"]:
             if lane["source"] >= 0:
-                if not _may_enter(scene, row, step, start_m, is_barred, has_entered, since_s):
+                if not _may_enter(
+                    scene, row, step, start_m, is_barred, has_entered, since_s, ticket
+                ):
                     break
                 has_entered = True
             wanted = wanted_speed(car, lane)
@@ -163,19 +169,22 @@ def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float) -> None:
                 _brake(car, max(approach(speed, wanted, start_m, braking), -2.0 * braking), BEND)
         if lane["source"] < 0:
             stretch = scene.stretches[index]
-            has_entered &= stretch["to_m"] - stretch["from_m"] < car["length_m"] + 1.0
+            has_entered &= stretch["fits_m"] < car["length_m"]
             if stretch["tightest_m"] * settings["cornering"] < (speed + 1.0) * (speed + 1.0):
                 _mind_bends(scene, car, lane, start_m)
-        elif not is_led:
-            _mind_forks(scene, row, lane, start_m, free)
+        elif step <= car["cleared"]:
+            is_barred |= _mind_conflicts(scene, row, step, start_m, free)
         is_out = car["aside"] >= 1.0 and car["shift"] > 0
         ahead = neighbours(marks, scene.first_mark[index], row, -start_m, is_out)[0]
         if ahead:
             mark = marks[ahead]
-            is_barred |= not mark["leaving"]
+            if not mark["leaving"]:  # Nobody keeps a claim from behind one who has none.
+                is_barred, has_entered = True, False
             if not is_led or mark["kind"] > BODY:
                 is_led = True
-                _follow(settings, car, free, start_m + mark["rear_m"], mark)
+                # A tail that is before this lane, and has not been met, is on another turn.
+                rear_m = max(mark["rear_m"], 0.0) if step > car["here"] else mark["rear_m"]
+                _follow(settings, car, free, start_m + rear_m, mark)
                 if mark["speed"] < 2.0:
                     queue_m = min(queue_m, start_m + mark["rear_m"] - settings["standing_gap_m"])
         if lane["crossing_count"]:
@@ -201,6 +210,7 @@ def _may_enter(
     is_barred: bool,
     has_entered: bool,
     since_s: float,
+    ticket: int,
 ) -> bool:
     """Claims, keeps or gives up the turn at a step. Says whether to look on beyond its line."""
     car, path, settings = scene.vehicles[row], scene.paths[row], scene.settings
@@ -211,14 +221,10 @@ def _may_enter(
     if wait_m < needed_m / 2.0:
         wait_m = line_m
     if step <= car["cleared"]:
-        is_red = must_stop(scene, turn, speed, line_m)
-        if has_entered:  # A chain is not given up half-way.
-            if is_red:
-                _stop(settings, car, line_m, SIGNAL)
-            return not is_red
-        is_closed = scene.road_closed[turn["road"]] != 0
-        can_stop = needed_m < 2.0 * line_m
-        if not (is_red or (is_barred and (can_stop or speed < 2.0)) or (is_closed and can_stop)):
+        would_wait = is_barred or scene.road_closed[turn["road"]] != 0
+        can_stop = needed_m < 2.0 * line_m or speed < 2.0
+        gives_up = would_wait and can_stop and not has_entered
+        if not (gives_up or must_stop(scene, turn, speed, line_m)):
             return True
         car["cleared"] = step - 1
     if step > car["cleared"] + 1:
@@ -230,24 +236,24 @@ def _may_enter(
     elif car["wants_route"]:
         reason = NO_ROUTE_YET
     elif is_due and _is_sorting(scene, row, step, line_m, wait_m):
-        reason = LANE_CHANGE
+        reason = SIGNAL if must_stop(scene, turn, speed, line_m) else LANE_CHANGE
     elif is_due or turn["conflict_count"]:
         last = chain_end(scene, row, step)
         reason = hindrance(scene, row, step, last, line_m)
-        if reason == NOTHING:
+        if reason in (NOTHING, NO_ROOM):
             car["wished"] = last
-            reason = rival(scene, row, step, last, line_m) if is_due else NOTHING
-            if reason != NOTHING and speed < 2.0:
-                car["waited_s"] += since_s
+            if is_due and reason == NOTHING:
+                reason = rival(scene, row, step, last, line_m)
     if not is_due:
         return True
     if reason == NOTHING:
-        car["cleared"], car["wished"], car["waited_s"] = last, 0, 0.0
-        mark_path(scene, row, step)
+        grant(scene, row, step, last, ticket)
         if car["intent"] == ROUTE and path[last]["leg"] < 0 and not _ends_within(car, path, last):
             _seek_another_way(car, MISSED_LANE)
         return True
     _stop(settings, car, wait_m, reason)
+    if speed < 2.0 and (car["wished"] or reason == LANE_CHANGE):
+        car["waited_s"] += since_s
     if reason == ROAD_CLOSED and car["stood_s"] < 1.0:
         _seek_another_way(car, FOUND_CLOSED)
     return False
@@ -270,11 +276,9 @@ def _is_sorting(scene: Scene, row: int, step: int, line_m: float, wait_m: float)
         fastest = car["speed"] + settings["acceleration"] * left_s / 2.0
         return bool(car["shift"] > 0 or fastest * left_s > line_m - 1.0)
     path = scene.paths[row]
-    if path[step]["leg"] >= 0 or not lanes_off_route(
-        scene, row, step - 1, path[step - 1]["lane"] + 0
-    ):
+    if path[step]["leg"] >= 0 or not lanes_off_route(scene, row, step - 1, path[step - 1]["lane"]):
         return False
-    return bool(wait_m > _GIVE_UP_LANE_M or car["stood_s"] < settings["pass_after_s"])
+    return bool(wait_m > _GIVE_UP_LANE_M or car["waited_s"] < settings["patience_s"])
 
 
 @helper
@@ -300,20 +304,27 @@ def _mind_sides(scene: Scene, row: int, free: float) -> None:
 
 
 @helper
-def _mind_forks(scene: Scene, row: int, turn: Row, start_m: float, free: float) -> None:
-    """Follows those who took another turn from the same lane, until the two have parted."""
+def _mind_conflicts(scene: Scene, row: int, step: int, start_m: float, free: float) -> bool:
+    """Follows those who took another turn from the same lane until the two have parted, and keeps
+    out of the way of earlier claims. Says whether it waits for one."""
+    car, taken, waits = scene.vehicles[row], scene.paths[row][step], False
+    turn = scene.lanes[taken["lane"]]
     for each in range(turn["first_conflict"], turn["first_conflict"] + turn["conflict_count"]):
         conflict = scene.conflicts[each]
         index = scene.first_mark[conflict["other"]]
-        if index and scene.lanes[conflict["other"]]["source"] == turn["source"]:
-            while index:
-                mark = scene.marks[index]
-                is_there = mark["kind"] > CLAIM and mark["row"] >= 0 and mark["row"] != row
-                if is_there and mark["front_m"] > -start_m:  # noqa: SIM102
-                    if mark["rear_m"] < conflict["other_to_m"]:
-                        gap_m = start_m + mark["rear_m"]
-                        _follow(scene.settings, scene.vehicles[row], free, gap_m, mark)
-                index = mark["next"]
+        while index:
+            mark = scene.marks[index]
+            index = mark["next"]
+            is_gone = mark["rear_m"] >= conflict["other_to_m"]
+            if is_gone or mark["kind"] == WISH or mark["row"] in (-1, row):
+                continue
+            if scene.lanes[conflict["other"]]["source"] == turn["source"]:
+                if mark["kind"] > CLAIM and mark["front_m"] > -start_m:
+                    _follow(scene.settings, car, free, start_m + mark["rear_m"], mark)
+            elif mark["ticket"] < taken["ticket"]:
+                _stop(scene.settings, car, start_m + conflict["from_m"], JUNCTION_IN_USE)
+                waits = True
+    return waits
 
 
 @helper
@@ -359,8 +370,9 @@ def _mind_portal(settings: Row, car: Row, lane: Row, end_m: float, step: int) ->
     if step == car["here"] and end_m < stopping_m(speed, braking) + _CLAIM_M + _CLAIM_S * speed:
         if car["intent"] == ROUTE and car["goal_road"] != lane["road"]:
             _seek_another_way(car, MISSED_LANE)
-        elif car["status"] == MOVING and (car["intent"] == ROAM or car["goal_m"] < 0.0):
-            car["intent"], car["status"], car["wants_route"] = ROAM, ARRIVED, 0
+        elif car["intent"] == ROAM or (car["intent"] == ROUTE and car["goal_m"] < 0.0):
+            car["intent"], car["wants_route"] = LEAVE, 0
+            car["status"] = ARRIVED if car["status"] == MOVING else car["status"]
 
 
 @helper

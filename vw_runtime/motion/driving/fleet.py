@@ -54,6 +54,8 @@ VEHICLE = np.dtype(
         ("braking_for", "i8"),
         ("stood_s", "f8"),
         ("waited_s", "f8"),  # For others, at a junction that was otherwise open to it.
+        ("lacks_room", "i8"),  # Where, beyond that junction; or 0.
+        ("convoy", "i8"),  # How many, itself included, may still share the turn of one who waited.
         ("beside", "i8"),  # A second lane that it is partly on, while `shift` is not 0.
         ("aside", "f8"),  # How far over toward that lane it is, from 0 to 1.
         ("shift", "i8"),  # -1 as it leaves that lane; 1 as it takes it, to pass an obstacle.

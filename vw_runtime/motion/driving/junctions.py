@@ -8,9 +8,12 @@ import math
 
 from vw_runtime.core.jit import Row, helper
 from vw_runtime.motion.driving.conditions import AMBER, DARK, GREEN
+from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.following import liveliness, stopping_m
+from vw_runtime.motion.driving.marks import mark_path, neighbours
 from vw_runtime.motion.driving.paths import extend
 from vw_runtime.motion.driving.scene import (
+    BODY,
     CLAIM,
     FIXED,
     GIVING_WAY,
@@ -26,8 +29,12 @@ from vw_runtime.motion.driving.scene import (
 )
 
 _SPARE_S = 0.4  # Of amber, in hand as the line is passed.
-BUBBLE_M = 14.0  # Left free on a roundabout by one who enters it: enough for a bus to move up.
+_ON_THE_WAY, _ON_THE_RING, _AT_THE_END = 1, 2, 3  # Where a chain lacks room.
+_SURE_GREEN_S = 4.0
 _CRAWL_MPS = 1.0
+_OVERLAP_S = 1.5
+_CONVOY_M = 20.0
+_CONVOY_S = 90.0  # The wait that a place in a convoy counts as.
 
 
 @helper
@@ -52,11 +59,7 @@ def chain_end(scene: Scene, row: int, first: int) -> int:
     if not _is_shared(scene.lanes[path[first]["lane"]]):
         return last
     while True:
-        lane = path[last]["lane"]
-        needed_m = car["length_m"] + 1.0
-        if scene.roads[scene.lanes[lane]["road"]]["ring"] >= 0:
-            needed_m += BUBBLE_M
-        if scene.stretches[lane]["to_m"] - scene.stretches[lane]["from_m"] >= needed_m:
+        if scene.stretches[path[last]["lane"]]["fits_m"] >= car["length_m"]:
             return last
         if last == car["planned"] and not extend(scene, row):
             return last
@@ -67,7 +70,7 @@ def chain_end(scene: Scene, row: int, first: int) -> int:
 def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> int:
     """What bars a chain, other than those whose ways cross it."""
     car, path, lanes = scene.vehicles[row], scene.paths[row], scene.lanes
-    is_signalled = False
+    is_signalled, car["lacks_room"] = False, _ON_THE_WAY
     for step in range(first, last, 2):
         turn = lanes[path[step]["lane"]]
         if scene.road_closed[turn["road"]]:
@@ -81,17 +84,41 @@ def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> i
     for step in range(first, last):
         index = scene.first_mark[path[step]["lane"]]
         while index:
-            if scene.marks[index]["kind"] == FIXED:
+            mark = scene.marks[index]
+            if mark["kind"] == FIXED:
                 return OBSTACLE
-            index = scene.marks[index]["next"]
+            if mark["kind"] != WISH and mark["row"] not in (-1, row) and not mark["leaving"]:
+                return NO_ROOM  # A shorter vehicle is to stand there.
+            index = mark["next"]
+    lane, car["lacks_room"] = path[last]["lane"], 0
     if not _is_shared(lanes[path[first]["lane"]]):
         return NOTHING
-    lane, needed_m = path[last]["lane"] + 0, car["length_m"] + 0.5
     ring = scene.roads[lanes[lane]["road"]]["ring"]
     if ring >= 0 and ring != scene.roads[lanes[path[first - 1]["lane"]]["road"]]["ring"]:
-        needed_m += BUBBLE_M
+        if would_fill_ring(scene, lane, car["length_m"], car["waited_s"]):
+            car["lacks_room"] = _ON_THE_RING
     usable_m = scene.stretches[lane]["to_m"] - scene.stretches[lane]["from_m"]
-    return NO_ROOM if room_m(scene, lane, row) < min(needed_m, usable_m) else NOTHING
+    if room_m(scene, lane, row) < min(car["length_m"] + 0.5, usable_m):
+        car["lacks_room"] = _AT_THE_END if ring < 0 else _ON_THE_WAY
+    return NO_ROOM if car["lacks_room"] else NOTHING
+
+
+@helper
+def would_fill_ring(scene: Scene, lane: int, length_m: float, waited_s: float) -> bool:
+    """With those who stand on the lane's roundabout, may yet have to, or have waited
+    much longer to."""
+    ring, queue_m = scene.roads[scene.lanes[lane]["road"]]["ring"], 0.0
+    for row in range(len(scene.vehicles)):
+        car = scene.vehicles[row]
+        if car["guide"] == LANE:
+            is_owed = car["waited_s"] > waited_s + scene.settings["patience_s"]
+            is_owed &= car["wished"] > 0 and car["lacks_room"] != _ON_THE_WAY
+            step = car["wished"] if is_owed else car["cleared"]
+            road = scene.lanes[scene.paths[row, step]["lane"]]["road"]
+            if scene.roads[road]["ring"] == ring:
+                queue_m += car["length_m"] + scene.settings["standing_gap_m"]
+    own_m = length_m + scene.settings["standing_gap_m"]
+    return bool(queue_m > 0.0 and queue_m + own_m >= scene.stretches[lane]["ring_m"])
 
 
 @helper
@@ -99,7 +126,7 @@ def room_m(scene: Scene, lane: int, row: int) -> float:
     """What will be left at the start of a lane when all who are on it, or bound for it, have
     closed up behind its line or behind whatever stands on it."""
     marks, gap_m = scene.marks, scene.settings["standing_gap_m"]
-    end_m = scene.stretches[lane]["to_m"]
+    end_m, patience_s = scene.stretches[lane]["to_m"], scene.settings["patience_s"]
     index = scene.first_mark[lane]
     while index:
         mark = marks[index]
@@ -107,10 +134,20 @@ def room_m(scene: Scene, lane: int, row: int) -> float:
             end_m = min(end_m, mark["rear_m"] - gap_m)
         index = mark["next"]
     left_m = end_m - scene.stretches[lane]["from_m"]
+    light = scene.lights[scene.roads[scene.lanes[lane]["road"]]["end"]]
+    may_turn_red = light["aspect"] != DARK and (
+        light["aspect"] != GREEN or light["left_s"] < _SURE_GREEN_S
+    )
     index = scene.first_mark[lane]
     while index:
         mark = marks[index]
-        is_staying = mark["kind"] != WISH and mark["row"] != row and not mark["leaving"]
+        is_staying = mark["row"] != row and (may_turn_red or not mark["leaving"])
+        if is_staying and mark["kind"] == WISH:  # Or else cars would take each gap from a bus.
+            other = scene.vehicles[mark["row"]]
+            is_staying = row >= 0 and other["lacks_room"] == _AT_THE_END
+            is_staying = (
+                is_staying and other["waited_s"] > scene.vehicles[row]["waited_s"] + patience_s
+            )
         if is_staying and mark["rear_m"] < end_m:
             left_m -= mark["front_m"] - mark["rear_m"] + gap_m
         index = mark["next"]
@@ -134,7 +171,7 @@ def rival(scene: Scene, row: int, first: int, last: int, line_m: float) -> int:
                 if mark["row"] < 0 or mark["row"] == row:
                     continue
                 if mark["kind"] != WISH:
-                    if mark["rear_m"] < conflict["other_to_m"]:
+                    if _is_in_the_way(scene, row, mark, conflict, line_m):
                         return JUNCTION_IN_USE
                 elif _defers(scene, row, mark, conflict, line_m):
                     found = GIVING_WAY
@@ -143,11 +180,42 @@ def rival(scene: Scene, row: int, first: int, last: int, line_m: float) -> int:
 
 
 @helper
+def _is_in_the_way(scene: Scene, row: int, claim: Row, conflict: Row, turn_m: float) -> bool:
+    """One that will be gone at about the time that the vehicle gets there is not."""
+    left_m = conflict["other_to_m"] - claim["rear_m"]
+    if left_m <= 0.0:
+        return False
+    arrival_s = _time_to(scene.settings, scene.vehicles[row], turn_m + conflict["from_m"])
+    return bool(left_m > claim["speed"] * (arrival_s + _OVERLAP_S))
+
+
+@helper
+def grant(scene: Scene, row: int, first: int, last: int, ticket: int) -> None:
+    """One who has waited long hands its right of way to the next in its queue, since a junction
+    that changes hands after each vehicle passes few."""
+    car, path, marks = scene.vehicles[row], scene.paths[row], scene.marks
+    convoy = car["convoy"] - 1
+    if convoy < 0 and car["waited_s"] > scene.settings["patience_s"]:
+        convoy = scene.settings["convoy"]
+    if convoy > 0 and first == car["here"] + 1:
+        behind = marks[neighbours(marks, scene.first_mark[car["lane"]], row, car["at_m"], False)[1]]
+        if behind["kind"] == BODY and behind["front_m"] > car["at_m"] - car["length_m"] - _CONVOY_M:
+            scene.vehicles[behind["row"]]["convoy"] = convoy
+    for step in range(first, last + 1):
+        path[step]["ticket"] = ticket
+    car["cleared"], car["wished"], car["waited_s"], car["convoy"] = last, 0, 0.0, 0
+    mark_path(scene, row, first)
+
+
+@helper
 def _defers(scene: Scene, row: int, wish: Row, conflict: Row, turn_m: float) -> bool:
     car, other, settings = scene.vehicles[row], scene.vehicles[wish["row"]], scene.settings
-    longer_s = other["waited_s"] - car["waited_s"]
-    is_senior = longer_s > 0.0 or (longer_s == 0.0 and wish["row"] < row)
-    if max(car["waited_s"], other["waited_s"]) > settings["patience_s"]:
+    if other["lacks_room"]:
+        return False
+    own_s = car["waited_s"] + (_CONVOY_S if car["convoy"] else 0.0)
+    other_s = other["waited_s"] + (_CONVOY_S if other["convoy"] else 0.0)
+    is_senior = other_s > own_s or (other_s == own_s and wish["row"] < row)
+    if max(own_s, other_s) > settings["patience_s"]:
         return bool(is_senior)
     if not conflict["gives_way"]:
         return False

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vw_runtime.city.model import City
-from vw_runtime.city.roads.model import NONE, LaneGraph
+from vw_runtime.city.roads.model import NONE, SIGNALS, LaneGraph
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.motion.driving.scene import FAR_M, STRETCH
 
 CELL_M = 12.0
 SAMPLE_M = 6.0
 _END_ZONE_M = 6.0  # A crossing this near a lane's end leaves no room for a car beyond it.
+_BUS_M, _CAR_IN_QUEUE_M = 12.0, 6.5
 _BEND_SPAN_M = 5.0  # A driver rounds off each corner of a lane's line over at least this.
 
 
@@ -76,6 +77,17 @@ def stretches(city: City) -> Table:
     last, first = crossings[is_last], crossings[~is_last & (crossings["from_m"] < _END_ZONE_M)]
     np.minimum.at(found["to_m"], last["lane"], last["from_m"])
     np.maximum.at(found["from_m"], first["lane"], first["to_m"])
+    roads = city.roads.roads
+    usable_m, ring = found["to_m"] - found["from_m"], roads["ring"][lanes["road"]]
+    # Before a signal, it is better to wait on a crossing than in the junction behind.
+    is_signalled = city.roads.junctions["control"][roads["end"][lanes["road"]]] == SIGNALS
+    found["fits_m"] = np.where(is_signalled, found["to_m"], usable_m) - 1.0
+    found["fits_m"][(ring >= 0) & (found["fits_m"] < _BUS_M)] = 0.0
+    # To lock a ring, each of its roads needs someone on it, and too little room for a bus.
+    kerbs = roads["first_lane"][(roads["ring"] >= 0) & (found["fits_m"][roads["first_lane"]] > 0)]
+    locking_m = np.maximum(usable_m[kerbs] - _BUS_M - 0.5, _CAR_IN_QUEUE_M)
+    by_ring = np.bincount(ring[kerbs], locking_m, int(ring.max(initial=0)) + 1)
+    found["ring_m"] = np.where(ring >= 0, by_ring[ring], FAR_M)
     return found
 
 

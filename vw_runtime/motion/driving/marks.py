@@ -54,13 +54,13 @@ def mark_path(scene: Scene, row: int, first_step: int) -> None:
     is_idle = car["intent"] == STAND or car["held"] != 0
     body = FIXED if is_idle and car["stood_s"] > scene.settings["idle_after_s"] else BODY
     for step in range(max(car["cleared"], car["wished"]) + 1):
-        lane, rear_m = path[step]["lane"] + 0, front_m - car["length_m"]
+        lane, rear_m = path[step]["lane"], front_m - car["length_m"]
         if step >= first_step and rear_m < lanes[lane]["length_m"]:
             kind = body if step <= car["here"] else CLAIM if step <= car["cleared"] else WISH
             mark = add_mark(
                 scene.marks, scene.first_mark, lane, kind, row, front_m, rear_m, car["speed"]
             )
-            mark["leaving"] = step < car["cleared"]
+            mark["leaving"], mark["ticket"] = step < car["cleared"], path[step]["ticket"]
         front_m -= lanes[lane]["length_m"]
 
 

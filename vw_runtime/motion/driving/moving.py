@@ -43,7 +43,7 @@ def move(
             step -= 1
             rear_m += lanes[paths[row, step]["lane"]]["length_m"]
         x, y, level = _point(lanes, points, car["lane"], car["at_m"])
-        rear_lane = paths[row, step]["lane"] + 0
+        rear_lane = paths[row, step]["lane"]
         rear_x, rear_y, rear_level = _point(lanes, points, rear_lane, rear_m)
         if level != rear_level:  # Its level is its middle's.
             middle_m = car["at_m"] - car["length_m"] / 2.0

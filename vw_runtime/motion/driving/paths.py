@@ -17,8 +17,7 @@ def drop_passed(scene: Scene, row: int) -> None:
         rear_m += scene.lanes[path[tail]["lane"]]["length_m"]
     if tail > 0:
         for step in range(tail, car["planned"] + 1):
-            kept = path[step - tail]
-            kept["lane"], kept["leg"] = path[step]["lane"], path[step]["leg"]
+            path[step - tail] = path[step]
         car["here"] -= tail
         car["cleared"] -= tail
         car["planned"] -= tail
@@ -61,7 +60,7 @@ def _turn_for(scene: Scene, lane: Row, leg: Row) -> int:
     for turn in range(lane["first_next"], lane["first_next"] + lane["next_count"]):
         if scene.lanes[turn]["road"] == leg["road"]:
             index = scene.lanes[turn]["first_next"] - scene.roads[leg["road"]]["first_lane"]
-            changes = abs(changes_needed(leg["good"] + 0, index))
+            changes = abs(changes_needed(leg["good"], index))
             if changes < fewest:
                 best, fewest = turn, changes
     return best

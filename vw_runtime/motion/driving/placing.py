@@ -5,7 +5,7 @@ import math
 from vw_runtime.city.roads.model import PORTAL
 from vw_runtime.core.jit import Floats, Ints, helper, lean_kernel
 from vw_runtime.motion.driving.following import SHORT_M, stopping_m
-from vw_runtime.motion.driving.junctions import BUBBLE_M, room_m
+from vw_runtime.motion.driving.junctions import room_m, would_fill_ring
 from vw_runtime.motion.driving.marks import neighbours
 from vw_runtime.motion.driving.scene import CLAIM, FAR_M, Scene
 
@@ -51,7 +51,7 @@ def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float
             return -1.0
         if mark["kind"] == CLAIM and room_m(scene, index, _NOBODY) < length_m:
             return -1.0
-    if road["ring"] >= 0 and room_m(scene, index, _NOBODY) < length_m + BUBBLE_M:
+    if road["ring"] >= 0 and would_fill_ring(scene, index, length_m, 0.0):
         return -1.0
     if free_m < 0.0:
         return -1.0

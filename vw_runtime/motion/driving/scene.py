@@ -6,7 +6,7 @@ import numpy as np
 
 from vw_runtime.core.jit import Floats, Ints, Row, Table
 
-ROAM, ROUTE, STAND = range(3)  # Intents.
+ROAM, ROUTE, STAND, LEAVE = range(4)  # Intents. One that has reached a portal waits to LEAVE.
 IDLE, MOVING, ARRIVED, FAILED = range(4)  # As `bodies.Status`.
 
 BRAKING_FOR = (
@@ -26,9 +26,13 @@ STANDING_MPS = 0.3
 
 PATH_STEPS = 32
 STEP = np.dtype(  # A vehicle's path is the lanes under it, and then those that it means to take.
-    [("lane", "i4"), ("leg", "i4")]  # `leg` counts along its route, and is -1 off it.
+    [
+        ("lane", "i8"),
+        ("leg", "i8"),  # Counts along its route, and is -1 off it.
+        ("ticket", "i8"),  # Of a claim. Where two conflict, the lower goes first.
+    ]
 )
-LEG = np.dtype([("road", "i4"), ("good", "i4")])  # `good`: a bit for each lane that leads on.
+LEG = np.dtype([("road", "i8"), ("good", "i8")])  # `good`: a bit for each lane that leads on.
 
 # A mark is a wish to use a lane, a granted claim to it, or something on it: a vehicle that is
 # driving on it, one that is not, a person, or a thing that will not move.
@@ -42,6 +46,7 @@ MARK = np.dtype(
         ("front_m", "f8"),  # Negative for one that has yet to reach the lane.
         ("rear_m", "f8"),
         ("speed", "f8"),
+        ("ticket", "i8"),
         ("leaving", "i8"),  # It has been cleared to go beyond the lane's end.
     ]
 )
@@ -49,6 +54,8 @@ STRETCH = np.dtype(  # Row for row with the lanes.
     [
         ("from_m", "f8"),  # Where a vehicle may stand, clear of the crossings at the two ends.
         ("to_m", "f8"),
+        ("fits_m", "f8"),  # The longest vehicle that may wait on it.
+        ("ring_m", "f8"),  # The length of queue, all told, that cannot lock its roundabout.
         ("tightest_m", "f8"),  # The least radius of its bends.
     ]
 )

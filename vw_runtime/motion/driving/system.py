@@ -98,7 +98,7 @@ class Driving(System):
         cells, lanes = self._fleet.cells, self._graph.lanes
         cells.guide[row], cells.lane[row], cells.at_m[row] = LANE, lane, at_m
         cells.speed[row], cells.may_go_m[row] = speed, speed * 0.3  # Until its first decision.
-        self.paths[row, 0], self.in_use = (lane, -1), True
+        self.paths[row, 0], self.in_use = (lane, -1, 0), True
         self._begin(row, words.ROAM)
         one = slice(row, row + 1)
         move(self._fleet.rows[one], self.paths[one], lanes, self._graph.points, 0.0, 1.0)
@@ -111,7 +111,7 @@ class Driving(System):
         cells.lane[row] = cells.wants_lane[row] = -1
         cells.here[row] = cells.cleared[row] = cells.planned[row] = cells.wished[row] = 0
         cells.route_first[row] = cells.route_end[row] = cells.wants_route[row] = 0
-        cells.shift[row] = cells.braking_for[row] = 0
+        cells.shift[row] = cells.braking_for[row] = cells.convoy[row] = 0
         cells.aside[row] = cells.pass_to_m[row] = cells.acceleration[row] = 0.0
         cells.stood_s[row] = cells.waited_s[row] = 0.0
         self.requests.pop(row, None)
