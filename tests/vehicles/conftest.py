@@ -13,7 +13,7 @@ def road_maps(tmp_path_factory):
     bridge.way((-20, 0), (20, 0), bridge="yes", layer=1)
     bridge.way((20, 0), (100, 0))
     bridge.way((0, -100), (0, 100))
-    pond = tuple(bridge.node(point) for point in [(40, 20), (80, 20), (80, 60), (40, 60), (40, 20)])
+    pond = tuple(bridge.node(point) for point in [(40, 6), (80, 6), (80, 60), (40, 60), (40, 6)])
     bridge.data.ways.append(Way(99, pond, {"natural": "water"}))
     plans = {"straight": roads.straight(600, lanes=2), "ring": roads.ring(150), "bridge": bridge}
     return {name: plan.write(folder / f"{name}.osm") for name, plan in plans.items()}

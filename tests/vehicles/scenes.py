@@ -1,10 +1,9 @@
-from vw_runtime.motion.driving.system import Driving
-
 from tests.scenes import sketch
 from vw_runtime.entities.vehicle_guidance import spot_near
 from vw_runtime.entities.vehicles import create_vehicle, fit_vehicle
 from vw_runtime.motion.bodies import Owner, Tier
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
 
 

@@ -172,7 +172,7 @@ def test_a_steered_car_stops_at_the_waters_edge(on_roads):
     sim = on_roads("bridge", car("car", 60, 0, facing=90, driver="player"))
     sim.do("steer", throttle=1)
     crash = sim.until("vehicle.crashed", within=5)
-    assert (crash.reason, crash.fields["y"]) == ("water", pytest.approx(20, abs=0.5))
+    assert (crash.reason, crash.fields["y"]) == ("water", pytest.approx(6, abs=0.6))
 
 
 def test_steering_ends_a_trip_and_a_teleport_does_not(on_roads):

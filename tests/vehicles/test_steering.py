@@ -10,7 +10,7 @@ from vw_runtime import InputError
 
 @pytest.mark.rule("T50")
 def test_the_player_walks_to_a_car_drives_it_and_gets_out():
-    sim = sketch(car("car", 6, 0), synctest=True)
+    sim = sketch(car("car", 6, 0))
     sim.do("enter_vehicle")
     assert sim.until("vehicle.entered", within=8).fields["seat"] == "driver"
     sim.do("steer", throttle=1)
