@@ -32,7 +32,6 @@ def _view_from(world: World, point: ControlPoint) -> Keyhole:
     theirs, more_m = keyhole_for(point, ranges, people, world.dt), settings.view_margin_m
     return theirs._replace(
         in_view_inner_m=max(theirs.in_view_inner_m, settings.spawn_in_view_m) + more_m,
-        out_of_view_inner_m=0.0 if point.faded else settings.spawn_out_of_view_m,
         sidewall_m=theirs.sidewall_m + more_m,
         margin_m=max(theirs.margin_m, more_m),
     )
@@ -77,19 +76,24 @@ class Sight:
 
     def would_notice(self, x: float, y: float) -> bool:
         """Whether a vehicle that came or went with its middle there would be seen, or too near."""
+        nearest_m = self.world.get(TrafficSettings).spawn_out_of_view_m
+        return self.would_see(x, y) or any(
+            not point.faded and length(x - point.centre[0], y - point.centre[1]) < nearest_m
+            for point in self.points
+        )
+
+    def would_see(self, x: float, y: float) -> bool:
         if self._views is None:
             self._views = as_table([_view_from(self.world, point) for point in self.points])
-        return _would_notice(self._views, self.world.get(Ground).sight, x, y)
+        return _would_see(self._views, self.world.get(Ground).sight, x, y)
 
 
 @lean_kernel
-def _would_notice(views: Table, sight: SightGrid, x: float, y: float) -> bool:
+def _would_see(views: Table, sight: SightGrid, x: float, y: float) -> bool:
     for index in range(len(views)):
         view = views[index]
         to_x, to_y = x - view["x"], y - view["y"]
         distance_m = length(to_x, to_y)
-        if distance_m < view["out_of_view_inner_m"]:
-            return True
         # A little nearer too, in case it is about to come out from under an arch.
         for end in range(2):
             share = 1.0 - end * view["margin_m"] / max(distance_m, view["margin_m"])

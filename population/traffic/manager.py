@@ -148,7 +148,8 @@ class Traffic(System):
         """In sight it drives on to somewhere else, or at a portal waits to be out of sight."""
         own, boundary = world.get(Fleet).cells, world.get(Boundary)
         arrived = own.status[row] == Status.ARRIVED
-        if arrived and not sight.would_notice(own.x[row], own.y[row]):
+        is_noticed = sight.would_see if at_portal else sight.would_notice
+        if arrived and not is_noticed(own.x[row], own.y[row]):
             boundary.let_go(world, row)
             remove_vehicle(world, row, "portal" if at_portal else "parked", None)
         elif not (arrived and at_portal):
