@@ -111,13 +111,13 @@ def test_a_walker_lets_pass_a_car_that_cannot_stop_and_the_next_gives_way(street
         sim.do("walk_to", target="ann", to=[0, 5])
         sim.run(1)
         twin = sim.fork()
-        for seen in watch(sim, 5):
+        for seen in watch(sim, 5.5):
             if abs(seen["ann"]["y"]) < ROAD_HALF_WIDTH_M:
                 assert seen["second"]["x"] < -3 < 3 < seen["first"]["x"]
         assert waits(sim, "ann") == ["traffic"]
         assert seen["ann"]["y"] > 0
         assert seen["second"]["speed"] < 3
-        twin.run(5)
+        twin.run(5.5)
         assert twin.digest() == sim.digest()
         assert not sim.journal.find("walker.leapt")
 

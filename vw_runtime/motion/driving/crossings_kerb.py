@@ -65,7 +65,7 @@ def _entry_m(
 @inlined
 def _wait_for(body: Row, in_road: bool, box: int, use: Row, rules: Rules) -> int:
     """Why a body may not step onto a box, or 0. To stop in the road would block it."""
-    crossings, lights, settings, last_start_s, now, frame = rules
+    crossings, lights, _, last_start_s, now, frame = rules
     flees = body["mode"] == AWAY or (body["mode"] == FLOW and body["alarmed_until"] > frame)
     if not (in_road or flees or body["kind"] == PLAYER):
         junction, green = crossings[box]["junction"], crossings[box]["green"]
