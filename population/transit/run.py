@@ -4,6 +4,8 @@ import attrs
 
 from population.transit.settings import TransitSettings
 from vw_runtime import World
+from vw_runtime.city.model import City
+from vw_runtime.city.roads.model import SIGNALS
 from vw_runtime.city.transit.feed import Mode, seconds_of_day
 from vw_runtime.city.transit.timetable import Course, Timetable, Trip
 from vw_runtime.core.clock import Calendar
@@ -78,6 +80,22 @@ class Run:
         if not self.is_done(world):
             soonest_s = from_s + (self.goal_m(world) - from_m) / self.best_mps(world)
             self.to_s = max(float(self.trip(world).arrives_s[self.call]), soonest_s)
+
+    def lead_in(self, world: World) -> None:
+        """Set out for the first call, early enough to allow for the lights on the way."""
+        course, settings, goal_m = (
+            self.course(world),
+            world.get(TransitSettings),
+            self.goal_m(world),
+        )
+        from_m = max(goal_m - settings.lead_m, 0.0)
+        lead_s = (goal_m - from_m) / self.best_mps(world)
+        if course.mode is Mode.BUS:
+            graph = world.get(City).roads
+            ends = graph.roads["end"][course.ways[course.way_at(from_m) : course.way_at(goal_m)]]
+            lights = graph.junctions["control"][ends].tolist().count(SIGNALS)
+            lead_s += lights * settings.lead_signal_s
+        self.set_out(world, from_m, self.trip(world).arrives_s[0] - min(lead_s, settings.lead_s))
 
     def best_mps(self, world: World) -> float:
         course, trip, settings = self.course(world), self.trip(world), world.get(TransitSettings)

@@ -1,7 +1,6 @@
 """Runs the timetable: starts trips, makes their calls, and gives the near ones vehicles."""
 
 import attrs
-from vw_runtime.motion.driving.system import Driving
 
 from population.manager import Gate, Population
 from population.traffic.keyhole import Sight
@@ -17,6 +16,7 @@ from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.motion.bodies import Status
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.system import Driving
 
 _FASTEST_CLOSING_MPS = 80.0  # Of a player and a trip.
 
@@ -72,13 +72,13 @@ class Transit(System):
         trips = timetable.trips
         while self.started < len(trips) and trips[self.started].arrives_s[0] - lead_s <= now:
             if trips[self.started].departs_s[-1] >= now - world.time:
-                self._start(world, Run(timetable.names[self.started], self.started), lead_s)
+                self._start(world, Run(timetable.names[self.started], self.started))
             self.started += 1
 
-    def _start(self, world: World, run: Run, lead_s: float) -> None:
+    def _start(self, world: World, run: Run) -> None:
         """A trip that set out before the run began is taken to have kept its time."""
         trip, course, began_s = run.trip(world), run.course(world), now_s(world) - world.time
-        self.runs[run.name] = run
+        self.runs[run.name], settings = run, world.get(TransitSettings)
         run.call = next(n for n, departs_s in enumerate(trip.departs_s) if departs_s >= began_s)
         if trip.arrives_s[run.call] < began_s:
             run.is_calling, run.from_m = True, run.goal_m(world)
@@ -86,11 +86,8 @@ class Transit(System):
         elif run.call:
             run.set_out(world, course.calls[run.call - 1].along_m, trip.departs_s[run.call - 1])
         else:
-            lead_m = min(run.goal_m(world), lead_s * run.best_mps(world))
-            from_s = trip.arrives_s[0] - lead_m / run.best_mps(world)
-            run.set_out(world, run.goal_m(world) - lead_m, from_s)
+            run.lead_in(world)
         if run.call or course.comes_from_afar:
-            settings = world.get(TransitSettings)
             usual = min(settings.boarding_share / max(settings.alighting_share, 1e-6), 0.5)
             run.load = _about(world, run, "load", usual * run.places(world))
         if course.bodiless and trip.course not in self.told:

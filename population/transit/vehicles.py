@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from vw_runtime.motion.driving.system import Driving
 
 from population.traffic.keyhole import Sight
 from population.transit.run import NO_BODY, Run, now_s
@@ -19,23 +18,23 @@ from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
 from vw_runtime.motion.bodies import Owner, Status
 from vw_runtime.motion.driving.fleet import LANE, TRACK, Fleet
+from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
 
-_PLACES_TRIED = 16
-_BETWEEN_PLACES_M = 12.0
+_OFFSETS_TRIED_M = (*range(0, -180, -12), 15, 30, 45)
 
 
 def embody(world: World, run: Run, others: Iterable[Run]) -> str:
-    """Give a trip its vehicle, where it is or a little way back. Returns why not, if it cannot."""
+    """Give a trip its vehicle, where it is or nearby. Returns why not, if it cannot."""
     course, model, here_m = run.course(world), run.model(world), run.along_m(world)
     if course.mode is Mode.TRAIN and _is_track_taken(world, course, others):
         return "track_taken"
-    tried = (here_m - n * _BETWEEN_PLACES_M for n in range(1 if run.is_calling else _PLACES_TRIED))
+    tried = [here_m] if run.is_calling else [here_m + offset_m for offset_m in _OFFSETS_TRIED_M]
     sight, problem = Sight.now(world), "in_view"
     nose_m = model.length_m / 2 if course.mode is Mode.TRAIN else 0.0
     for along_m in tried:
         ends = (course.point_at(along_m + nose_m - back_m)[:2] for back_m in (model.length_m, 0.0))
-        if along_m < 0.0 or would_show(sight, *ends):
+        if not 0.0 <= along_m <= run.goal_m(world) or would_show(sight, *ends):
             continue
         problem = "no_room"
         braking_mps = math.sqrt(2.0 * model.acceleration * max(run.goal_m(world) - along_m, 0.0))

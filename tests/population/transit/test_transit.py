@@ -69,7 +69,8 @@ def test_a_bus_stops_at_the_kerb_and_never_leaves_early(scene):
     with vw.Simulation(scene(at=(0, -6))) as sim:
         arrived = sim.until("transit.arrived", stop="Café", reason="driven")
         bus = pose(sim, "bus-1")
-        assert (bus["x"], bus["speed"]) == (pytest.approx(-6, abs=1.5), 0) and -3 < bus["y"] < -1
+        assert (bus["x"], bus["speed"]) == (pytest.approx(-6, abs=1.5), 0)
+        assert -3 < bus["y"] < -1
         assert arrived.fields["late_s"] < -8
         assert 0 <= sim.until("transit.departed", stop="Café").fields["late_s"] < 1
 
@@ -93,10 +94,12 @@ def test_a_rider_walks_in_by_a_door_is_carried_and_walks_out(scene):
         while not sim.journal.find("transit.alighted"):
             sim.step()
             here = place(sim)
-            assert abs(here.x - was.x) < 0.6 and abs(here.y - was.y) < 0.1
+            assert abs(here.x - was.x) < 0.6
+            assert abs(here.y - was.y) < 0.1
             was = here
         assert sim.journal.find("transit.alighted")[0].fields["stop"] == "Café"
-        assert -12 < was.x < 0 and was.y < pose(sim, "bus-1")["y"] - 1.25
+        assert -12 < was.x < 0
+        assert was.y < pose(sim, "bus-1")["y"] - 1.25
         assert pose(sim, "player")["x"] == was.x
 
 
@@ -127,7 +130,8 @@ def test_a_rider_walks_about_in_the_vehicles_frame(scene):
         sim.do("walk_to", to=[float(bus["x"]) - 5, float(bus["y"])])
         sim.until("walk.arrived", within=12)
         bus = pose(sim, "bus-1")
-        assert bus["speed"] > 1 and place(sim).x == pytest.approx(bus["x"] - 5, abs=0.3)
+        assert bus["speed"] > 1
+        assert place(sim).x == pytest.approx(bus["x"] - 5, abs=0.3)
 
 
 @pytest.mark.rule("T62")
@@ -157,7 +161,8 @@ def test_a_train_runs_on_its_rails_and_carries_a_rider_to_the_end(scene):
         train = pose(sim, "train-1")
         assert (train["x"], train["y"]) == pytest.approx((-120, 60), abs=0.1)
         assert sim.until("transit.alighted").reason == "last_stop"
-        assert abs(place(sim).x - 120) < 30 and 54 < place(sim).y < 58.6
+        assert abs(place(sim).x - 120) < 30
+        assert 54 < place(sim).y < 58.6
 
 
 @pytest.mark.rule("T5")
@@ -173,7 +178,8 @@ def test_a_bus_that_is_removed_is_cancelled_and_its_rider_is_left(scene):
         sim.until("transit.departed")
         sim.do("remove", target="bus-1")
         assert sim.until("transit.cancelled", within=1).reason == "vehicle_lost"
-        assert not sim.world.get(Transit).runs and not sim.world.get(Passengers).by_name
+        assert not sim.world.get(Transit).runs
+        assert not sim.world.get(Passengers).by_name
         assert pose(sim, "player")["speed"] == 0
 
 
