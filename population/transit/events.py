@@ -27,7 +27,7 @@ TRANSIT_EVENTS = (
         "transit.unembodied",
         "A trip runs as a count only. A reason that holds for its whole course is given once.",
         ("line",),
-        reasons=(*BODILESS, "in_view", "no_room", "track_taken"),
+        reasons=(*BODILESS, "in_view", "no_room", "track_taken", "name_taken"),
         says="{entity}, on line {line}, runs without a vehicle",
     ),
     StoryEvent(

@@ -15,9 +15,13 @@ from vw_runtime.entities.vehicle_models import VehicleModel
 NO_BODY = -1
 
 
+def start_s(world: World) -> int:
+    """The time at frame 0, as a timetable counts it."""
+    return seconds_of_day(world.get(Calendar).start)
+
+
 def now_s(world: World) -> float:
-    """The time as a timetable counts it."""
-    return seconds_of_day(world.get(Calendar).start) + world.time
+    return start_s(world) + world.time
 
 
 @attrs.define(eq=False)

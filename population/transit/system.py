@@ -6,7 +6,7 @@ from population.manager import Gate, Population
 from population.traffic.keyhole import Sight
 from population.transit import vehicles
 from population.transit.doors import mesh_of, side_to_open, to_world
-from population.transit.run import NO_BODY, Run, now_s
+from population.transit.run import NO_BODY, Run, now_s, start_s
 from population.transit.settings import TransitSettings
 from population.transit.watching import distance_m, would_show
 from vw_runtime import System, World, compared, derived
@@ -71,18 +71,18 @@ class Transit(System):
         timetable, lead_s = world.get(Timetable), world.get(TransitSettings).lead_s
         trips = timetable.trips
         while self.started < len(trips) and trips[self.started].arrives_s[0] - lead_s <= now:
-            if trips[self.started].departs_s[-1] >= now - world.time:
+            if trips[self.started].departs_s[-1] >= start_s(world):
                 self._start(world, Run(timetable.names[self.started], self.started))
             self.started += 1
 
     def _start(self, world: World, run: Run) -> None:
         """A trip that set out before the run began is taken to have kept its time."""
-        trip, course, began_s = run.trip(world), run.course(world), now_s(world) - world.time
+        trip, course, began_s = run.trip(world), run.course(world), start_s(world)
         self.runs[run.name], settings = run, world.get(TransitSettings)
         run.call = next(n for n, departs_s in enumerate(trip.departs_s) if departs_s >= began_s)
         if trip.arrives_s[run.call] < began_s:
             run.is_calling, run.from_m = True, run.goal_m(world)
-            run.from_s, run.to_s = began_s, float(trip.departs_s[run.call])
+            run.from_s, run.to_s = float(began_s), float(trip.departs_s[run.call])
         elif run.call:
             run.set_out(world, course.calls[run.call - 1].along_m, trip.departs_s[run.call - 1])
         else:

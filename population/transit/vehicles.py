@@ -27,6 +27,8 @@ _OFFSETS_TRIED_M = (*range(0, -180, -12), 15, 30, 45)
 def embody(world: World, run: Run, others: Iterable[Run]) -> str:
     """Give a trip its vehicle, where it is or nearby. Returns why not, if it cannot."""
     course, model, here_m = run.course(world), run.model(world), run.along_m(world)
+    if run.name in world.get(Fleet).row_of or world.named(run.name) is not None:
+        return "name_taken"
     if course.mode is Mode.TRAIN and _is_track_taken(world, course, others):
         return "track_taken"
     tried = [here_m] if run.is_calling else [here_m + offset_m for offset_m in _OFFSETS_TRIED_M]
@@ -101,9 +103,11 @@ def dissolve(world: World, run: Run) -> None:
 
 
 def is_lost(world: World, run: Run) -> bool:
-    """Wrecked, driven off or removed."""
+    """Wrecked, taken over or removed."""
     cells = world.get(Fleet).cells
-    return cells.id[run.row] != run.vehicle_id or cells.guide[run.row] not in (LANE, TRACK)
+    if cells.id[run.row] != run.vehicle_id or cells.owner[run.row] != Owner.EVENT:
+        return True
+    return cells.guide[run.row] not in (LANE, TRACK)
 
 
 def send_on(world: World, run: Run) -> None:

@@ -199,3 +199,46 @@ def test_recordings_and_snapshots_need_no_feed(scene, tmp_path):
 def test_a_recording_never_replaces_a_file_of_its_feed(scene, tmp_path):
     with pytest.raises(vw.InputError):
         vw.Simulation(scene(), record=tmp_path / "feed" / "stops.txt")
+
+
+@pytest.mark.rule("T62")
+def test_at_a_watched_stop_passengers_are_people_who_wait_board_and_alight(scene):
+    tuning = {"population.ambient": True, "traffic.ambient": False, "transit.boarding_share": 0.1}
+    times = TIMES + "t,11:00:00,,far,1\nt,12:00:05,12:00:15,w,2\nt,12:01:00,,m,3\n"
+    with vw.Simulation(scene(tuning=tuning, stop_times=times)) as sim:
+        sim.until("transit.arrived")
+        run = sim.world.get(Transit).runs["bus-1"]
+        before = run.load + len(sim.journal.find("transit.alighted"))
+        left = sim.until("transit.departed")
+        waited, on, off = (
+            {record.entity for record in sim.journal.find(f"transit.{what}")}
+            for what in ("awaited", "boarded", "alighted")
+        )
+        assert on
+        assert off
+        assert on <= waited
+        assert left.fields["load"] == before + len(on) - len(off)
+        present = set(sim.poses()["name"])
+        assert off <= present
+        assert not on & present
+
+
+@pytest.mark.rule("T5")
+def test_newports_buses_keep_their_timetable(real_data, tmp_path):
+    path = tmp_path / "newport.toml"
+    path.write_text(
+        f"""duration = 420
+        start = 2023-06-06T08:48:00
+        population.ambient = false
+        tuning.transit.body_within_m = 5000
+        [city]
+        map = '{real_data("maps/newport.osm.pbf")}'
+        gtfs = '{real_data("gtfs/newport.zip")}'
+        centre = {{ lat = 51.5887, lon = -2.99558 }}
+        radius_m = 500"""
+    )
+    with vw.Simulation(vw.load_slice(path)) as sim:
+        sim.run()
+        left = sim.journal.find("transit.departed", reason="driven")
+    assert len(left) >= 5
+    assert all(0 <= record.fields["late_s"] <= 120 for record in left)
