@@ -111,7 +111,8 @@ class Signals(System):
             working,
             graph.junctions["stages"][working],
         )
-        cycles = (self._timers["stages"] * sum(self._durations)).tolist()
+        green, amber, all_red = self._durations
+        cycles = (self._timers["stages"] * (green + amber + all_red)).tolist()
         self._timers["began_frame"] = [
             self.restarted.get(junction, -(mix(stream, junction) % cycle))
             for junction, cycle in zip(working.tolist(), cycles, strict=True)
