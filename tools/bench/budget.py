@@ -12,6 +12,7 @@ SETTLING_S, TIMED_S = 10, 30
 SHARES = {
     "walking and paths": (24, ("walking", "steering", "crowds", "errands")),
     "population, LOD, conversion": (16, ("population", "lod_manager", "converter", "residents")),
+    "traffic": (12, ("driving", "signals", "crossings", "traffic", "cells", "dispatch")),
 }
 
 
@@ -22,7 +23,7 @@ def measure(map_path: Path | None) -> list[Figure]:
 
     scene, steps = vw.load_slice(SLICE, map=map_path), round(1 / sumo_peer.STEP_S)
     rehearse(scene, SETTLING_S + TIMED_S)
-    with vw.Simulation(scene) as sim, sumo_peer.walking(map_path, WALKERS, CARS):
+    with vw.Simulation(scene) as sim, sumo_peer.running(map_path, walkers=WALKERS, cars=CARS):
         sim.run(seconds=SETTLING_S)
         sumo_peer.step(steps * SETTLING_S)
         costs = sim.world.statistics.systems

@@ -80,7 +80,7 @@ def _add_cars(network: Path, count: int) -> None:
 
 
 @contextlib.contextmanager
-def walking(map_path: Path, walkers: int, cars: int = 0) -> Iterator[None]:
+def running(map_path: Path, *, walkers: int = 0, cars: int = 0) -> Iterator[None]:
     """A running simulation, which `step` advances."""
     with tempfile.TemporaryDirectory() as folder:
         network = _convert(map_path, Path(folder))
@@ -88,7 +88,8 @@ def walking(map_path: Path, walkers: int, cars: int = 0) -> Iterator[None]:
         options |= {"pedestrian.model": "striping", "no-warnings": "true", "no-step-log": "true"}
         libsumo.start(["sumo", *_flags(options)])
         try:
-            _add_walkers(network, walkers)
+            if walkers:
+                _add_walkers(network, walkers)
             if cars:
                 _add_cars(network, cars)
             yield

@@ -28,11 +28,11 @@ def measure(map_path: Path | None) -> list[Figure]:
         for _ in range(frames):
             sim.step()
 
-    scene = vw.load_slice("street", map=map_path)
+    scene = vw.load_slice("street", map=map_path, tuning={"traffic.ambient": False})
     rehearse(scene, SETTLING_S + TIMED_S)
     with (
         vw.Simulation(scene) as sim,
-        sumo_peer.walking(map_path, WALKERS),
+        sumo_peer.running(map_path, walkers=WALKERS),
     ):
         frames, steps = sim.world.clock.hz, round(1 / sumo_peer.STEP_S)
         sim.run(seconds=SETTLING_S)
