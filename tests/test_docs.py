@@ -7,7 +7,7 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = [ROOT / "README.md", ROOT / "docs" / "extending.md"]
+RUNNABLE = [ROOT / "README.md", ROOT / "docs" / "extending.md", ROOT / "docs" / "fields.md"]
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)

@@ -25,6 +25,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity, create_person, start_routine
 from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind
+from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
@@ -146,7 +147,10 @@ class _Waking:
                 name, door = name_of(walker.trip.resident), walker.trip.start
                 used = self.residents.use_door(world, name, door, "out", None)
                 self._give_body(walker, "door", used)
-        walkers = [walker for walker in walkers if not walker.at_door]
+        covers = world.get(Crossings).covers
+        walkers = [
+            w for w in walkers if not (w.at_door or covers(world, w.x, w.y, self._level_of(w)))
+        ]
         if not walkers:
             return
         sight, rows = world.get(Ground).sight, world.get(Bodies).rows
