@@ -38,6 +38,12 @@ class Carriageway:
     def half_m(self) -> float:
         return self.lane_m * self.lane_count / 2
 
+    @property
+    def worth(self) -> tuple[bool, bool, int, int]:
+        """Where there is no room for all, the least is closed."""
+        kind = self.street.kind
+        return not kind.buses_only, not kind.is_slip, kind.rank, len(self.middle)
+
     @functools.cached_property
     def levels(self) -> Ints:
         street = self.street

@@ -104,8 +104,10 @@ class Layout:
             elif must and (a in self.portals or b in self.portals):
                 changes.update(dict.fromkeys([way, *self._make_portals(a), *self._make_portals(b)]))
             elif must:
-                changes[way] = None
-                self.tally.skipped[NO_ROOM_FOR_STREET] += 1
+                meeting = (each for each in self.ways if not {a, b}.isdisjoint(each.street.nodes))
+                least = min(meeting, key=lambda each: each.worth)
+                self.tally.skipped[NO_ROOM_FOR_STREET] += least not in changes
+                changes[least] = None
         self.replace(changes)
         return merged or bool(changes)
 

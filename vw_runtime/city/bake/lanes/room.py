@@ -178,14 +178,9 @@ class _Remedies:
             self.changes[way] = way.narrowed()
             self.layout.tally.skipped[NO_ROOM_FOR_LANE] += 1
         else:
-            self.changes[min(ways, key=_worth)] = None
+            self.changes[min(ways, key=lambda way: way.worth)] = None
             self.layout.tally.skipped[NO_ROOM_FOR_STREET] += 1
 
 
 def _can_move(piece: Piece) -> bool:
     return not piece.turn and piece.way.shifts < _MOST_SHIFTS
-
-
-def _worth(way: Carriageway) -> tuple[bool, bool, int, int]:
-    kind = way.street.kind
-    return not kind.buses_only, not kind.is_slip, kind.rank, len(way.middle)
