@@ -52,7 +52,7 @@ class Cells(System):
 
     @property
     def vehicles(self) -> int:
-        return int(self.counts.sum())
+        return int(self.counts.sum(dtype=np.int64))
 
     def fill(self, world: World, demand: float) -> None:
         """With the traffic that this demand would have built up."""

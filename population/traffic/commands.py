@@ -1,5 +1,7 @@
 """Commands that direct ambient traffic, measure it, and call emergency vehicles."""
 
+import math
+
 import attrs
 import numpy as np
 from attrs import validators
@@ -91,7 +93,7 @@ class MeasureQueue(Command):
             where = f"within {self.radius_m:g} m of [{at.x:g}, {at.y:g}]"
             raise RefusalError("no_blockage", f"no road with ambient traffic is blocked {where}")
         queue, place = queue_behind(world, heads), f"{at.x:.0f},{at.y:.0f}"
-        vehicles, before = sum(queue.values()), traffic.queues.get(place)
+        vehicles, before = int(math.fsum(queue.values())), traffic.queues.get(place)
         traffic.queues[place] = vehicles
         roads = cells.layout.cells["road"][[cell for cell, count in queue.items() if count]]
         change = "first" if before is None else _CHANGES[np.sign(vehicles - before)]
@@ -101,9 +103,9 @@ class MeasureQueue(Command):
             change,
             cause,
             vehicles=vehicles,
-            awake=vehicles - int(cells.counts[list(queue)].sum()),
+            awake=vehicles - int(cells.counts[list(queue)].sum(dtype=np.int64)),
             before=before,
-            length_m=int(np.rint(cells.layout.links["cell_m"][roads]).sum()),
+            length_m=round(math.fsum(cells.layout.links["cell_m"][roads].tolist())),
             x=round(at.x, 2),
             y=round(at.y, 2),
         )

@@ -146,7 +146,7 @@ def _avoid_bottlenecks(links: Table, turns: Table, settings: TrafficSettings) ->
 
 def _cells(graph: LaneGraph, links: Table) -> Table:
     """Each cell's place is its middle, on the lane at the kerb."""
-    cells = np.zeros(links["cell_count"].sum(), CELL)
+    cells = np.zeros(links["cell_count"].sum(dtype=np.int64), CELL)
     cells["road"] = np.repeat(np.arange(len(links)), links["cell_count"])
     own = links[cells["road"]]
     middle_m = (np.arange(len(cells)) - own["first_cell"] + 0.5) * own["cell_m"]

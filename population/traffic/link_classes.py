@@ -45,9 +45,9 @@ class LinkClasses:
         )
         ranges_m = []
         for x, y, _, _ in _poses(points, settings):
-            squares, range_m = (xs - x) * (xs - x) + (ys - y) * (ys - y), math.inf
-            if len(squares) > wanted:
-                range_m = math.sqrt(np.partition(squares, wanted)[wanted])
+            squares = (xs - x) * (xs - x) + (ys - y) * (ys - y)
+            squares = np.sort(squares[squares < settings.range_m * settings.range_m])
+            range_m = math.sqrt(squares[wanted]) if len(squares) > wanted else math.inf
             ranges_m.append(min(max(range_m, settings.least_range_m), settings.range_m))
         if len(ranges_m) != len(self.ranges_m) or any(
             abs(new - old) > settings.reclassify_m

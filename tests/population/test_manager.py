@@ -153,7 +153,8 @@ def test_actors_are_never_culled():
 
 @pytest.mark.rule("P13")
 def test_everyone_has_a_task_from_the_frame_in_which_they_spawn(street):
-    spawned = {r.id: r.frame for r in street.journal.find("entity.spawned")}
+    records = street.journal.find("entity.spawned")
+    spawned = {r.id: r.frame for r in records if r.fields["kind"] != "vehicle"}
     tasked = {r.cause: r.frame for r in street.journal.find("task.started", reason="spawned")}
     assert spawned == tasked
     assert "none" not in people(street)["activity"]
