@@ -10,6 +10,7 @@ from vw_runtime import Registry, System, World
 from vw_runtime.city.roads.model import PORTAL
 from vw_runtime.entities.views import raw_poses
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.scene import LEAVE
 from vw_runtime.motion.driving.system import Driving
 
 _SYSTEMS = ("bodies", "fleet", "props", "ground", "fields", "signals", "driving")
@@ -81,7 +82,7 @@ class Street:
                 each_second()
             self.world.step()
             for row in self.driving.finished:
-                if self.graph.lanes["next_count"][self.fleet.cells.lane[row]] == 0:
+                if self.fleet.cells.intent[row] == LEAVE:
                     self.driving.lift(row)
                     self.fleet.release(row)
                     self.left += 1

@@ -1,7 +1,13 @@
 """Moving sideways: into the next lane by MOBIL, and round an obstacle by the oncoming lane."""
 
 from vw_runtime.core.jit import Row, helper
-from vw_runtime.motion.driving.following import crowding, free_road, stopping_m, wanted_speed
+from vw_runtime.motion.driving.following import (
+    REACH_S,
+    crowding,
+    free_road,
+    stopping_m,
+    wanted_speed,
+)
 from vw_runtime.motion.driving.marks import add_mark, mark_beside, neighbours
 from vw_runtime.motion.driving.paths import changes_needed
 from vw_runtime.motion.driving.scene import BODY, FAR_M, FIXED, WALKER, WISH, Scene
@@ -68,7 +74,12 @@ def consider_change(scene: Scene, row: int) -> None:
             car["wants_lane"] = lane
         going = _loss(settings, car, at_m, marks[ahead])
         imposed = _imposed(scene, car, marks[behind]) if behind else 0.0
-        if max(going, imposed) > settings["safe_braking"] or _at_crossing(scene, car, lane):
+        is_close = ahead > 0 and marks[ahead]["rear_m"] - at_m < speed * REACH_S
+        if (
+            is_close
+            or max(going, imposed) > settings["safe_braking"]
+            or _at_crossing(scene, car, lane)
+        ):
             continue
         if urge > 0.0:
             gain = urge + settings["safe_braking"] - going
@@ -103,6 +114,8 @@ def _imposed(scene: Scene, car: Row, behind: Row) -> float:
     gap_m = car["at_m"] - car["length_m"] - behind["front_m"]
     if behind["row"] < 0:
         return 0.0 if gap_m > 1.0 + 2.0 * behind["speed"] else FAR_M
+    if gap_m < behind["speed"] * REACH_S:
+        return FAR_M
     follower = scene.vehicles[behind["row"]]
     free = free_road(scene.settings, follower, wanted_speed(follower, scene.lanes[behind["lane"]]))
     return crowding(scene.settings, follower, gap_m, car["speed"]) - min(free, 0.0)

@@ -4,7 +4,7 @@ import math
 
 from vw_runtime.core.jit import Row, helper
 
-_REACH_S = 0.3  # To close on a braking curve. No decision is held for longer.
+REACH_S = 0.3  # To close on a braking curve. No decision is held for longer.
 SHORT_M = 0.6  # How far short of a line a vehicle stops.
 
 
@@ -47,8 +47,8 @@ def approach(speed: float, final: float, distance_m: float, braking: float) -> f
     needed = (speed * speed - final * final) / (2.0 * max(distance_m, 0.01))
     if needed >= braking:
         return -needed
-    allowed = math.sqrt(final * final + 2.0 * braking * max(distance_m - speed * _REACH_S, 0.0))
-    return max((allowed - speed) / _REACH_S, -braking)
+    allowed = math.sqrt(final * final + 2.0 * braking * max(distance_m - speed * REACH_S, 0.0))
+    return max((allowed - speed) / REACH_S, -braking)
 
 
 @helper

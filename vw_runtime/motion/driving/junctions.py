@@ -9,7 +9,7 @@ import math
 from vw_runtime.core.jit import Row, helper
 from vw_runtime.motion.driving.conditions import AMBER, DARK, GREEN
 from vw_runtime.motion.driving.fleet import LANE
-from vw_runtime.motion.driving.following import liveliness, stopping_m
+from vw_runtime.motion.driving.following import SHORT_M, liveliness, stopping_m
 from vw_runtime.motion.driving.marks import mark_path, neighbours
 from vw_runtime.motion.driving.paths import extend
 from vw_runtime.motion.driving.scene import (
@@ -28,7 +28,7 @@ from vw_runtime.motion.driving.scene import (
     Scene,
 )
 
-_SPARE_S = 0.4  # Of amber, in hand as the line is passed.
+_SPARE_S = 0.6  # Of amber, in hand as the line is passed.
 _ON_THE_WAY, _ON_THE_RING, _AT_THE_END = 1, 2, 3  # Where a chain lacks room.
 _SURE_GREEN_S = 4.0
 _CRAWL_MPS = 1.0
@@ -47,9 +47,12 @@ def must_stop(scene: Scene, turn: Row, speed: float, distance_m: float) -> bool:
         return True
     if light["aspect"] != AMBER:
         return bool(light["aspect"] != GREEN)
-    can_stop = speed * speed <= 2.0 * scene.settings["amber_braking"] * distance_m
+    braking = scene.settings["amber_braking"]
     mean_speed = (speed + min(speed, turn["limit_mps"])) / 2.0
-    return bool(can_stop or distance_m > mean_speed * (light["left_s"] - _SPARE_S))
+    if distance_m > mean_speed * (light["left_s"] - _SPARE_S):
+        braking = max(braking, 0.75 * scene.settings["hardest_braking"])
+    can_stop = speed * speed <= 2.0 * braking * max(distance_m - SHORT_M / 2.0, 0.0)
+    return bool(can_stop or distance_m > speed * light["left_s"])
 
 
 @helper
@@ -77,6 +80,9 @@ def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> i
             return ROAD_CLOSED
         # Only its first signal counts here: a second may never be green at the same time.
         if not is_signalled and must_stop(scene, turn, car["speed"], line_m):
+            if last == first + 1 and car["waited_s"] > scene.settings["patience_s"]:
+                # It keeps its place for the room beyond, or other stages would always fill it.
+                car["wished"], car["lacks_room"] = last, _AT_THE_END
             return SIGNAL
         is_signalled |= scene.lights[turn["junction"]]["aspect"] != DARK
         if scene.room[turn["road"]] < len(scene.vehicles) + 1 and _is_spoken_for(scene, turn):
@@ -94,9 +100,9 @@ def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> i
     if not _is_shared(lanes[path[first]["lane"]]):
         return NOTHING
     ring = scene.roads[lanes[lane]["road"]]["ring"]
-    if ring >= 0 and ring != scene.roads[lanes[path[first - 1]["lane"]]["road"]]["ring"]:
-        if would_fill_ring(scene, lane, car["length_m"], car["waited_s"]):
-            car["lacks_room"] = _ON_THE_RING
+    joins = ring >= 0 and ring != scene.roads[lanes[path[first - 1]["lane"]]["road"]]["ring"]
+    if joins and would_fill_ring(scene, lane, car["length_m"], car["waited_s"]):
+        car["lacks_room"] = _ON_THE_RING
     usable_m = scene.stretches[lane]["to_m"] - scene.stretches[lane]["from_m"]
     if room_m(scene, lane, row) < min(car["length_m"] + 0.5, usable_m):
         car["lacks_room"] = _AT_THE_END if ring < 0 else _ON_THE_WAY

@@ -4,7 +4,7 @@ import math
 
 from vw_runtime.city.roads.model import PORTAL
 from vw_runtime.core.jit import Floats, Ints, helper, lean_kernel
-from vw_runtime.motion.driving.following import SHORT_M, stopping_m
+from vw_runtime.motion.driving.following import REACH_S, SHORT_M, stopping_m
 from vw_runtime.motion.driving.junctions import room_m, would_fill_ring
 from vw_runtime.motion.driving.marks import neighbours
 from vw_runtime.motion.driving.scene import CLAIM, FAR_M, Scene
@@ -31,7 +31,7 @@ def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float
     road = scene.roads[lane["road"]]
     if at_m < length_m and scene.junctions[road["start"]]["control"] != PORTAL:
         return -1.0
-    free_m = FAR_M
+    free_m = fastest = FAR_M
     if lane["next_count"]:
         free_m = max(scene.stretches[index]["to_m"] - at_m - SHORT_M, 0.0)
     for each in range(lane["first_crossing"], lane["first_crossing"] + lane["crossing_count"]):
@@ -43,10 +43,13 @@ def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float
         gap_m = marks[ahead]["rear_m"] - at_m - _LEAST_GAP_M
         if gap_m < 0.0:
             return -1.0
+        fastest = gap_m / REACH_S
         free_m = min(free_m, gap_m + stopping_m(marks[ahead]["speed"], braking))
     if behind:
         mark = marks[behind]
-        needed_m = stopping_m(mark["speed"], scene.settings["safe_braking"])
+        needed_m = (
+            stopping_m(mark["speed"], scene.settings["safe_braking"]) + REACH_S * mark["speed"]
+        )
         if at_m - length_m - mark["front_m"] < _LEAST_GAP_M + needed_m:
             return -1.0
         if mark["kind"] == CLAIM and room_m(scene, index, _NOBODY) < length_m:
@@ -56,4 +59,4 @@ def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float
     if free_m < 0.0:
         return -1.0
     lost = braking * _REACTION_S
-    return float(math.sqrt(lost * lost + 2.0 * braking * free_m) - lost)
+    return float(min(math.sqrt(lost * lost + 2.0 * braking * free_m) - lost, fastest))

@@ -1,6 +1,7 @@
 """Registers driving."""
 
 from vw_runtime.core.registry import Registry
+from vw_runtime.motion.driving.display import DISPLAY
 from vw_runtime.motion.driving.events import DRIVING_EVENTS
 from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.settings import DrivingSettings
@@ -8,4 +9,4 @@ from vw_runtime.motion.driving.system import Driving
 
 
 def register(registry: Registry) -> None:
-    registry.add(Driving, DrivingSettings, Itineraries, *DRIVING_EVENTS)
+    registry.add(Driving, DrivingSettings, Itineraries, *DRIVING_EVENTS, *DISPLAY)

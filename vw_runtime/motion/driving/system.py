@@ -18,6 +18,7 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving import scene as words
 from vw_runtime.motion.driving.deciding import decide
 from vw_runtime.motion.driving.fleet import LANE, PARKED, Fleet
+from vw_runtime.motion.driving.following import REACH_S
 from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.layout import bend_radii, lane_grid, nearest_lane, stretches
 from vw_runtime.motion.driving.marks import DISC, survey
@@ -97,7 +98,7 @@ class Driving(System):
         self.lift(row)
         cells, lanes = self._fleet.cells, self._graph.lanes
         cells.guide[row], cells.lane[row], cells.at_m[row] = LANE, lane, at_m
-        cells.speed[row], cells.may_go_m[row] = speed, speed * 0.3  # Until its first decision.
+        cells.speed[row], cells.may_go_m[row] = speed, speed * REACH_S  # Until its first decision.
         self.paths[row, 0], self.in_use = (lane, -1, 0), True
         self._begin(row, words.ROAM)
         one = slice(row, row + 1)
