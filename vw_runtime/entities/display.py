@@ -1,10 +1,11 @@
-"""How people and their ground show themselves: who someone is, and the navmesh by the cameras."""
+"""How people and their ground show themselves: who someone is, the navmesh, and the lanes."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from vw_runtime.city.model import Surface
+from vw_runtime.city.model import City, Surface
+from vw_runtime.city.roads.lines import LANE_COLOURS, lane_lines, lanes_near
 from vw_runtime.core.display import Inspector, Overlay, Shape
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras
@@ -14,6 +15,7 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh import TILE_M
 
 _MOST_CELLS = 3000  # Around each camera.
+_LANES_REACH_M = 250.0
 _CAMERA_STEP_M = 100.0
 _STYLES = {Surface.ROAD: "road", Surface.CROSSING: "crossing", Surface.GRASS: "grass"}
 
@@ -54,6 +56,12 @@ def _navmesh(world: World) -> Iterator[Shape]:
         yield Shape("area", style, corners[first : first + count].tolist())
 
 
+def _lanes(world: World) -> Iterator[Shape]:
+    graph = world.get(City).roads
+    for style, points in lane_lines(graph, lanes_near(graph, _centres(world), _LANES_REACH_M)):
+        yield Shape("line", style, points.tolist())
+
+
 DISPLAY = (
     Overlay(
         "navmesh",
@@ -67,6 +75,13 @@ DISPLAY = (
         },
         _navmesh,
         version=lambda world: (world.get(Ground).version, _centres(world)),
+    ),
+    Overlay(
+        "lanes",
+        f"Where vehicles can drive, within about {_LANES_REACH_M:.0f} m of each camera.",
+        LANE_COLOURS,
+        _lanes,
+        version=_centres,
     ),
     Inspector("identity", once=_identity),
 )

@@ -14,6 +14,7 @@ from vw.wording import printable
 from vw_runtime import InputError
 from vw_runtime.city.loading import load_map, load_town
 from vw_runtime.city.model import City
+from vw_runtime.city.roads.model import SIDES
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.city.tiles.format import PERSON
 from vw_runtime.core.files import replacing
@@ -25,10 +26,16 @@ class Recipe:
     centre: str | None
     radius_m: float | None
     seed: int
+    drive_on: str | None
 
 
 def bake(
-    recipe: Recipe, output: Path | None, picture: Path | None, mesh: bool, as_json: bool
+    recipe: Recipe,
+    output: Path | None,
+    picture: Path | None,
+    mesh: bool,
+    lanes: bool,
+    as_json: bool,
 ) -> None:
     inputs = [] if recipe.map == TOWN else [Path(recipe.map)]
     city_file = output and output_path(output, inputs)
@@ -37,14 +44,21 @@ def bake(
         raise InputError(f"{output}: -o and --picture name the same file; give each its own")
     if mesh and not picture_file:
         raise InputError("--mesh draws the navmesh in a picture; add --picture FILE")
+    if lanes and not picture_file:
+        raise InputError("--lanes draws the lane graph in a picture; add --picture FILE")
+    if recipe.drive_on not in (None, *SIDES):
+        raise InputError(f"--drive-on: write left or right, not {recipe.drive_on!r}")
     city = _load(recipe)
     if city_file:
         with replacing(city_file) as scratch:
             scratch.write_bytes(city_to_bytes(city))
     if picture_file:
-        save_picture(picture_file, city, _scene(printable(Path(recipe.map).name), city, mesh))
+        save_picture(
+            picture_file, city, _scene(printable(Path(recipe.map).name), city, mesh, lanes)
+        )
     if as_json:
         about = {"map": printable(recipe.map), "origin": city.origin, "bounds": city.bounds}
+        about["drive_on"] = city.drive_on
         paths = {"output": output, "picture": picture}
         written = {key: path and printable(str(path)) for key, path in paths.items()}
         print_json({**about, "credit": city.credit, **attrs.asdict(city.report), **written})
@@ -53,12 +67,12 @@ def bake(
         print("\n".join(map(printable, [*_report(recipe.map, city), *written_lines])))
 
 
-def _scene(caption: str, city: City, mesh: bool) -> Scene:
+def _scene(caption: str, city: City, mesh: bool, lanes: bool) -> Scene:
     if not mesh:
-        return Scene(caption=caption, show_graph=True)
+        return Scene(caption=caption, show_graph=not lanes, show_lanes=lanes)
     from vw_runtime.navigation.overlay import Mesher, Overlay
 
-    return Scene(caption=caption, mesh=Mesher(city, PERSON, {}).mesh(Overlay()))
+    return Scene(caption=caption, show_lanes=lanes, mesh=Mesher(city, PERSON, {}).mesh(Overlay()))
 
 
 def _load(recipe: Recipe) -> City:
@@ -66,13 +80,19 @@ def _load(recipe: Recipe) -> City:
         if recipe.map != TOWN:
             centre = _centre(recipe.centre) if recipe.centre is not None else None
             return load_map(
-                Path(recipe.map), centre=centre, radius_m=recipe.radius_m, progress=progress
+                Path(recipe.map),
+                centre=centre,
+                radius_m=recipe.radius_m,
+                drive_on=recipe.drive_on,
+                progress=progress,
             )
         if recipe.centre is not None:
             raise InputError("--centre needs a map file; the generated town has its own")
         if abs(recipe.seed) >= 1 << 63:
             raise InputError(f"--seed: must be a whole number of up to 63 bits, not {recipe.seed}")
-        return load_town(recipe.seed, radius_m=recipe.radius_m, progress=progress)
+        return load_town(
+            recipe.seed, radius_m=recipe.radius_m, drive_on=recipe.drive_on, progress=progress
+        )
 
 
 def _centre(text: str) -> tuple[float, float]:
@@ -91,6 +111,8 @@ def _report(name: str, city: City) -> list[str]:
         f"{report.graph_length_m / 1000:,.1f} km to walk, {report.connected_share:.1%} connected",
         f"{report.walkable_m2 / 1e4:,.1f} ha of navmesh, "
         f"{report.walkable_connected_share:.1%} in one piece",
+        f"{report.road_length_m / 1000:,.1f} km to drive, on the {city.drive_on}, "
+        f"{report.road_connected_share:.1%} connected",
     ]
     sections = {"found": report.found, "skipped": report.skipped, "unreachable": report.unreachable}
     for title, counts in sections.items():

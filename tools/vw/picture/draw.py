@@ -8,6 +8,7 @@ from vw.picture import palette
 from vw.picture.canvas import Canvas
 from vw.picture.furniture import Key, draw_caption, draw_credit, draw_legend, draw_scale_bar
 from vw.picture.labels import draw_labels, label_places
+from vw.picture.lanes import draw_lanes
 from vw.picture.layers import draw_layer
 from vw.picture.mesh import draw_mesh
 from vw.picture.overlays import draw_graph, draw_people, draw_props
@@ -36,7 +37,8 @@ def draw_scene(
     draw_city(canvas, city, scene.changes)
     mesh_keys = draw_mesh(canvas, scene.mesh) if scene.mesh else []
     graph_keys = draw_graph(canvas, city) if scene.show_graph else []
-    _draw_over_map(canvas, city, scene, mesh_keys + graph_keys)
+    lane_keys = draw_lanes(canvas, city) if scene.show_lanes else []
+    _draw_over_map(canvas, city, scene, mesh_keys + graph_keys + lane_keys)
     label_places(canvas, city, scene)
     return canvas.finished()
 

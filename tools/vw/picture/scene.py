@@ -46,6 +46,7 @@ class Scene:
     layers: Sequence[Marks] = ()
     trails: Sequence[Trail] = ()
     show_graph: bool = False  # The pavement graph and doors, for looking at a bake.
+    show_lanes: bool = False
     mesh: "Mesh | None" = None
     changes: Changes = attrs.Factory(Changes)  # What has been demolished is not drawn.
     props: Sequence[Figure] = ()  # Their group is `real` or `dummy`.

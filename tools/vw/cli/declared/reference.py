@@ -24,13 +24,18 @@ def bake(
         Path | None, Option(metavar="FILE", help="Draw the pavement graph as a PNG.")
     ] = None,
     mesh: Annotated[bool, Option("--mesh", help="Draw the navmesh, by surface.")] = False,
+    lanes: Annotated[bool, Option("--lanes", help="Draw the lane graph.")] = False,
+    drive_on: Annotated[
+        str | None, Option(metavar="SIDE", help="left or right; by default, as the place does.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Bake a city, and report what was found, skipped and connected."""
     with exit_codes():
         from vw.cli import baking
 
-        baking.bake(baking.Recipe(map_name, centre, radius, seed), output, picture, mesh, as_json)
+        recipe = baking.Recipe(map_name, centre, radius, seed, drive_on)
+        baking.bake(recipe, output, picture, mesh, lanes, as_json)
 
 
 @app.command()
