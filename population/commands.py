@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import attrs
 from attrs import validators
 
-from population.crowd_source import identity_of
 from population.lod.manager import LodManager
 from population.lod.ranking import Role
 from population.manager import Gate, Population
@@ -15,7 +14,7 @@ from vw_runtime.core.records import Named
 from vw_runtime.entities import people
 from vw_runtime.entities.cameras import Cameras, Rig
 from vw_runtime.entities.commands import FIELD_OF_VIEW, SPEED, turn_body, up_to
-from vw_runtime.entities.identity import Archetype, Identity
+from vw_runtime.entities.identity import Archetype, Identity, identity_of
 from vw_runtime.entities.places import is_known, locate
 from vw_runtime.motion.bodies import Bodies, Kind, Tier
 from vw_runtime.navigation.answers import Position

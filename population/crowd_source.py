@@ -3,7 +3,7 @@
 import attrs
 
 from vw_runtime import NameStem, System, World
-from vw_runtime.entities.identity import Archetype, Identity, Personality
+from vw_runtime.entities.identity import Identity, identity_of
 from vw_runtime.entities.places import is_known
 
 VISITOR = NameStem("visitor")
@@ -22,15 +22,3 @@ class CrowdSource(System):
             if not is_known(world, name) and world.named(name) is None:
                 police = world.draws.unit("archetype", name) < police_share
                 return identity_of(world, name, archetype or ("police" if police else "civilian"))
-
-
-def identity_of(world: World, name: str, archetype: str) -> Identity:
-    sort = world.tuning.all(Archetype)[archetype]
-    spread = sort.walk_speed_spread * world.draws.bell("walk speed", name)
-    return Identity(name, archetype, _personality_of(world, name), sort.walk_speed * (1.0 + spread))
-
-
-def _personality_of(world: World, name: str) -> str:
-    personalities = list(world.tuning.all(Personality).values())
-    shares = [personality.share for personality in personalities]
-    return personalities[world.draws.weighted(shares, "personality", name) or 0].name

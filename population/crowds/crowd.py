@@ -7,13 +7,13 @@ left with no way to the goal.
 import attrs
 import numpy as np
 
-from population.crowd_source import identity_of
 from population.crowds.gates import Gateway
 from population.crowds.settings import CrowdSettings
 from vw_runtime import StoryEvent, World, derived
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import exp
 from vw_runtime.entities import people
+from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind, Owner

@@ -5,7 +5,6 @@ import numpy as np
 
 from population.budget import Budget
 from population.census import Census
-from population.crowd_source import identity_of
 from population.keyhole import Keyhole
 from population.ranges import Ranges
 from population.residents.deviations import Lapse
@@ -22,6 +21,7 @@ from vw_runtime import World
 from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
+from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity, create_person, start_routine
 from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind

@@ -11,6 +11,8 @@ from vw_runtime.entities.views import KINDS, Camera, raw_poses
 
 _AT_A_DOOR_M = 2.0
 _WAY_THROUGH_DOOR = {"appeared": "out", "vanished": "in"}
+_BY_VEHICLE = {"appeared": "vehicle.left", "vanished": "vehicle.entered"}
+_AT_A_VEHICLE_M = 5.0  # Beyond half its length.
 
 
 class PopObserver:
@@ -28,7 +30,7 @@ class PopObserver:
         self._within_m = within_m
         self._fastest_mps = fastest_mps  # For a vehicle, beyond its own speed.
         self._walls = shapely.STRtree(sim.city.footprints())
-        self._used_doors: list[Record] = []
+        self._used_doors: list[Record] = []  # Vehicles' too.
         self.poses, self.names = raw_poses(sim.world)
         sim.journal.subscribe(self._hear)
 
@@ -52,7 +54,7 @@ class PopObserver:
         self._used_doors.clear()
 
     def _hear(self, record: Record) -> None:
-        if record.event == "door.used":
+        if record.event in ("door.used", *_BY_VEHICLE.values()):
             self._used_doors.append(record)
 
     def _note(self, what: str, name: str, x: float, y: float) -> None:
@@ -61,7 +63,7 @@ class PopObserver:
             self.jumps.append((self.sim.frame, name))
         if not any(self._sees(camera, x, y) for camera in self.sim.cameras):
             return
-        if self._used_door(what, name, x, y):
+        if self._used_door(what, name, x, y) or self._used_vehicle(what, name, x, y):
             self.doors_seen += 1
         else:
             self.pops.append((self.sim.frame, what, name))
@@ -75,6 +77,18 @@ class PopObserver:
             and math.dist((x, y), doors[record.fields["door"]].item()) <= _AT_A_DOOR_M
             for record in self._used_doors
         )
+
+    def _used_vehicle(self, what: str, name: str, x: float, y: float) -> bool:
+        """Likewise, and standing by that vehicle."""
+        for record in self._used_doors:
+            told = (record.entity, record.event) == (name, _BY_VEHICLE.get(what))
+            if told and record.fields["vehicle"] in self.names:
+                pose = self.poses[self.names.index(record.fields["vehicle"])]
+                return bool(
+                    math.dist((x, y), (pose["x"], pose["y"]))
+                    <= pose["length"] / 2 + _AT_A_VEHICLE_M
+                )
+        return False
 
     def _sees(self, camera: Camera, x: float, y: float) -> bool:
         if camera.faded or math.hypot(x - camera.x, y - camera.y) >= self._within_m:

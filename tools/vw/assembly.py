@@ -81,6 +81,7 @@ def add_cast(scene: Slice, world: World) -> None:
     """Add players, then actors, each in the order written; then start their walks."""
     placed = [(("player", index), member) for index, member in enumerate(scene.players)]
     placed += [(("actor", index), member) for index, member in enumerate(scene.actors)]
+    placed.sort(key=lambda each: "driver" in each[1].add.arguments)  # After their drivers.
     waiting = {member.name: member for _, member in placed}
     with scene.source.explaining():
         for path, member in placed:

@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -92,6 +92,8 @@ def _player(reader: Reader, table: dict[str, Any], taken: set[str]) -> Member:
 
 
 def _actor(reader: Reader, table: dict[str, Any], taken: set[str]) -> Member:
+    if reader.read(table.get("kind", "ped"), Literal["ped", "vehicle"], "kind") == "vehicle":
+        return _vehicle(reader, table, taken)
     own_keys = fields_of(reader.command("add_actor"))
     reader.table(table, [*own_keys, "goal", "leave"])
     add = reader.call("add_actor", {k: v for k, v in table.items() if k in own_keys})
@@ -104,6 +106,23 @@ def _actor(reader: Reader, table: dict[str, Any], taken: set[str]) -> Member:
     manner: dict[str, Any] = {key: table[key] for key in ("speed", "leave") if key in table}
     return Member(
         name, add, reader.call("walk_to", {"target": name, "to": table["goal"], **manner})
+    )
+
+
+def _vehicle(reader: Reader, table: dict[str, Any], taken: set[str]) -> Member:
+    own_keys = fields_of(reader.command("add_vehicle"))
+    reader.table(table, [*own_keys, "goal", "speed"])
+    crew = {"occupied": True} if "goal" in table and "driver" not in table else {}
+    add = reader.call("add_vehicle", crew | {k: v for k, v in table.items() if k in own_keys})
+    name = _claim(reader, add, taken)
+    if "goal" not in table:
+        if "speed" in table:
+            reader.fail("a vehicle with no goal is parked, so give goal = PLACE", "speed")
+        return Member(name, add)
+    reader.read(table["goal"], fields_of(reader.command("drive_to"))["to"][0], "goal")
+    manner = {"speed": table["speed"]} if "speed" in table else {}
+    return Member(
+        name, add, reader.call("drive_to", {"target": name, "to": table["goal"], **manner})
     )
 
 
@@ -156,7 +175,7 @@ def _goal(actor: Member) -> dict[str, Any]:
     if actor.walk is None:
         return {}
     given = actor.walk.arguments
-    return {"goal": given["to"]} | ({"leave": given["leave"]} if "leave" in given else {})
+    return {"goal": given["to"]} | {key: given[key] for key in ("speed", "leave") if key in given}
 
 
 def plain(value: Any) -> Any:

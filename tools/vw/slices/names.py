@@ -1,5 +1,6 @@
 """Which people and places a slice or a command may name."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection
 
@@ -12,6 +13,7 @@ from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.vocabulary import generated_like, may_be_generated
 
 _FARTHEST_OFF_MAP_M = 1000.0
+_OCCUPANT = re.compile(r"-(driver|passenger-[1-8])$")  # Named after their vehicle.
 
 
 def _as_spelt_in(known: Collection[str], name: str) -> str:
@@ -67,6 +69,9 @@ class Names:
         return float(x), float(y)
 
     def _is_person(self, name: str) -> bool:
+        return self._has(name) or self._has(_OCCUPANT.sub("", name))
+
+    def _has(self, name: str) -> bool:
         return name in self.cast or self.is_present(name) or may_be_generated(name, self.stems)
 
     def _people_like(self, name: str) -> list[str]:
