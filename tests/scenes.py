@@ -40,7 +40,7 @@ def pose(sim, name):
 
 def people(sim):
     poses = sim.poses()
-    return poses[poses["kind"] != "prop"]
+    return poses[~np.isin(poses["kind"], ("prop", "vehicle"))]
 
 
 def place(sim, name):

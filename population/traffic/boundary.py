@@ -57,15 +57,20 @@ class Boundary(System):
             name, number = unused_name(world, CAR.name, self.last_number)
             is_van = world.draws.unit("ambient model", name, world.frame) < settings.van_share
             model = world.tuning.all(VehicleModel)["van" if is_van else "car"]
-            safe = safe_speed(world, lane, at_m, model.length_m)
-            if safe < 0.0:
+            safe = min(speed, safe_speed(world, lane, at_m, model.length_m))
+            # Being able to stop is not enough: with no headway, its first act would be to brake.
+            ahead_m = min(safe * settings.headway_s, graph.lanes["length_m"][lane] - at_m)
+            if safe < 0.0 or (
+                ahead_m > 0.0
+                and safe_speed(world, lane, at_m + ahead_m, model.length_m + ahead_m) < 0.0
+            ):
                 continue
             at = place_on(graph, lane, at_m - model.length_m / 2.0)
             if sight.would_notice(at.x, at.y):
                 continue
             cause = sight.cause_at(at.x, at.y)
             row = create_vehicle(world, name, model.name, Owner.AMBIENT, at, "materialised", cause)
-            world.get(Driving).place(world, row, lane, at_m, min(speed, safe))
+            world.get(Driving).place(world, row, lane, at_m, safe)
             self.cover(world.get(Fleet))
             self.own_ids[row], self.last_number = world.get(Fleet).cells.id[row], number
             cells.take_from(cell)

@@ -4,6 +4,8 @@ Its cycle follows the population's: class the roads, decide about driven vehicle
 and step a slice of the cell model. Each vehicle is in a cell or awake, and never both or neither.
 """
 
+import math
+
 import attrs
 import numpy as np
 
@@ -74,7 +76,7 @@ class Traffic(System):
             cells.wake(world, np.flatnonzero(self.classes.zones != TOO_FAR))
         self.cycles += 1
         sight = Sight(world, population.points)
-        if (stuck := self._decide(world, sight)) and is_due:
+        if stuck := self._decide(world, sight, settings.stuck_s if is_due else math.inf):
             lift_one(world, stuck, sight)
         self._materialise(world, sight)
         cells.advance(world, self.demand * self.demand_scale)
@@ -109,7 +111,7 @@ class Traffic(System):
         cells.block(world.get(Driving).blockages(world))
         self.classes.fit_ranges(world, points, round(settings.wanted_in_range * self.demand))
 
-    def _decide(self, world: World, sight: Sight) -> list[int]:
+    def _decide(self, world: World, sight: Sight, stuck_s: float) -> list[int]:
         """About each driven vehicle that is not simply on its way. Gives those that are stuck."""
         cells, boundary, fleet = world.get(Cells), world.get(Boundary), world.get(Fleet)
         lanes, own, stuck = world.get(City).roads.lanes, fleet.cells, []
@@ -122,7 +124,7 @@ class Traffic(System):
             lanes,
             cells.loads,
             cells.awake_roads,
-            world.get(TrafficSettings).stuck_s,
+            stuck_s,
             cells.driven,
             self._found,
         )

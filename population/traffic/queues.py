@@ -27,16 +27,15 @@ def queue_behind(world: World, heads: Iterable[int]) -> dict[int, int]:
     """The vehicles in these cells and in each crowded one that leads to them, by cell."""
     (links, cells, turns), counts = world.get(Cells).layout, occupancy(world)
     settings = world.get(TrafficSettings)
-    own = links[cells["road"]]
     # A road too short for a car to stand on is no break in a queue.
-    room = own["cell_m"] // settings.jam_spacing_m * own["lanes"]
-    crowded = counts >= np.floor(room * settings.queued_share)
+    room = links["cell_m"] // settings.jam_spacing_m * links["lanes"]
+    crowded = counts >= np.floor(room * settings.queued_share)[cells["road"]]
     waiting = list(heads)
     queue = {cell: int(counts[cell]) for cell in waiting}
     while waiting:
         cell = waiting.pop()
         behind = [cell - 1]
-        if cell == own["first_cell"][cell]:
+        if cell == links["first_cell"][cells["road"][cell]]:
             sources = links[turns["source"][turns["road"] == cells["road"][cell]]]
             behind = (sources["first_cell"] + sources["cell_count"] - 1).tolist()
         for other in behind:

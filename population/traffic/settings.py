@@ -57,6 +57,7 @@ class TrafficSettings(Settings):
     view_margin_m: float = setting(3.0, "Slack around a camera and a vehicle when judging sight.")
     most_driven: int = setting(300, "The most ambient vehicles that are driven, for each player.")
     spawns_per_cycle: int = setting(8, "The most that materialise in a cycle, unless faded.", low=1)
+    headway_s: float = setting(1.0, "The clear road that one needs ahead of it to materialise.")
     retry_cycles: int = setting(4, "Cycles between a vehicle's tries to materialise.", low=1)
 
     stuck_s: float = setting(300.0, "How long one stands, unexplained, before it is lifted.", low=1)
