@@ -28,6 +28,19 @@ def test_a_resumed_soak_ends_as_an_unbroken_one_does(tmp_path, capsys):
     assert halfway != resumed == unbroken
 
 
+@pytest.mark.parametrize(("keep_going", "minutes"), [(False, 1), (True, 2)])
+def test_a_bad_minute_is_not_saved_and_ends_a_soak_unless_it_is_to_keep_going(
+    keep_going, minutes, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(Invariants, "check", lambda self: setattr(self, "broken", ["broken"]))
+    monkeypatch.setattr("soak.tour.direct", lambda sim: None)
+    with sketch() as sim:
+        assert soak(sim, 2, tmp_path / "saved", keep_going) == ["broken"]
+        assert sim.time == 60 * minutes
+    assert "0 leaps; 0 vehicles lifted" in capsys.readouterr().err
+    assert not (tmp_path / "saved").exists()
+
+
 def test_the_invariants_can_fail():
     sim = sketch(actor("ann", 0, 10), actor("bob", 0, 20), tuning={"lod.near_budget": 1})
     sim.step()

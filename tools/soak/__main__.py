@@ -31,8 +31,12 @@ def resident_mb() -> float:
     return next((int(line.split()[1]) / 1024 for line in lines if line.startswith("VmRSS")), 0.0)
 
 
-def soak(sim: vw.Simulation, minutes: int, checkpoint: Path | None = None) -> list[str]:
-    """Run until the simulation is `minutes` old, or a minute breaks something. Returns what."""
+def soak(
+    sim: vw.Simulation, minutes: int, checkpoint: Path | None = None, keep_going: bool = False
+) -> list[str]:
+    """Run until the simulation is `minutes` old, or a minute breaks something. Returns what.
+
+    Nothing is saved after a breach, so a resumed soak meets it again."""
     invariants, frames = Invariants(sim), 60 * sim.world.clock.hz
     first_minute, warm_mb = sim.frame // frames, 0.0
     for minute in range(first_minute + 1, minutes + 1):
@@ -45,14 +49,12 @@ def soak(sim: vw.Simulation, minutes: int, checkpoint: Path | None = None) -> li
         warm_mb = memory_mb if minute - first_minute <= WARMING_MINUTES else warm_mb
         if memory_mb > warm_mb * (1 + MOST_GROWTH):
             invariants.broken.append(f"memory grew from {warm_mb:.0f} MB to {memory_mb:.0f} MB")
-        if invariants.broken:
+        if invariants.broken and not keep_going:
             break
-        if checkpoint:
+        if checkpoint and not invariants.broken:
             with replacing(checkpoint) as scratch:
                 scratch.write_bytes(sim.snapshot())
-    warden = invariants.warden
-    counts = "".join(f"{count:,} {what}; " for what, count in sorted(warden.counts.items()))
-    print(f"{counts}the longest stand was {warden.longest_stand_s:.0f} s", file=sys.stderr)
+    print(invariants.summary(), file=sys.stderr)
     return invariants.broken
 
 
@@ -63,6 +65,7 @@ def main(words: list[str]) -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--minutes", type=int, default=60)
     parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--keep-going", action="store_true", help="run on after a bad minute")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="tune")
     options = parser.parse_args(words)
     try:
@@ -73,11 +76,12 @@ def main(words: list[str]) -> int:
             tuning = _TUNING | dict(parse_setting(each, defaults) for each in options.set)
             scene = vw.load_slice(options.slice, map=options.map, seed=options.seed, tuning=tuning)
             sim = vw.Simulation(scene)
-        broken = soak(sim, options.minutes, options.checkpoint)
+        broken = soak(sim, options.minutes, options.checkpoint, options.keep_going)
     except (vw.InputError, OSError) as error:
         print(error, file=sys.stderr)
         return 2
-    print("\n".join(broken[:_MOST_SHOWN]) or f"every invariant held; digest {sim.digest()}")
+    shown = broken if options.keep_going else broken[:_MOST_SHOWN]
+    print("\n".join(shown) or f"every invariant held; digest {sim.digest()}")
     return int(bool(broken))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 import vw
+from population.census import Census
 from soak.observer import PopObserver
 from soak.traffic import TrafficWarden
 from vw_runtime import Record
@@ -19,6 +20,7 @@ class Invariants:
         self.observer = PopObserver(sim, float(sim.tuning["population.spawn_in_view_m"]))
         self.warden = TrafficWarden(sim)
         self._sim = sim
+        self._leaps, self._lifted_before = 0, sim.world.get(Census).vehicles_lifted
         self._budgets = np.array([sim.tuning[f"lod.{tier}_budget"] for tier in TIERS])
         self._changed: dict[str | None, Record] = {}  # Each person's latest change of tier.
         sim.journal.subscribe(self._hear)
@@ -40,8 +42,18 @@ class Invariants:
         while observer.jumps:
             self._report(f"jumped: {observer.jumps.pop()[1]}")
 
+    def summary(self) -> str:
+        """What was looked at, the lesser faults, and how often a last resort was needed."""
+        lifted = self._sim.world.get(Census).vehicles_lifted - self._lifted_before
+        counts = [*sorted(self.warden.counts.items()), ("leaps", self._leaps)]
+        told = "".join(f"{count:,} {what}; " for what, count in counts)
+        stand_s = self.warden.longest_stand_s
+        return f"{told}{lifted:,} vehicles lifted; the longest stand was {stand_s:.0f} s"
+
     def _hear(self, record: Record) -> None:
-        if record.event == "entity.removed":
+        if record.event == "walker.leapt":
+            self._leaps += 1
+        elif record.event == "entity.removed":
             self._changed.pop(record.entity, None)
             if not record.reason:
                 self._report(f"removed with no reason: {record.entity}")
