@@ -132,6 +132,7 @@ def test_a_saturated_junction_is_safe_serves_every_arm_and_drains(shape, options
 def test_the_minor_road_gives_way_and_the_major_road_does_not_slow():
     street = Street(city("crossroads"))
     major = street.add(*street.lane(-100, 0, 0), 13.8, street.road(50, 0, 0))
+    street.run(0.5)
     minor = street.add(*street.lane(0, -18, 90), 0.0, street.road(0, 50, 90))
     street.world.journal.tracing, speeds = True, []
     street.run(7, lambda: speeds.append(street.cars["speed"][major]))
