@@ -12,6 +12,7 @@ from vw_runtime.motion.driving.changing import (
 )
 from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.following import (
+    PORTAL_BRAKING,
     SHORT_M,
     approach,
     crowding,
@@ -67,7 +68,6 @@ _GIVE_UP_LANE_M = 8.0
 _STAND_OFF_M = 2.0  # More, behind an obstacle.
 _TOUCH_M = 0.2
 _THERE_M = 0.3
-_PORTAL_BRAKING = 2.0  # Times the comfortable.
 
 
 @lean_kernel
@@ -364,7 +364,7 @@ def _mind_crossings(scene: Scene, car: Row, lane: Row, start_m: float, queue_m: 
 @helper
 def _mind_portal(settings: Row, car: Row, lane: Row, end_m: float, step: int) -> None:
     """It arrives as it has to brake, so that one who is then taken away holds nobody up."""
-    speed, braking = car["speed"], _PORTAL_BRAKING * settings["braking"]
+    speed, braking = car["speed"], PORTAL_BRAKING * settings["braking"]
     car["may_go_m"] = min(car["may_go_m"], end_m)
     _brake(car, approach(speed, 0.0, end_m - SHORT_M, braking), GOAL)
     if step == car["here"] and end_m < stopping_m(speed, braking) + _CLAIM_M + _CLAIM_S * speed:

@@ -5,6 +5,7 @@ import math
 from vw_runtime.core.jit import Row, helper
 
 REACH_S = 0.3  # To close on a braking curve. No decision is held for longer.
+PORTAL_BRAKING = 2.0  # Times the comfortable, with which one stops at the map's edge.
 SHORT_M = 0.6  # How far short of a line a vehicle stops.
 
 

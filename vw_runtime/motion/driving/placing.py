@@ -4,7 +4,7 @@ import math
 
 from vw_runtime.city.roads.model import PORTAL
 from vw_runtime.core.jit import Floats, Ints, helper, lean_kernel
-from vw_runtime.motion.driving.following import REACH_S, SHORT_M, stopping_m
+from vw_runtime.motion.driving.following import PORTAL_BRAKING, REACH_S, SHORT_M, stopping_m
 from vw_runtime.motion.driving.junctions import room_m, would_fill_ring
 from vw_runtime.motion.driving.marks import neighbours
 from vw_runtime.motion.driving.scene import CLAIM, FAR_M, Scene
@@ -31,9 +31,9 @@ def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float
     road = scene.roads[lane["road"]]
     if at_m < length_m and scene.junctions[road["start"]]["control"] != PORTAL:
         return -1.0
-    free_m = fastest = FAR_M
-    if lane["next_count"]:
-        free_m = max(scene.stretches[index]["to_m"] - at_m - SHORT_M, 0.0)
+    free_m, fastest = max(scene.stretches[index]["to_m"] - at_m - SHORT_M, 0.0), FAR_M
+    if lane["next_count"] == 0:
+        free_m *= PORTAL_BRAKING
     for each in range(lane["first_crossing"], lane["first_crossing"] + lane["crossing_count"]):
         crossing = scene.crossings[each]
         if scene.crossing_in_use[each] and crossing["to_m"] > at_m - length_m:
