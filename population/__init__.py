@@ -2,5 +2,6 @@
 
 from population.census import Census
 from population.residents.asking import day_of, whereabouts
+from population.traffic.emergency import request_vehicle
 
-__all__ = ["Census", "day_of", "whereabouts"]
+__all__ = ["Census", "day_of", "request_vehicle", "whereabouts"]

@@ -16,6 +16,7 @@ from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Bodies, Kind, Owner, Tier
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.errands import Errands
 
 _SHARE = [validators.ge(0.0), validators.le(10.0)]
@@ -121,9 +122,14 @@ class SetTier(Command):
     tier: Literal["near", "mid", "far", "blocked", "auto"]
 
     def apply(self, world: World, cause: int | None) -> None:
-        row, manager = _pedestrian(world, self.target), world.get(LodManager)
+        manager, tier = world.get(LodManager), Tier.__members__.get(self.tier.upper())
+        if (row := world.get(Fleet).row_of.get(self.target)) is not None:
+            kept = Tier(world.get(Fleet).cells.tier[row])
+            manager.force_vehicle(world, row, kept if self.tier == "blocked" else tier, cause)
+            return
+        row = _pedestrian(world, self.target)
         manager.block(world, row, self.tier == "blocked")
-        manager.force(world, row, Tier.__members__.get(self.tier.upper()), cause)
+        manager.force(world, row, tier, cause)
 
 
 ECONOMY_COMMANDS = (SetMemory, SetZone, RequestSpawn, Keep, Release, SetTier)
