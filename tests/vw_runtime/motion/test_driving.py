@@ -133,7 +133,10 @@ def test_the_minor_road_gives_way_and_the_major_road_does_not_slow():
     street = Street(city("crossroads"))
     major = street.add(*street.lane(-100, 0, 0), 13.8, street.road(50, 0, 0))
     street.run(0.5)
-    minor = street.add(*street.lane(0, -18, 90), 0.0, street.road(0, 50, 90))
+    lane, _ = street.lane(0, -50, 90)
+    minor = street.add(
+        lane, street.graph.lanes["length_m"][lane] - 0.6, 0.0, street.road(0, 50, 90)
+    )
     street.world.journal.tracing, speeds = True, []
     street.run(7, lambda: speeds.append(street.cars["speed"][major]))
     assert min(speeds) > 13
