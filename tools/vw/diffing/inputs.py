@@ -33,7 +33,10 @@ def input_changes(left: Recording, right: Recording) -> Iterator[InputChange]:
 
 def _inputs(recording: Recording) -> dict[str, dict[str, Any]]:
     scene = {k: v for k, v in recording.document.items() if k not in ("seed", "tuning", "city")}
-    plan = {k: v for k, v in recording.document["city"].items() if k != "map"}  # Files move.
+    # Files move, so their contents are compared and not their names.
+    plan = {k: v for k, v in recording.document["city"].items() if k not in ("map", "gtfs")}
+    if "gtfs" in recording.document["city"]:
+        plan["gtfs"] = xxhash.xxh3_64_hexdigest(recording.timetable().to_bytes())
     return {
         "seed": {"seed": recording.document["seed"]},
         "tuning": recording.tuning,

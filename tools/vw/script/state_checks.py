@@ -31,8 +31,8 @@ class StateCheck(Check):
 def _look(wanted: ActorPlace | HeadCount, world: World) -> tuple[bool, str]:
     try:
         if isinstance(wanted, HeadCount):
-            people = _head_count(world, _locate(world, wanted.head_count), wanted.radius_m)
-            return wanted.allows(people), f"there were {people}"
+            count = _head_count(world, _locate(world, wanted.head_count), wanted)
+            return wanted.allows(count), f"there were {count}"
         if not places.is_known(world, wanted.actor):
             return False, f"{wanted.actor} was not in the world at {world.time:.2f} s"
         actor, goal = _locate(world, wanted.actor), _locate(world, wanted.at)
@@ -47,8 +47,8 @@ def _locate(world: World, place: Place) -> Any:
     return places.locate(world, cast(Where, place))
 
 
-def _head_count(world: World, centre: Any, radius_m: float) -> int:
+def _head_count(world: World, centre: Any, wanted: HeadCount) -> int:
     table, _ = views.raw_poses(world)
     east, north = table["x"] - centre.x, table["y"] - centre.y
-    inside = east * east + north * north <= radius_m * radius_m
-    return int(np.count_nonzero(inside & (table["kind"] == views.KINDS.index("ped"))))
+    inside = east * east + north * north <= wanted.radius_m * wanted.radius_m
+    return int(np.count_nonzero(inside & (table["kind"] == views.KINDS.index(wanted.kind))))
