@@ -39,6 +39,13 @@ TRANSIT_EVENTS = (
         instead_of=("transit.arrived",),
     ),
     StoryEvent(
+        "transit.favoured",
+        "A green was cut short for a bus that would be late.",
+        ("junction",),
+        reasons=(),
+        says="the lights at junction {junction} hurried for {entity}",
+    ),
+    StoryEvent(
         "transit.awaited",
         "Someone set off for a stop, to wait for a trip that is due in `due_s`.",
         ("vehicle", "line", "stop", "due_s"),

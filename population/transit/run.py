@@ -86,7 +86,7 @@ class Run:
             self.to_s = max(float(self.trip(world).arrives_s[self.call]), soonest_s)
 
     def lead_in(self, world: World) -> None:
-        """Set out for the first call, early enough to allow for the lights on the way."""
+        """Set out for the first call, early enough to allow for the junctions on the way."""
         course, settings, goal_m = (
             self.course(world),
             world.get(TransitSettings),
@@ -98,7 +98,7 @@ class Run:
             graph = world.get(City).roads
             ends = graph.roads["end"][course.ways[course.way_at(from_m) : course.way_at(goal_m)]]
             lights = graph.junctions["control"][ends].tolist().count(SIGNALS)
-            lead_s += lights * settings.lead_signal_s
+            lead_s += lights * settings.lead_signal_s + len(ends) * settings.lead_junction_s
         self.set_out(world, from_m, self.trip(world).arrives_s[0] - min(lead_s, settings.lead_s))
 
     def best_mps(self, world: World) -> float:

@@ -141,6 +141,7 @@ class Transit(System):
                 _depart(world, run, now)
         elif not run.is_done(world):
             status = vehicles.progress(world, run)
+            vehicles.ask_for_green(world, run)
             if status is Status.ARRIVED and cells.speed[row] == 0.0:
                 _arrive(world, run, now)
             elif status is Status.FAILED:

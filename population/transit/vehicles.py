@@ -18,6 +18,7 @@ from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
 from vw_runtime.motion.bodies import Owner, Status
 from vw_runtime.motion.driving.fleet import LANE, TRACK, Fleet
+from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
 
@@ -138,6 +139,25 @@ def progress(world: World, run: Run) -> Status:
                 run.from_m = min(course.way_starts_m[way] + cells.at_m[run.row], goal_m)
                 break
     return Status(cells.status[run.row])
+
+
+def ask_for_green(world: World, run: Run) -> None:
+    """A bus with no time to spare for a red light has the next signals hurry round to it."""
+    cells, row, settings = world.get(Fleet).cells, run.row, world.get(TransitSettings)
+    due_s = now_s(world) + (run.goal_m(world) - run.from_m) / settings.bus_mps
+    if (
+        cells.guide[row] != LANE
+        or due_s + settings.lead_signal_s < run.trip(world).arrives_s[run.call]
+    ):
+        return
+    path = world.get(Driving).paths["lane"][row, cells.here[row] : cells.planned[row] + 1]
+    ahead_m = -cells.at_m[row]
+    for lane in world.get(City).roads.lanes[path]:
+        junction, stages = int(lane["junction"]), int(lane["green"])
+        is_near = 0.0 <= ahead_m <= settings.priority_within_m and junction >= 0 and stages
+        if is_near and world.get(Signals).favour(world, junction, stages, settings.least_green_s):
+            world.journal.story("transit.favoured", run.name, None, run.record, junction=junction)
+        ahead_m += lane["length_m"]
 
 
 def move_train(world: World, run: Run) -> None:

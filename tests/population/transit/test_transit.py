@@ -1,5 +1,6 @@
 import shutil
 
+import attrs
 import pytest
 
 import vw
@@ -7,7 +8,7 @@ from population.transit.passengers import Passengers
 from population.transit.system import Transit
 from soak.observer import PopObserver
 from tests.feeds import TIMES, street, write_feed
-from tests.roads import CENTRE
+from tests.roads import CENTRE, crossroads
 from vw.cli import main
 from vw_runtime.motion.bodies import Bodies
 
@@ -242,3 +243,16 @@ def test_newports_buses_keep_their_timetable(real_data, tmp_path):
         left = sim.journal.find("transit.departed", reason="driven")
     assert len(left) >= 5
     assert all(0 <= record.fields["late_s"] <= 120 for record in left)
+
+
+@pytest.mark.rule("T63")
+def test_signals_hurry_round_to_a_late_bus(scene, tmp_path):
+    times = TIMES + "t,12:00:00,,w,1\nt,12:00:10,,e,2\n"
+    plan = scene(stop_times=times, tuning={"signals.green_s": 600})
+    crossroads(signals=True, arm_m=350).write(tmp_path / "street.osm")
+    favoured = 0
+    for seed in range(4):  # The lights begin at another stage with each.
+        with vw.Simulation(attrs.evolve(plan, seed=seed)) as sim:
+            sim.until("transit.arrived", stop="East End", within=90)
+            favoured += len(sim.journal.find("transit.favoured"))
+    assert favoured

@@ -14,7 +14,7 @@ from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
 from vw_runtime.fields.system import Fields
-from vw_runtime.motion.driving.conditions import DARK, LIGHTS, Conditions
+from vw_runtime.motion.driving.conditions import DARK, GREEN, LIGHTS, Conditions
 from vw_runtime.motion.driving.signals_timing import TIMER, SignalSettings, set_lights
 
 SIGNAL_EVENTS = (
@@ -102,6 +102,19 @@ class Signals(System):
                 self._timers, self._conditions.lights, *self._durations, world.frame, world.dt
             )
         return self._conditions
+
+    def favour(self, world: World, junction: int, stages: int, least_green_s: float) -> bool:
+        """End a green early, unless it has only just begun or has a bit in `stages`."""
+        light = self.conditions(world).lights[junction]
+        if light["aspect"] != GREEN or stages >> int(light["stage"]) & 1:
+            return False
+        timer = self._timers[np.searchsorted(self._timers["junction"], junction)]
+        left = int(timer["change_frame"]) - world.frame
+        if self._durations[0] - left < world.clock.frames_in(least_green_s):
+            return False
+        self.restarted[junction] = timer["began_frame"] = int(timer["began_frame"]) - left
+        timer["change_frame"], self._lit_frame = world.frame, -1
+        return True
 
     def _set_timers(self, world: World) -> None:
         graph, stream = world.get(City).roads, world.draws.stream("signal offset")
