@@ -6,21 +6,23 @@ import numpy as np
 from vw_runtime.city.model import City
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
-from vw_runtime.core.jit import Floats, Ints, Table
+from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
-from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_due
+from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_meetings
+from vw_runtime.motion.driving.crossings_glance import glance_at_all
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
-from vw_runtime.motion.driving.crossings_map import CrossingMap, crossing_map, is_near_a_box
+from vw_runtime.motion.driving.crossings_map import crossing_map, is_near_a_box
 from vw_runtime.motion.driving.crossings_state import (
+    GLANCE,
     KERB,
     LOOK_EVERY_S,
     USE,
     CrossingSettings,
     Wait,
 )
-from vw_runtime.motion.driving.crossings_traffic import Sharing, watch_traffic
+from vw_runtime.motion.driving.crossings_traffic import Sharing
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.signals_timing import SignalSettings
@@ -59,84 +61,82 @@ _MOST_WAYS = 64
 
 @attrs.define(eq=False)
 class Crossings(System):
+    glances: Table = attrs.Factory(lambda: np.zeros(0, GLANCE))
     kerbs: Table = attrs.Factory(lambda: np.zeros(0, KERB))
     use: Table = attrs.Factory(lambda: np.zeros(0, USE))
     taken: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # Spans that are used or wanted.
     taken_count: int = 0
-    due: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # Bodies that may meet a vehicle.
+    meetings: Ints = attrs.Factory(lambda: np.zeros((0, 2), np.int64))  # Of a body and a vehicle.
     placings: int = 0  # Spawns and teleports, when those were listed.
 
-    _ground: CrossingMap | None = derived()
-    _too_late: Ints = derived()
-    _ways: Floats = derived(lambda: np.empty((_MOST_WAYS, 2)))
+    _sharing: Sharing | None = derived()  # None in a city with no crossings.
+    _settings: Table = derived()  # Of one row, which is quicker to pass than the row.
+    _every: int = derived(int)  # Frames between looks.
+    _last_start_s: float = derived(float)
+    _stirred: Ints = derived(lambda: np.zeros(0, np.int64))  # Scratch, as are the rest.
+    _wary: Ints = derived(lambda: np.zeros(0, np.int64))
+    _pairs: Ints = derived(lambda: np.zeros((0, 2), np.int64))
 
     def attach(self, world: World) -> None:
-        city = world.get(City)
+        city, settings = world.get(City), world.get(CrossingSettings)
+        self._settings, self._every = (
+            np.array([world.tuning.row(settings)]),
+            world.clock.frames_in(LOOK_EVERY_S),
+        )
+        self._last_start_s = min(settings.last_start_s, world.get(SignalSettings).green_s / 2)
         if len(city.roads.crossings):
-            self._ground = ground = city.derived(crossing_map)
-            self._too_late = np.zeros(len(ground.boxes), np.int64)
+            ground = city.derived(crossing_map)
             if not len(self.use):
                 self.use = np.zeros(len(ground.spans), USE)
                 self.taken = np.zeros(len(ground.spans), np.int64)
+            self._sharing = Sharing(
+                ground,
+                city.roads.lanes,
+                city.roads.crossings,
+                self._settings,
+                self._every * world.dt,
+                self.use,
+                self.taken,
+                world.get(Signals).crossing_in_use,
+                too_late=np.zeros(len(ground.boxes), np.int64),
+                ways=np.empty((_MOST_WAYS, 2)),
+            )
 
     def fingerprint(self) -> object:
         return self.taken_count  # The rest shows in the bodies and the vehicles.
 
     def pre_physics(self, world: World) -> None:
-        every = world.clock.frames_in(LOOK_EVERY_S)
-        if self._ground is None or world.frame % every:
+        bodies, frame, sharing = world.get(Bodies), world.frame, self._sharing
+        looks, placings = frame % self._every == 0, bodies.last_id + world.get(Walking).teleports
+        if not looks and placings == self.placings:
             return
-        bodies, vehicles, graph = world.get(Bodies), world.get(Fleet).rows, world.get(City).roads
-        conditions = world.get(Signals).conditions(world)
-        now, dt = world.frame // every + 1, every * world.dt
-        settings = world.tuning.row(world.get(CrossingSettings))
-        sharing = Sharing(self.use, conditions.crossing_in_use, self._too_late)
+        self.placings, vehicles = placings, world.get(Fleet).rows
+        if sharing is None and not len(vehicles):
+            return
+        self._make_room(len(bodies.table))
+        now, by_frame = frame // self._every + 1, frame + 1 + self._every
+        stirred, wary = glance_at_all(
+            bodies.rows, self.glances, self._stirred, self._wary, sharing is not None, now, by_frame
+        )
+        if looks and sharing is not None:
+            self._mind_kerbs(world, sharing, self._stirred[:stirred], now)
         if len(vehicles):
-            lanes, crossings = graph.lanes, graph.crossings
-            watch_traffic(
-                vehicles, lanes, crossings, self._ground, sharing, settings, self._ways, now, dt
-            )
-        last_start_s = min(
-            world.get(CrossingSettings).last_start_s, world.get(SignalSettings).green_s / 2
-        )
-        news = np.empty(len(bodies.rows), np.int64)
-        self.taken_count, told = mind_kerbs(
-            bodies.rows,
-            self._kerbs_for(bodies),
-            self._ground,
-            sharing,
-            (graph.crossings, conditions.lights, settings, last_start_s, now, world.frame),
-            self.taken,
-            self.taken_count,
-            news,
-            world.get(SteeringSettings).fastest,
-            dt,
-        )
-        if world.journal.tracing:
-            for row in news[:told].tolist():
-                self._trace(world, row, now, dt)
+            self._list_meetings(world, self._wary[:wary])
 
     def physics(self, world: World) -> None:
+        if not len(self.meetings):
+            return
         bodies, fleet = world.get(Bodies), world.get(Fleet)
-        if not fleet.row_of:
-            return
-        kerbs, every = self._kerbs_for(bodies), world.clock.frames_in(LOOK_EVERY_S)
-        placings = bodies.last_id + world.get(Walking).teleports
-        if world.frame % every == 0 or placings != self.placings:
-            due, by_frame = np.empty(len(bodies.rows), np.int64), world.frame + 1 + every
-            count = list_due(bodies.rows, kerbs, self._ground is not None, by_frame, due)
-            self.due, self.placings = due[:count].copy(), placings
-        if not len(self.due):
-            return
-        leapt = np.empty((len(self.due), 2), np.int64)
+        leapt = np.empty_like(self.meetings)
         count = keep_out_of_vehicles(
             bodies.rows,
-            self.due,
-            kerbs,
+            self.meetings,
+            self.glances,
+            self.kerbs,
             world.get(Steering).walkers,
             fleet.rows,
             world.get(Ground).mesh,
-            world.tuning.row(world.get(CrossingSettings)),
+            self._settings,
             leapt,
             world.frame + 1,
             world.dt,
@@ -147,8 +147,8 @@ class Crossings(System):
 
     def covers(self, world: World, x: float, y: float, level: int) -> bool:
         """Whether someone put here would be on a crossing, without having waited for it."""
-        within_m = world.get(CrossingSettings).stand_back_m
-        return self._ground is not None and is_near_a_box(self._ground, x, y, level, within_m)
+        within_m, sharing = world.get(CrossingSettings).stand_back_m, self._sharing
+        return sharing is not None and is_near_a_box(sharing.ground, x, y, level, within_m)
 
     def waiting(self, world: World) -> dict[str, Wait]:
         """Why each person at a kerb is waiting."""
@@ -159,10 +159,40 @@ class Crossings(System):
         )
         return {bodies.names[row]: Wait(kerbs["waits"][row]) for row in rows.tolist()}
 
-    def _kerbs_for(self, bodies: Bodies) -> Table:
-        if missing := len(bodies.table) - len(self.kerbs):
+    def _make_room(self, bodies: int) -> None:
+        if missing := bodies - len(self.kerbs):
+            self.glances = np.concatenate([self.glances, np.zeros(missing, GLANCE)])
             self.kerbs = np.concatenate([self.kerbs, np.zeros(missing, KERB)])
-        return self.kerbs
+        if len(self._wary) != bodies:
+            self._stirred, self._wary = np.empty((2, bodies), np.int64)
+
+    def _mind_kerbs(self, world: World, sharing: Sharing, stirred: Ints, now: int) -> None:
+        self.taken_count, told = mind_kerbs(
+            world.get(Bodies).rows,
+            self.glances,
+            self.kerbs,
+            world.get(Fleet).rows,
+            world.get(Signals).conditions(world).lights,
+            sharing.ground[:],
+            sharing[1:],
+            self.taken_count,
+            stirred,
+            world.get(SteeringSettings).fastest,
+            self._last_start_s,
+            now,
+            world.frame,
+        )
+        if world.journal.tracing:
+            for row in stirred[:told].tolist():
+                self._trace(world, row, now, sharing.dt)
+
+    def _list_meetings(self, world: World, wary: Ints) -> None:
+        tables = world.get(Bodies).rows, wary, self.glances, world.get(Fleet).rows, self._settings
+        when = world.frame + 1, self._every, world.dt
+        while (count := list_meetings(*tables, self._pairs, *when)) > len(self._pairs):
+            self._pairs = np.empty((2 * count, 2), np.int64)
+        if count or len(self.meetings):
+            self.meetings = self._pairs[:count].copy()
 
     def _trace(self, world: World, row: int, now: int, dt: float) -> None:
         bodies, me = world.get(Bodies), self.kerbs[row]

@@ -7,17 +7,17 @@ the ground that a moving one is about to cover.
 from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
-from vw_runtime.motion.bodies import PED, STILL
-from vw_runtime.motion.driving.crossings_state import JUMP_M, STANDING_MPS
+from vw_runtime.motion.bodies import STILL
+from vw_runtime.motion.driving.crossings_state import STANDING_MPS
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import FREE, LANE
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
 from vw_runtime.motion.watchdog import reset_watch
 from vw_runtime.navigation.mesh import Mesh
 
-_LONGEST_UNWATCHED_S = 0.5
+_LONGEST_UNWATCHED_S = 1.0  # Half of it for someone who is steered, and so may be in view.
 _CLOSING_MPS = 3.0  # Allowed for besides their speeds, when judging how soon to look again.
-_NOTICED_M = 5.0  # Beyond what a vehicle covers in `_NOTICED_S`.
+_NOTICED_M = 5.0  # Beyond what a vehicle covers in `_NOTICED_S`, and the walker unwatched.
 _NOTICED_S = 3.0
 _PATH_SHARE = 0.7  # Of a vehicle's stopping distance: one that is giving way alarms nobody.
 _TOUCH_M = 0.2
@@ -53,6 +53,13 @@ def _way_out(
 
 
 @inlined
+def _front_m(vehicle: Row, settings: Row) -> float:
+    """From a vehicle's middle to the end of the ground that it is about to cover."""
+    path_m = _PATH_SHARE * stopping_m(max(vehicle["speed"], 0.0), settings)
+    return float(vehicle["length_m"] / 2.0 + path_m)
+
+
+@inlined
 def _goes_round(body: Row, me: Row, vehicle: Row, settings: Row, now: int, dt: float) -> bool:
     """Chooses the way round a standing vehicle; but not if it is the goal, or there is no way."""
     ahead, left = _seen_from(vehicle, body["x"], body["y"])
@@ -83,86 +90,103 @@ def _shift(body: Row, walker: Row, mesh: Mesh, east: float, north: float, dt: fl
 
 
 @lean_kernel
-def list_due(rows: Table, kerbs: Table, has_crossings: bool, by_frame: int, due: Ints) -> int:
-    """Lists, and counts, the bodies that a vehicle could reach by a frame."""
-    count = 0
-    for row in range(len(rows)):
-        body, me = rows[row], kerbs[row]
-        moved_m = abs(body["x"] - me["x"]) + abs(body["y"] - me["y"])
-        just_put_there = has_crossings and moved_m > max(me["clear_m"], 0.0) + JUMP_M
-        if just_put_there and body["kind"] == PED:  # A player may be flying past.
-            me["exposed"], me["safe_until"] = 1, 0
-        if (me["exposed"] or body["steered"]) and me["safe_until"] < by_frame:
-            due[count] = row
-            count += 1
+def list_meetings(
+    rows: Table,
+    wary: Ints,
+    glances: Table,
+    vehicles: Table,
+    tuning: Table,
+    meetings: Ints,
+    now: int,
+    frames: int,
+    dt: float,
+) -> int:
+    """Counts each body and vehicle that could meet within `frames`, and lists as many as fit."""
+    count, soon_s, settings = 0, frames * dt, tuning[0]
+    for row in wary:
+        body, glance = rows[row], glances[row]
+        if body["riding"] or not (glance["exposed"] or body["steered"]):
+            continue
+        x, y, own_mps = body["x"], body["y"], body["pace"] + _CLOSING_MPS
+        safe_s = _LONGEST_UNWATCHED_S / (2.0 if body["steered"] else 1.0)
+        noticed_m = _NOTICED_M + body["pace"] * safe_s
+        for index in range(len(vehicles)):
+            vehicle = vehicles[index]
+            speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
+            apart_m = max(abs(x - vehicle["x"]), abs(y - vehicle["y"]))
+            if apart_m > half_m + noticed_m + speed * _NOTICED_S or vehicle["guide"] == FREE:
+                continue
+            ahead, left = _seen_from(vehicle, x, y)
+            front_m, side_m = _front_m(vehicle, settings), vehicle["width_m"] / 2.0
+            room_m = _way_out(ahead, left, half_m, front_m, side_m)[0] - settings["berth_m"]
+            safe_s = min(safe_s, room_m / (speed + own_mps))
+            run_m = speed * soon_s
+            gap_m = _way_out(ahead, left, half_m + run_m, front_m + run_m, side_m)[0]
+            if gap_m < settings["berth_m"] + own_mps * soon_s:
+                safe_s = 0.0
+                if count < len(meetings):
+                    meetings[count, 0], meetings[count, 1] = row, index
+                count += 1
+        glance["safe_until"] = now + int(safe_s / dt)
     return count
 
 
 @lean_kernel
 def keep_out_of_vehicles(
     rows: Table,
-    due: Ints,
+    meetings: Ints,
+    glances: Table,
     kerbs: Table,
     walkers: Table,
     vehicles: Table,
     mesh: Mesh,
-    settings: Row,
+    tuning: Table,
     leapt: Ints,
     now: int,
     dt: float,
 ) -> int:
     """Lists in `leapt`, and counts, each body and vehicle where only a leap avoided a hit."""
-    count, berth_m = 0, settings["berth_m"]
-    for row in due:
-        body, me, walker = rows[row], kerbs[row], walkers[row]
-        crossing = me["exposed"] != 0
-        if now < me["safe_until"] or body["riding"] or not body["id"]:
+    count, settings, berth_m = 0, tuning[0], tuning[0]["berth_m"]
+    for meeting in range(len(meetings)):
+        row, index = meetings[meeting, 0], meetings[meeting, 1]
+        body, me, walker, vehicle = rows[row], kerbs[row], walkers[row], vehicles[index]
+        if body["riding"] or not body["id"] or vehicle["guide"] == FREE:
             continue
-        walks = body["mode"] != STILL and body["speed"] > 0.0
-        safe_s, has_leapt = _LONGEST_UNWATCHED_S, False
-        for index in range(len(vehicles)):
-            vehicle = vehicles[index]
-            speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
-            apart_m = max(abs(body["x"] - vehicle["x"]), abs(body["y"] - vehicle["y"]))
-            if apart_m > half_m + _NOTICED_M + speed * _NOTICED_S or vehicle["guide"] == FREE:
-                continue
-            moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
-            path_m = _PATH_SHARE * stopping_m(max(vehicle["speed"], 0.0), settings)
-            ahead, left = _seen_from(vehicle, body["x"], body["y"])
-            gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, half_m + path_m, side_m)
-            safe_s = min(safe_s, (gap_m - berth_m) / (speed + body["pace"] + _CLOSING_MPS))
-            if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
-                continue
-            out_x = out_ahead * vehicle["facing_x"] - out_left * vehicle["facing_y"]
-            out_y = out_ahead * vehicle["facing_y"] + out_left * vehicle["facing_x"]
-            out_m, aside_m = min(berth_m - gap_m, settings["dodge_speed"] * dt), 0.0
-            touches = gap_m < _TOUCH_M and ahead < half_m + _TOUCH_M + speed * dt
-            to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-            if moving and crossing and touches and vehicle["guide"] == LANE:
-                out_m = berth_m - gap_m
-                if not has_leapt:
-                    leapt[count, 0], leapt[count, 1], has_leapt = row, index, True
-                    count += 1
-            elif not (moving or (walks and _goes_round(body, me, vehicle, settings, now, dt))):
-                continue
-            elif not moving and to_x * out_x + to_y * out_y < 0.0:
-                step_x, step_y = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
-                if body["steered"]:
-                    step_x, step_y = walker["vx"], walker["vy"]
-                aside_m = (me["round"] * body["pace"] - (step_y * out_x - step_x * out_y)) * dt
-            x, y = body["x"], body["y"]
-            _shift(
-                body,
-                walker,
-                mesh,
-                out_x * out_m - out_y * aside_m,
-                out_y * out_m + out_x * aside_m,
-                dt,
-            )
-            if aside_m:
-                body["facing_x"], body["facing_y"] = -out_y * me["round"], out_x * me["round"]
-                made_m = (body["y"] - y) * out_x - (body["x"] - x) * out_y
-                if made_m / aside_m < _WEDGED_SHARE:
-                    me["round"] = -me["round"]
-        me["safe_until"] = now + int(safe_s / dt)
+        crossing, walks = (
+            glances[row]["exposed"] != 0,
+            body["mode"] != STILL and body["speed"] > 0.0,
+        )
+        speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
+        moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
+        ahead, left = _seen_from(vehicle, body["x"], body["y"])
+        front_m = _front_m(vehicle, settings)
+        gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, front_m, side_m)
+        if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
+            continue
+        out_x = out_ahead * vehicle["facing_x"] - out_left * vehicle["facing_y"]
+        out_y = out_ahead * vehicle["facing_y"] + out_left * vehicle["facing_x"]
+        step_x, step_y = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
+        if body["steered"]:
+            step_x, step_y = walker["vx"], walker["vy"]
+        inward = max(-step_x * out_x - step_y * out_y, 0.0)  # That much of its step is not taken.
+        out_m, aside_m = min(berth_m - gap_m, (settings["dodge_speed"] + inward) * dt), 0.0
+        touches = gap_m < _TOUCH_M and ahead < half_m + _TOUCH_M + speed * dt
+        to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
+        if moving and crossing and touches and vehicle["guide"] == LANE:
+            out_m = berth_m - gap_m
+            if not count or leapt[count - 1, 0] != row:
+                leapt[count, 0], leapt[count, 1] = row, index
+                count += 1
+        elif not (moving or (walks and _goes_round(body, me, vehicle, settings, now, dt))):
+            continue
+        elif not moving and to_x * out_x + to_y * out_y < 0.0:
+            aside_m = (me["round"] * body["pace"] - (step_y * out_x - step_x * out_y)) * dt
+        x, y = body["x"], body["y"]
+        east, north = out_x * out_m - out_y * aside_m, out_y * out_m + out_x * aside_m
+        _shift(body, walker, mesh, east, north, dt)
+        if aside_m:
+            body["facing_x"], body["facing_y"] = -out_y * me["round"], out_x * me["round"]
+            made_m = (body["y"] - y) * out_x - (body["x"] - x) * out_y
+            if made_m / aside_m < _WEDGED_SHARE:
+                me["round"] = -me["round"]
     return count

@@ -19,6 +19,7 @@ APRON_M = 2.0  # For someone who picks their own way, a box is this much longer 
 SIGHT_M = 6.0  # A square of the grid lists every span within this of it.
 _SQUARE_M = 8.0
 _SQUARES = 256  # Each way. The grid wraps round, so its size is not the city's.
+_FARTHEST_SQUARES = 4  # Clearance is not measured beyond this many.
 _SHORTEST_M = 0.01
 _SHOULDER_M = 0.3
 _NO_REFUGE_M = 1.0  # A node this near to a box is no place to wait.
@@ -45,14 +46,21 @@ SPAN = np.dtype(
         ("end", "i8"),
     ]
 )
+SQUARE = np.dtype(
+    [
+        ("first", "i4"),  # Of `listed`.
+        ("end", "i4"),
+        ("clear_m", "f8"),  # No span that it does not list is nearer than this.
+    ]
+)
 
 
 class CrossingMap(NamedTuple):
     boxes: Table
     spans: Table
     members: Ints  # Boxes, span by span.
-    starts: Ints  # By square: where its spans begin in `listed`.
-    listed: Ints
+    squares: Table
+    listed: Ints  # Spans, square by square.
 
 
 @inlined
@@ -82,8 +90,8 @@ def outside_m(half_length_m: float, along: float, left: float) -> float:
 
 
 def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m: float) -> bool:
-    square = square_at(x, y)
-    for span in ground.spans[ground.listed[ground.starts[square] : ground.starts[square + 1]]]:
+    square = ground.squares[square_at(x, y)]
+    for span in ground.spans[ground.listed[square["first"] : square["end"]]]:
         if gap_to_span(span, x, y) < within_m:
             for box in ground.boxes[ground.members[span["first"] : span["end"]]]:
                 offset = in_frame_of(box, x - box["x"], y - box["y"])
@@ -156,7 +164,7 @@ def _span_of_each(city: City, boxes: Table) -> Ints:
     return np.asarray(np.unique(roots[link_of], return_inverse=True)[1])
 
 
-def _grid(spans: Table) -> tuple[Ints, Ints]:
+def _grid(spans: Table) -> tuple[Table, Ints]:
     west, east, south, north = (
         np.floor((spans[axis] + side * (spans[f"half_{axis}_m"] + SIGHT_M)) / _SQUARE_M).astype(int)
         for axis in "xy"
@@ -168,4 +176,12 @@ def _grid(spans: Table) -> tuple[Ints, Ints]:
     line, column = np.divmod(np.arange(len(span)) - (np.cumsum(counts) - counts)[span], wide[span])
     square = (south[span] + line) % _SQUARES * _SQUARES + (west[span] + column) % _SQUARES
     order = np.argsort(square, kind="stable")
-    return np.searchsorted(square[order], np.arange(_SQUARES * _SQUARES + 1)), span[order]
+    starts = np.searchsorted(square[order], np.arange(_SQUARES * _SQUARES + 1))
+    squares = np.zeros(_SQUARES * _SQUARES, SQUARE)
+    squares["first"], squares["end"], squares["clear_m"] = starts[:-1], starts[1:], SIGHT_M
+    near = (starts[1:] > starts[:-1]).reshape(_SQUARES, _SQUARES)
+    for _ in range(_FARTHEST_SQUARES):
+        for axis in (0, 1):
+            near = near | np.roll(near, 1, axis) | np.roll(near, -1, axis)
+        squares["clear_m"] += _SQUARE_M * ~near.ravel()
+    return squares, span[order]

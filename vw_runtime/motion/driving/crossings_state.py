@@ -5,10 +5,12 @@ import enum
 import attrs
 import numpy as np
 
+from vw_runtime.core.jit import Row, inlined
 from vw_runtime.core.tuning import Settings, setting
 
 AT_KERB = 2  # The bit of a body's `held` that crossings own.
 LOOK_EVERY_S = 0.1
+LOOKS_A_RETHINK = 4  # For someone who stands at a red light.
 JUMP_M = 1.0  # Nobody walks this far between two looks.
 STANDING_MPS = 0.3  # A slower vehicle is standing.
 
@@ -29,6 +31,7 @@ USE = np.dtype(  # By span. Most cells are the last look in which something was 
         ("occupied", "i8"),
         ("wanted", "i8"),
         ("queued_at", "i8"),
+        ("watched", "i8"),  # The next three were brought up to date.
         ("threatened", "i8"),  # A vehicle moved on it, or could not have stopped before it.
         ("blocked", "i8"),  # A vehicle stood on it.
         ("holding_up", "i8"),  # A vehicle stood before it, while it was in use.
@@ -36,24 +39,37 @@ USE = np.dtype(  # By span. Most cells are the last look in which something was 
         ("vehicles_turn_until", "i8"),
     ]
 )
-KERB = np.dtype(  # Row for row with the bodies.
+GLANCE = np.dtype(  # Row for row with the bodies: the little that each look reads of everyone.
     [
-        ("x", "f8"),  # Where it last looked,
+        ("x", "f8"),  # Where it last thought about crossings,
         ("y", "f8"),
-        ("clear_m", "f8"),  # and how far that was from any box. 0 while it waits or crosses.
+        ("slack_m", "f8"),  # how far it may go, any way, without doing so (0 at a red light),
+        ("free_m", "f8"),  # and how far toward the same target.
+        ("exposed", "i8"),  # On a crossing, or at the edge of one.
+        ("safe_until", "i8"),  # From vehicles.
+    ]
+)
+KERB = np.dtype(  # Row for row with the bodies: the rest.
+    [
+        ("target_x", "f8"),  # Where it was heading then.
+        ("target_y", "f8"),
         ("id", "i8"),  # Of the body that the rest is about.
         ("on", "i8"),  # 1 + the span that it is on, or 0.
         ("waits", "i8"),  # A `Wait`, or 0.
         ("waits_at", "i8"),  # A box.
         ("waits_since", "i8"),
-        # For keeping out of vehicles.
-        ("exposed", "i8"),  # On a crossing, or at the edge of one.
-        ("safe_until", "i8"),
+        # For going round a vehicle.
         ("round", "f8"),  # 1 anticlockwise, -1 clockwise.
         ("round_since", "i8"),
         ("round_last", "i8"),
     ]
 )
+
+
+@inlined
+def moved_since(body: Row, glance: Row) -> float:
+    """No less than the distance."""
+    return float(abs(body["x"] - glance["x"]) + abs(body["y"] - glance["y"]))
 
 
 @attrs.frozen

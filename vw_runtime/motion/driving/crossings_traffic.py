@@ -2,19 +2,15 @@
 
 from typing import NamedTuple
 
-from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
-from vw_runtime.motion.driving.crossings_map import (
-    SIGHT_M,
-    CrossingMap,
-    gap_to_span,
-    in_frame_of,
-    square_at,
-)
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined
+from vw_runtime.motion.driving.crossings_map import CrossingMap, gap_to_span, in_frame_of
 from vw_runtime.motion.driving.crossings_state import STANDING_MPS
 from vw_runtime.motion.driving.fleet import LANE, WHEEL
 
 _HELD_UP_WITHIN_M = 6.0
 _HOLD_UP_FORGOTTEN_S = 3.0
+_HOLD_UP_EVERY_LOOKS = 10
+_BEND_SHARE = 1.3  # The outside of a bend is longer than its road.
 _PULLING_OFF_LOOKS = 40  # A vehicle that stood on a span is not stopped again before it is off.
 _SHORT_M = 0.6  # One that is gathering speed needs this much more.
 _LANE_MIDDLE_M = 1.0  # A body counts as on a box if it comes this near to the lane's middle.
@@ -22,9 +18,18 @@ _BRUSH_M = 0.15  # One that reaches no farther in does not.
 
 
 class Sharing(NamedTuple):
+    """What stays the same from look to look."""
+
+    ground: CrossingMap
+    lanes: Table
+    crossings: Table
+    settings: Table  # Of one row.
+    dt: float  # Between looks.
     use: Table  # By span.
+    taken: Ints  # Spans that are used or wanted.
     in_use: Ints  # By box: `Conditions.crossing_in_use`.
     too_late: Ints  # By box: the last look in which a vehicle could not have stopped before it.
+    ways: Floats  # Scratch: lanes yet to be looked along, each with the distance to its start.
 
 
 @inlined
@@ -47,28 +52,17 @@ def _overlaps(box: Row, vehicle: Row, x: float, y: float, half_length_m: float) 
 
 
 @inlined
-def _mark_under(vehicle: Row, ahead_m: float, ground: CrossingMap, use: Table, now: int) -> None:
-    """The spans under a vehicle, and under the ground up to `ahead_m` before it."""
-    whole_m = vehicle["length_m"] + ahead_m
-    pieces = int(whole_m / SIGHT_M) + 1
-    half_m = whole_m / pieces / 2.0
-    for piece in range(pieces):
-        forward_m = (2 * piece + 1) * half_m - vehicle["length_m"] / 2.0
-        x = vehicle["x"] + vehicle["facing_x"] * forward_m
-        y = vehicle["y"] + vehicle["facing_y"] * forward_m
-        square = square_at(x, y)
-        for entry in range(ground.starts[square], ground.starts[square + 1]):
-            span = ground.spans[ground.listed[entry]]
-            if gap_to_span(span, x, y) > half_m + vehicle["width_m"] / 2.0:
-                continue
-            for member in range(span["first"], span["end"]):
-                box = ground.boxes[ground.members[member]]
-                if box["level"] == vehicle["level"] and _overlaps(box, vehicle, x, y, half_m):
-                    if abs(vehicle["speed"]) < STANDING_MPS:
-                        use[box["span"]]["blocked"] = now
-                    else:
-                        use[box["span"]]["threatened"] = now
-                    break
+def _is_under(vehicle: Row, ahead_m: float, ground: CrossingMap, span: Row) -> bool:
+    """Whether a span is under a vehicle, or under the ground up to `ahead_m` before it."""
+    x = vehicle["x"] + vehicle["facing_x"] * ahead_m / 2.0
+    y = vehicle["y"] + vehicle["facing_y"] * ahead_m / 2.0
+    half_m = (vehicle["length_m"] + ahead_m) / 2.0
+    if gap_to_span(span, x, y) <= half_m + vehicle["width_m"] / 2.0:
+        for member in range(span["first"], span["end"]):
+            box = ground.boxes[ground.members[member]]
+            if box["level"] == vehicle["level"] and _overlaps(box, vehicle, x, y, half_m):
+                return True
+    return False
 
 
 @inlined
@@ -80,59 +74,65 @@ def _note_hold_up(use: Row, settings: Row, now: int, dt: float) -> None:
         use["vehicles_turn_until"] = now + int(settings["vehicles_turn_s"] / dt)
 
 
-@lean_kernel
-def watch_traffic(
-    vehicles: Table,
-    lanes: Table,
-    crossings: Table,
-    ground: CrossingMap,
-    sharing: Sharing,
-    settings: Row,
-    ways: Floats,
-    now: int,
-    dt: float,
-) -> None:
-    """A walker cannot tell which way a vehicle will turn, so every way counts. `ways` is scratch:
-    lanes yet to be looked along, each with the distance to its start."""
+@inlined
+def _look_ahead(vehicle: Row, stop_m: float, span: int, sharing: Sharing, now: int) -> None:
+    """A walker cannot tell which way a vehicle will turn, so every way counts."""
+    ways, use = sharing.ways, sharing.use[span]
+    look_m = _HELD_UP_WITHIN_M if abs(vehicle["speed"]) < STANDING_MPS else stop_m
+    ways[0, 0], ways[0, 1], count = vehicle["lane"], -vehicle["at_m"], 1
+    while count:
+        count -= 1
+        lane, start_m = sharing.lanes[int(ways[count, 0])], ways[count, 1]
+        for box in range(lane["first_crossing"], lane["first_crossing"] + lane["crossing_count"]):
+            gap_m = start_m + sharing.crossings[box]["from_m"]
+            if 0.0 <= gap_m < look_m and sharing.ground.boxes[box]["span"] == span:
+                if gap_m < stop_m:
+                    use["threatened"] = sharing.too_late[box] = now
+                elif sharing.in_use[box] and not vehicle["held"]:
+                    _note_hold_up(use, sharing.settings[0], now, sharing.dt)
+        if start_m + lane["length_m"] < look_m:
+            for turn in range(min(lane["next_count"], len(ways) - count)):
+                ways[count, 0] = lane["first_next"] + turn
+                ways[count, 1] = start_m + lane["length_m"]
+                count += 1
+
+
+@helper
+def watch_traffic(vehicles: Table, sharing: Sharing, index: int, now: int) -> None:
+    """Notes what the vehicles mean for one span. Only those that matter now are watched."""
+    span, use = sharing.ground.spans[index], sharing.use[index]
+    if use["watched"] == now:
+        return
+    use["watched"], settings = now, sharing.settings[0]
     for row in range(len(vehicles)):
         vehicle = vehicles[row]
         speed = vehicle["speed"]
-        stop_m, standing = stopping_m(max(speed, 0.0), settings), abs(speed) < STANDING_MPS
-        on_lane = vehicle["guide"] == LANE and vehicle["lane"] >= 0
-        if on_lane or (vehicle["guide"] == WHEEL and not standing):
-            _mark_under(vehicle, 0.0 if on_lane else stop_m, ground, sharing.use, now)
-        if not on_lane:
+        stop_m = stopping_m(max(speed, 0.0), settings)
+        reach_m = vehicle["length_m"] + _BEND_SHARE * (stop_m + _HELD_UP_WITHIN_M)
+        if gap_to_span(span, vehicle["x"], vehicle["y"]) > reach_m:
             continue
-        stop_m += _SHORT_M if speed > 0.0 and vehicle["acceleration"] > 0.0 else 0.0
-        look_m = _HELD_UP_WITHIN_M if standing else stop_m
-        ways[0, 0], ways[0, 1], count = vehicle["lane"], -vehicle["at_m"], 1
-        while count:
-            count -= 1
-            lane, start_m = lanes[int(ways[count, 0])], ways[count, 1]
-            for box in range(
-                lane["first_crossing"], lane["first_crossing"] + lane["crossing_count"]
-            ):
-                gap_m = start_m + crossings[box]["from_m"]
-                if 0.0 <= gap_m < look_m:
-                    use = sharing.use[ground.boxes[box]["span"]]
-                    if gap_m < stop_m:
-                        use["threatened"] = sharing.too_late[box] = now
-                    elif sharing.in_use[box] and not vehicle["held"]:
-                        _note_hold_up(use, settings, now, dt)
-            if start_m + lane["length_m"] < look_m:
-                for turn in range(min(lane["next_count"], len(ways) - count)):
-                    ways[count, 0] = lane["first_next"] + turn
-                    ways[count, 1] = start_m + lane["length_m"]
-                    count += 1
+        on_lane = vehicle["guide"] == LANE and vehicle["lane"] >= 0
+        standing = abs(speed) < STANDING_MPS
+        counts = on_lane or (vehicle["guide"] == WHEEL and not standing)
+        if counts and _is_under(vehicle, 0.0 if on_lane else stop_m, sharing.ground, span):
+            if standing:
+                use["blocked"] = now
+            else:
+                use["threatened"] = now
+        if on_lane:
+            stop_m += _SHORT_M if speed > 0.0 and vehicle["acceleration"] > 0.0 else 0.0
+            _look_ahead(vehicle, stop_m, index, sharing, now)
 
 
 @inlined
-def tell_vehicles(ground: CrossingMap, sharing: Sharing, taken: Ints, count: int, now: int) -> int:
+def tell_vehicles(vehicles: Table, sharing: Sharing, count: int, now: int) -> int:
     """Write `in_use` for the spans in `taken`, and keep there those still taken. Someone who
     wants to cross is given each lane as soon as its vehicles can stop, so a stream yields too."""
-    kept = 0
+    kept, ground, taken = 0, sharing.ground, sharing.taken
     for index in range(count):
         span, use = ground.spans[taken[index]], sharing.use[taken[index]]
+        if (now + taken[index]) % _HOLD_UP_EVERY_LOOKS == 0:
+            watch_traffic(vehicles, sharing, taken[index], now)
         occupied, wanted = use["occupied"] == now, use["wanted"] == now
         pulling_off = use["threatened"] == now and now - use["blocked"] < _PULLING_OFF_LOOKS
         claims = wanted and use["blocked"] != now and not (use["blocked"] and pulling_off)
