@@ -166,7 +166,7 @@ def _crossings(city: City) -> shapely.STRtree:
     points = np.column_stack([nodes["x"], nodes["y"]])
     links = links[links["surface"] == Surface.CROSSING]
     ends = np.stack([points[links["start"]], points[links["end"]]], axis=1)
-    return shapely.STRtree(np.atleast_1d(shapely.linestrings(ends)))
+    return shapely.STRtree(np.asarray(shapely.linestrings(ends)))
 
 
 class _Streets:
