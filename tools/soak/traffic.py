@@ -1,6 +1,6 @@
 """Judges traffic from poses and the drawn map. It shares no code with the driving kernels.
 
-Only to tell when a stop line is passed does it read which lane a vehicle is on.
+It reads a vehicle's lane only to tell when it passes a stop line, and where any side is lawful.
 """
 
 from collections import Counter
@@ -89,7 +89,7 @@ class TrafficWarden:
         on_lane = np.flatnonzero((rows["guide"] == LANE) & (rows["speed"] > _MOVING_MPS))
         rows = rows[on_lane]
         in_junction = (lanes["junction"][rows["lane"]] >= 0) | (rows["at_m"] < rows["length_m"])
-        judged = on_lane[~in_junction]
+        judged = on_lane[~in_junction & (rows["pass_to_m"] == 0)]  # Not going round an obstacle.
         self.counts["vehicle seconds"] += len(vehicles)
         near_road, lawful = self._streets.judge(vehicles[judged])
         self.counts["vehicle seconds off the drawn road"] += int(np.count_nonzero(~near_road))

@@ -141,6 +141,9 @@ def test_someone_put_right_in_front_of_a_car_leaps_clear(street):
         sim.do("teleport", target="ann", to=[-0.7, -1.5])
         assert sim.world.get(Crossings).covers(sim.world, 0, -1.5, 0)
         assert not sim.world.get(Crossings).covers(sim.world, 0, -6, 0)
+        places = np.array([(0, -1.5, 0), (0, -6, 0), (0, 0, 1)], "f8,f8,i8")
+        places.dtype.names = "x", "y", "level"
+        assert sim.world.get(Crossings).clear_of(sim.world, places).tolist() == places[1:].tolist()
         *_, seen = watch(sim, 1)
         assert abs(seen["ann"]["y"] - seen["taxi"]["y"]) > 1
         assert sim.journal.find("walker.leapt", entity="ann", vehicle="taxi")

@@ -6,14 +6,14 @@ import numpy as np
 from vw_runtime.city.model import City
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
-from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_meetings
 from vw_runtime.motion.driving.crossings_glance import glance_at_all
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
-from vw_runtime.motion.driving.crossings_map import crossing_map, is_near_a_box
+from vw_runtime.motion.driving.crossings_map import crossing_map, mark_near_boxes
 from vw_runtime.motion.driving.crossings_state import (
     GLANCE,
     KERB,
@@ -147,8 +147,14 @@ class Crossings(System):
 
     def covers(self, world: World, x: float, y: float, level: int) -> bool:
         """Whether someone put here would be on a crossing, without having waited for it."""
-        within_m, sharing = world.get(CrossingSettings).stand_back_m, self._sharing
-        return sharing is not None and is_near_a_box(sharing.ground, x, y, level, within_m)
+        return bool(self._covered(world, np.array([(x, y, level)], np.float64))[0])
+
+    def clear_of(self, world: World, places: Table) -> Table:
+        """Those rows, of any table with `x`, `y` and `level`, that no crossing covers."""
+        points = np.empty((len(places), 3))
+        points[:, 0], points[:, 1], points[:, 2] = places["x"], places["y"], places["level"]
+        clear: Table = places[self._covered(world, points) == 0]
+        return clear
 
     def waiting(self, world: World) -> dict[str, Wait]:
         """Why each person at a kerb is waiting."""
@@ -158,6 +164,15 @@ class Crossings(System):
             (kerbs["waits"] > 0) & (kerbs["id"] == bodies.rows["id"][: len(kerbs)])
         )
         return {bodies.names[row]: Wait(kerbs["waits"][row]) for row in rows.tolist()}
+
+    def _covered(self, world: World, places: Floats) -> Ints:
+        covered, within_m = (
+            np.zeros(len(places), np.int64),
+            world.get(CrossingSettings).stand_back_m,
+        )
+        if self._sharing is not None:
+            mark_near_boxes(self._sharing.ground, places, within_m, covered)
+        return covered
 
     def _make_room(self, bodies: int) -> None:
         if missing := bodies - len(self.kerbs):

@@ -159,7 +159,9 @@ def keep_out_of_vehicles(
         speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
         moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
         ahead, left = _seen_from(vehicle, body["x"], body["y"])
-        front_m = _front_m(vehicle, settings)
+        # A kerb is off the lanes. Dodging where a turning vehicle points would lead onto one.
+        at_kerb = me["waits"] and not me["on"] and vehicle["guide"] == LANE
+        front_m = half_m if at_kerb else _front_m(vehicle, settings)
         gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, front_m, side_m)
         if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
             continue

@@ -179,6 +179,8 @@ def mind_kerbs(
                     if at_kerb or why:
                         count = _take(sharing, index, count, now)
                         use["wanted"] = now
+                    if at_kerb and not why:  # Let go: it has every lane, while all can still stop.
+                        use["occupied"] = now
                 if why:
                     use["queued_at"], brink_m = now, min(brink_m, entry_m)
                 if why > waits:

@@ -12,7 +12,7 @@ import numpy as np
 from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import LaneGraph
-from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined
+from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 
 HALF_WIDTH_M = 1.5  # Of a box: half a bus, and half a person.
 APRON_M = 2.0  # For someone who picks their own way, a box is this much longer at each end.
@@ -89,18 +89,20 @@ def outside_m(half_length_m: float, along: float, left: float) -> float:
     return float(max(abs(along) - half_length_m, abs(left) - HALF_WIDTH_M))
 
 
-def is_near_a_box(ground: CrossingMap, x: float, y: float, level: int, within_m: float) -> bool:
-    square = ground.squares[square_at(x, y)]
-    for span in ground.spans[ground.listed[square["first"] : square["end"]]]:
-        if gap_to_span(span, x, y) < within_m:
-            for box in ground.boxes[ground.members[span["first"] : span["end"]]]:
-                offset = in_frame_of(box, x - box["x"], y - box["y"])
-                if (
-                    box["level"] == level
-                    and outside_m(box["half_length_m"] + box["stray_m"], *offset) < within_m
-                ):
-                    return True
-    return False
+@lean_kernel
+def mark_near_boxes(ground: CrossingMap, places: Floats, within_m: float, near: Ints) -> None:
+    """Each place is an x, a y and a level. Aprons count."""
+    for index in range(len(places)):
+        x, y, level = places[index, 0], places[index, 1], places[index, 2]
+        square = ground.squares[square_at(x, y)]
+        for entry in range(square["first"], square["end"]):
+            span = ground.spans[ground.listed[entry]]
+            for member in range(span["first"], span["end"]):
+                box = ground.boxes[ground.members[member]]
+                along, left = in_frame_of(box, x - box["x"], y - box["y"])
+                off_m = outside_m(box["half_length_m"] + box["stray_m"] + APRON_M, along, left)
+                if box["level"] == level and off_m < within_m:
+                    near[index] = 1
 
 
 def lane_points(graph: LaneGraph, lanes: Ints, at_m: Floats) -> tuple[Floats, Floats, Ints]:
