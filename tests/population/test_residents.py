@@ -12,6 +12,7 @@ from soak.observer import PopObserver
 from tests.scenes import distance, place, simulate, tasks_started
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import NEAR, Bodies, Tier
+from vw_runtime.motion.driving.crossings import Crossings
 
 pytestmark = pytest.mark.rule("S2")
 EIGHT = datetime.datetime(2026, 6, 10, 8)
@@ -79,8 +80,9 @@ def test_a_faded_frame_wakes_the_whole_core_where_their_days_say():
     in_core = {name for name, at in out.items() if math.dist(at, (x, y)) < 100}
     assert len(in_core) > 10
     assert set(awake(sim)) <= in_core
-    for name in in_core - set(awake(sim)):  # Only for want of room to stand.
-        assert min(distance(sim, n, out[name]) for n in ["player", *awake(sim)]) < 3
+    for name in in_core - set(awake(sim)):  # Only on a crossing, or for want of room to stand.
+        crowded = min(distance(sim, n, out[name]) for n in ["player", *awake(sim)]) < 3
+        assert crowded or sim.world.get(Crossings).covers(sim.world, *out[name], 0)
     assert all(distance(sim, name, out[name]) < 1.5 for name in awake(sim))
 
 
