@@ -15,7 +15,12 @@ from vw_runtime.core.world import World
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.driving.conditions import DARK, GREEN, LIGHTS, Conditions
-from vw_runtime.motion.driving.signals_timing import TIMER, SignalSettings, set_lights
+from vw_runtime.motion.driving.signals_timing import (
+    SignalSettings,
+    end_green,
+    make_timers,
+    set_lights,
+)
 
 SIGNAL_EVENTS = (
     StoryEvent(
@@ -64,6 +69,7 @@ class Signals(System):
 
     _conditions: Conditions = derived()
     _timers: Table = derived()
+    _plans: Ints = derived()
     _durations: tuple[int, int, int] = derived()
     _lit_frame: int = derived(int)
 
@@ -98,9 +104,8 @@ class Signals(System):
         """The same arrays for the world's life, brought up to this frame."""
         if self._lit_frame != world.frame and len(self._timers):
             self._lit_frame = world.frame
-            set_lights(
-                self._timers, self._conditions.lights, *self._durations, world.frame, world.dt
-            )
+            lights = self._conditions.lights
+            set_lights(self._timers, self._plans, lights, *self._durations, world.frame, world.dt)
         return self._conditions
 
     def favour(self, world: World, junction: int, stages: int, least_green_s: float) -> bool:
@@ -108,27 +113,20 @@ class Signals(System):
         light = self.conditions(world).lights[junction]
         if light["aspect"] != GREEN or stages >> int(light["stage"]) & 1:
             return False
-        timer = self._timers[np.searchsorted(self._timers["junction"], junction)]
-        left = int(timer["change_frame"]) - world.frame
-        if self._durations[0] - left < world.clock.frames_in(least_green_s):
-            return False
-        self.restarted[junction] = timer["began_frame"] = int(timer["began_frame"]) - left
-        timer["change_frame"], self._lit_frame = world.frame, -1
-        return True
+        least = world.clock.frames_in(least_green_s)
+        moved = end_green(self._timers, junction, self._durations, least, world.frame)
+        self.restarted.update(moved[["junction", "began_frame"]].tolist())
+        self._lit_frame = -1
+        return len(moved) > 0
 
     def _set_timers(self, world: World) -> None:
         graph, stream = world.get(City).roads, world.draws.stream("signal offset")
         working = np.setdiff1d(_signalled(graph), self.dark).astype(np.int64)
-        self._timers, self._lit_frame = np.zeros(len(working), TIMER), -1
-        self._timers["junction"], self._timers["stages"] = (
-            working,
-            graph.junctions["stages"][working],
-        )
-        green, amber, all_red = self._durations
-        cycles = (self._timers["stages"] * (green + amber + all_red)).tolist()
+        self._timers, self._plans = make_timers(graph, working, world.get(SignalSettings))
+        self._lit_frame, whole = -1, sum(self._durations)
         self._timers["began_frame"] = [
-            self.restarted.get(junction, -(mix(stream, junction) % cycle))
-            for junction, cycle in zip(working.tolist(), cycles, strict=True)
+            self.restarted.get(junction, -(mix(stream, leader) % (slots * whole)))
+            for junction, leader, slots in self._timers[["junction", "leader", "slots"]].tolist()
         ]
         self._conditions.lights[self.dark] = (DARK, 0, 0.0)
 
