@@ -74,6 +74,10 @@ _THERE_M = 0.3
 def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
     """`turn` counts calls. Writes each row that has news, with its news, and says how many."""
     count, settings = 0, scene.settings
+    # All waits grow at once. If each grew in its turn, two could each find the other's the longer.
+    for row in range(len(scene.vehicles)):
+        if scene.vehicles[row]["is_waiting"]:
+            scene.vehicles[row]["waited_s"] += elapsed_s
     for row in range(len(scene.vehicles)):
         car = scene.vehicles[row]
         if car["guide"] != LANE or (car["tier"] == FAR and (turn + row) & 1):
@@ -93,7 +97,7 @@ def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
                 is_barred = car["braking_for"] == OBSTACLE and car["shift"] == 0
                 if (is_barred or car["shift"] > 0) and stood_s > settings["pass_after_s"]:
                     consider_passing(scene, row)
-        _look_ahead(scene, row, is_idle, since_s, (turn << _ROW_BITS) + row)
+        _look_ahead(scene, row, is_idle, (turn << _ROW_BITS) + row)
         period_s = settings["reroute_after_s"]
         is_due = not is_idle and int(car["stood_s"] / period_s) > int(stood_s / period_s)
         if is_due and car["braking_for"] in (NO_ROOM, OBSTACLE, JUNCTION_IN_USE):
@@ -139,13 +143,16 @@ def _follow(settings: Row, car: Row, free: float, gap_m: float, mark: Row) -> No
 
 
 @helper
-def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float, ticket: int) -> None:
+def _look_ahead(scene: Scene, row: int, is_idle: bool, ticket: int) -> None:
     """Goes along the path, lowering the acceleration for each thing that it meets."""
     car, path, settings, marks = scene.vehicles[row], scene.paths[row], scene.settings, scene.marks
     speed, braking, step = car["speed"], settings["braking"], car["here"]
     free = free_road(settings, car, wanted_speed(car, scene.lanes[car["lane"]]))
     look_m = stopping_m(speed, braking) + _LOOK_M + _LOOK_S * speed
     car["acceleration"], car["braking_for"], car["may_go_m"], car["wished"] = free, 0, look_m, 0
+    car["is_waiting"] = 0
+    if scene.lanes[car["lane"]]["source"] >= 0:
+        car["waited_s"] = 0.0
     if is_idle:
         _brake(car, -1.5 * braking, HELD if car["held"] else GOAL)
     if car["shift"] or scene.roads[scene.lanes[car["lane"]]["road"]]["lane_count"] > 1:
@@ -159,9 +166,7 @@ def _look_ahead(scene: Scene, row: int, is_idle: bool, since_s: float, ticket: i
         lane = scene.lanes[index]
         if step > car["here"]:
             if lane["source"] >= 0:
-                if not _may_enter(
-                    scene, row, step, start_m, is_barred, has_entered, since_s, ticket
-                ):
+                if not _may_enter(scene, row, step, start_m, is_barred, has_entered, ticket):
                     break
                 has_entered = True
             wanted = wanted_speed(car, lane)
@@ -209,7 +214,6 @@ def _may_enter(
     line_m: float,
     is_barred: bool,
     has_entered: bool,
-    since_s: float,
     ticket: int,
 ) -> bool:
     """Claims, keeps or gives up the turn at a step. Says whether to look on beyond its line."""
@@ -252,8 +256,7 @@ def _may_enter(
             _seek_another_way(car, MISSED_LANE)
         return True
     _stop(settings, car, wait_m, reason)
-    if speed < 2.0 and (car["wished"] or reason == LANE_CHANGE):
-        car["waited_s"] += since_s
+    car["is_waiting"] = speed < 2.0 and (car["wished"] > 0 or reason == LANE_CHANGE)
     if reason == ROAD_CLOSED and car["stood_s"] < 1.0:
         _seek_another_way(car, FOUND_CLOSED)
     return False

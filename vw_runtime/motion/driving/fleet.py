@@ -54,6 +54,7 @@ VEHICLE = np.dtype(
         ("braking_for", "i8"),
         ("stood_s", "f8"),
         ("waited_s", "f8"),  # For others, at a junction that was otherwise open to it.
+        ("is_waiting", "i8"),  # Whether that wait goes on, as of its last decision.
         ("lacks_room", "i8"),  # Where, beyond that junction; or 0.
         ("convoy", "i8"),  # How many, itself included, may still share the turn of one who waited.
         ("beside", "i8"),  # A second lane that it is partly on, while `shift` is not 0.

@@ -209,7 +209,9 @@ def grant(scene: Scene, row: int, first: int, last: int, ticket: int) -> None:
             scene.vehicles[behind["row"]]["convoy"] = convoy
     for step in range(first, last + 1):
         path[step]["ticket"] = ticket
-    car["cleared"], car["wished"], car["waited_s"], car["convoy"] = last, 0, 0.0, 0
+    car["cleared"], car["wished"], car["convoy"] = last, 0, 0
+    if car["speed"] >= _CRAWL_MPS:  # One that stands may yet lose the claim to an amber.
+        car["waited_s"] = 0.0
     mark_path(scene, row, first)
 
 

@@ -112,7 +112,7 @@ class Driving(System):
         cells.lane[row] = cells.wants_lane[row] = -1
         cells.here[row] = cells.cleared[row] = cells.planned[row] = cells.wished[row] = 0
         cells.route_first[row] = cells.route_end[row] = cells.wants_route[row] = 0
-        cells.shift[row] = cells.braking_for[row] = cells.convoy[row] = 0
+        cells.shift[row] = cells.braking_for[row] = cells.convoy[row] = cells.is_waiting[row] = 0
         cells.aside[row] = cells.pass_to_m[row] = cells.acceleration[row] = 0.0
         cells.stood_s[row] = cells.waited_s[row] = 0.0
         self.requests.pop(row, None)
