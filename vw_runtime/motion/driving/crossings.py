@@ -13,7 +13,7 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_meetings
 from vw_runtime.motion.driving.crossings_glance import glance_at_all
 from vw_runtime.motion.driving.crossings_kerb import mind_kerbs
-from vw_runtime.motion.driving.crossings_map import crossing_map, mark_near_boxes
+from vw_runtime.motion.driving.crossings_map import APRON_M, crossing_map, mark_near_boxes
 from vw_runtime.motion.driving.crossings_state import (
     GLANCE,
     KERB,
@@ -147,13 +147,13 @@ class Crossings(System):
 
     def covers(self, world: World, x: float, y: float, level: int) -> bool:
         """Whether someone put here would be on a crossing, without having waited for it."""
-        return bool(self._covered(world, np.array([(x, y, level)], np.float64))[0])
+        return bool(self._covered(world, np.array([(x, y, level)], np.float64), 0.0)[0])
 
     def clear_of(self, world: World, places: Table) -> Table:
-        """Those rows, of any table with `x`, `y` and `level`, that no crossing covers."""
+        """Those rows, of any table with `x`, `y` and `level`, clear of crossings and aprons."""
         points = np.empty((len(places), 3))
         points[:, 0], points[:, 1], points[:, 2] = places["x"], places["y"], places["level"]
-        clear: Table = places[self._covered(world, points) == 0]
+        clear: Table = places[self._covered(world, points, APRON_M) == 0]
         return clear
 
     def waiting(self, world: World) -> dict[str, Wait]:
@@ -165,13 +165,13 @@ class Crossings(System):
         )
         return {bodies.names[row]: Wait(kerbs["waits"][row]) for row in rows.tolist()}
 
-    def _covered(self, world: World, places: Floats) -> Ints:
+    def _covered(self, world: World, places: Floats, apron_m: float) -> Ints:
         covered, within_m = (
             np.zeros(len(places), np.int64),
             world.get(CrossingSettings).stand_back_m,
         )
         if self._sharing is not None:
-            mark_near_boxes(self._sharing.ground, places, within_m, covered)
+            mark_near_boxes(self._sharing.ground, places, within_m, apron_m, covered)
         return covered
 
     def _make_room(self, bodies: int) -> None:

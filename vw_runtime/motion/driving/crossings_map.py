@@ -90,8 +90,10 @@ def outside_m(half_length_m: float, along: float, left: float) -> float:
 
 
 @lean_kernel
-def mark_near_boxes(ground: CrossingMap, places: Floats, within_m: float, near: Ints) -> None:
-    """Each place is an x, a y and a level. Aprons count."""
+def mark_near_boxes(
+    ground: CrossingMap, places: Floats, within_m: float, apron_m: float, near: Ints
+) -> None:
+    """Each place is an x, a y and a level."""
     for index in range(len(places)):
         x, y, level = places[index, 0], places[index, 1], places[index, 2]
         square = ground.squares[square_at(x, y)]
@@ -100,7 +102,7 @@ def mark_near_boxes(ground: CrossingMap, places: Floats, within_m: float, near: 
             for member in range(span["first"], span["end"]):
                 box = ground.boxes[ground.members[member]]
                 along, left = in_frame_of(box, x - box["x"], y - box["y"])
-                off_m = outside_m(box["half_length_m"] + box["stray_m"] + APRON_M, along, left)
+                off_m = outside_m(box["half_length_m"] + box["stray_m"] + apron_m, along, left)
                 if box["level"] == level and off_m < within_m:
                     near[index] = 1
 
