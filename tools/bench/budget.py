@@ -9,10 +9,12 @@ from vw_runtime import InputError
 SLICE = "rush-hour"
 CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
+_ROADS = ("driving", "signals", "crossings", "traffic", "dispatch")
+_VEHICLES = ("transit", "passengers", "wheel", "cabins", "crashes", "wrecks")
 SHARES = {
     "walking and paths": (24, ("walking", "steering", "crowds", "errands")),
     "population, LOD, conversion": (16, ("population", "lod_manager", "converter", "residents")),
-    "traffic": (12, ("driving", "signals", "crossings", "traffic", "cells", "dispatch")),
+    "traffic": (12, (*_ROADS, *_VEHICLES)),
 }
 
 

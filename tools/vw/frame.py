@@ -1,10 +1,11 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-- control: commands; obstacles expire; cameras turn; cull and spawn; tiers; props; reflexes;
-  perception; then the brains that are due
-- pre-physics: crowds; errands' and other path searches
-- physics: walking on the graph; steering on the navmesh
-- post-physics: cameras follow; arrivals and doors; residents go in; old stimuli go
+- control: commands; obstacles expire; cameras turn; cull and spawn people, then traffic; tiers;
+  props; reflexes; perception; buses and trains; fields; signals; then the brains that are due
+- pre-physics: crowds; errands' and other path searches; passengers; kerbs
+- physics: trains; walking on the graph; steering on the navmesh; dodging vehicles; driving
+- post-physics: steered vehicles and their riders; cameras follow; arrivals and doors; residents go
+  in; old stimuli go; crashes and wrecks
 - post-pre-render: the far give up their entities
 - safe point: removals, additions, flag changes
 """
