@@ -16,6 +16,7 @@ from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity, create_person, start_routine, take_over
 from vw_runtime.motion.bodies import Bodies, Kind
+from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
@@ -117,7 +118,7 @@ class Spawn:
         self, ring: str, centre: tuple[float, float], inner_m: float, outer_m: float, attempts: int
     ) -> Table:
         world, city = self.world, self.world.get(City)
-        return draw_places(
+        places = draw_places(
             city.derived(spot_grid),
             city.graph.nodes,
             world.get(Ground).links,
@@ -127,6 +128,7 @@ class Spawn:
             world.draws.stream(f"spawn places/{ring}/{world.frame}"),
             attempts,
         )
+        return world.get(Crossings).clear_of(world, places)
 
     def _usable(self, places: Table, most: int, ring: str | None = None) -> list[np.void]:
         world, most = self.world, min(most, self.room)
