@@ -190,7 +190,8 @@ def test_a_baked_town_runs_as_the_town_does(cli, write_slice, tmp_path):
     (report,) = json_lines(cli("bake", "town", "-o", baked, "--picture", picture, "--json"))
     assert report["connected_share"] > 0.9
     assert picture.read_bytes().startswith(b"\x89PNG")
-    assert re.search(r"% connected\n.* in one piece\nfound\n", cli("bake", baked).out)
+    summary = r"% connected\n.* in one piece\n.* km to drive, .*\nfound\n"
+    assert re.search(summary, cli("bake", baked).out)
     runs = [cli("run", write_slice(SHOT), "--map", name, "--json") for name in ("town", baked)]
     assert json_lines(runs[0])[0]["digest"] == json_lines(runs[1])[0]["digest"]
 

@@ -180,7 +180,10 @@ def test_a_cull_leads_back_to_the_teleport_and_a_prop_says_why_it_is_a_dummy():
     assert sim.why_not(name, "entity.removed", at=0.4).verdict in ("in_range", "in_view")
     sim.run(0.5)
     arrivals = [r for r in sim.journal.find("entity.spawned", from_time=0.52) if r.reason != "door"]
-    assert {record.cause for record in arrivals} == {answer.chain[0].id}
+    occupants = [record for record in arrivals if record.reason == "vehicle_real"]
+    assert {r.cause for r in arrivals if r not in occupants} == {answer.chain[0].id}
+    tier_changes = [sim.journal.find(id=record.cause)[0] for record in occupants]
+    assert {record.cause for record in tier_changes} <= {answer.chain[0].id}
     removed = {record.entity for record in sim.journal.find("entity.removed")}
     sitter = next(r.entity for r in sim.journal.find("seat.freed") if r.entity in removed)
     assert sim.why(sitter).chain[-1].event == "entity.removed"
