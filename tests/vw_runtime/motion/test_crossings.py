@@ -102,6 +102,16 @@ def test_a_crowd_waits_on_red_but_those_who_flee_do_not(street):
         assert not walkers_have_green(sim)
 
 
+def test_a_stewarded_crowd_crosses_on_red(street):
+    tuning = {"signals.restart_s": 0, "crossings.stewarded": True}
+    with street("traffic_signals", actor("fan", 0, -5), tuning=tuning) as sim:
+        begin_the_vehicles_green(sim)
+        sim.do("evacuate", at=[0, -5], radius_m=4, exits=[[0, 5]])
+        sim.run(2)
+        assert place(sim, "fan")[1] > -ROAD_HALF_WIDTH_M
+        assert not walkers_have_green(sim)
+
+
 @pytest.mark.rule("T31")
 def test_a_walker_lets_pass_a_car_that_cannot_stop_and_the_next_gives_way(street):
     with street("marked", actor("ann", 0, -4.5)) as sim:

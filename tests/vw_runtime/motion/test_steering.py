@@ -118,7 +118,8 @@ def test_in_a_street_the_near_are_steered_keep_apart_and_keep_moving(city, real_
         rows = sim.world.get(Bodies).rows
         near = rows[(rows["kind"] > 0) & (rows["tier"] == 0)]
         steered.append(near["steered"].mean())
-        speeds.append(near["speed"][near["mode"] != Mode.STILL])  # Some sit on benches.
+        # Some sit on benches, and some wait at kerbs.
+        speeds.append(near["speed"][(near["mode"] != Mode.STILL) & (near["held"] == 0)])
         apart = np.hypot(near["x"] - near["x"][:, None], near["y"] - near["y"][:, None])
         gaps.append(np.sort(apart + 9 * (near["level"] != near["level"][:, None]))[:, 1])
     assert np.mean(steered) > 0.97

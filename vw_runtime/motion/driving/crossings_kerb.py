@@ -74,9 +74,9 @@ def _rule_against(crossing: Row, lights: Table, use: Row, last_start_s: float, n
 
 
 @inlined
-def _heeds_rules(body: Row, frame: int) -> bool:
-    flees = body["mode"] == AWAY or (body["mode"] == FLOW and body["alarmed_until"] > frame)
-    return not (flees or body["kind"] == PLAYER)
+def _heeds_rules(body: Row, settings: Row, frame: int) -> bool:
+    pours = body["mode"] == FLOW and (settings["stewarded"] or body["alarmed_until"] > frame)
+    return not (pours or body["mode"] == AWAY or body["kind"] == PLAYER)
 
 
 @inlined
@@ -170,7 +170,7 @@ def mind_kerbs(
                 if not (at_kerb or in_queue):
                     continue
                 why, in_road = 0, me["on"] > 0  # To stop in the road would block it.
-                if not in_road and _heeds_rules(body, frame):
+                if not in_road and _heeds_rules(body, sharing.settings[0], frame):
                     why = _rule_against(sharing.crossings[entered], lights, use, last_start_s, now)
                 if not why:
                     watch_traffic(vehicles, sharing, index, now)

@@ -80,6 +80,7 @@ class CrossingSettings(Settings):
         3.0, "The most, in m/s2, that a walker asks of a vehicle.", low=0.5, high=10
     )
     reaction_s: float = setting(0.3, "The time that a walker allows its driver.", high=5)
+    stewarded: bool = setting(False, "Whether released crowds cross whatever the lights show.")
     last_start_s: float = setting(
         6.0, "The last of a green, up to half, in which nobody starts across."
     )

@@ -29,7 +29,8 @@ class _Link(NamedTuple):
 
 def linked_plans(graph: LaneGraph, within_m: float) -> dict[int, tuple[int, Plan]]:
     """For each junction that is linked to another: the one that leads its group, and its plan."""
-    stages, links, found = graph.junctions["stages"].tolist(), _links(graph, within_m), {}
+    stages, links = graph.junctions["stages"].tolist(), _links(graph, within_m)
+    found: dict[int, tuple[int, Plan]] = {}
     for leader in sorted(links, key=lambda junction: (-stages[junction], junction)):
         if leader in found:
             continue

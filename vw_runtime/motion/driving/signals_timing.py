@@ -55,7 +55,8 @@ def end_green(
     moved &= least <= into < durations[0]
     timers["began_frame"][moved] -= durations[0] - into
     timers["change_frame"][moved] = frame
-    return timers[moved]
+    hurried: Table = timers[moved]
+    return hurried
 
 
 @lean_kernel
