@@ -123,7 +123,7 @@ class Signals(System):
         graph, stream = world.get(City).roads, world.draws.stream("signal offset")
         working = np.setdiff1d(_signalled(graph), self.dark).astype(np.int64)
         self._timers, self._plans = make_timers(graph, working, world.get(SignalSettings))
-        self._lit_frame, whole = -1, sum(self._durations)
+        self._lit_frame, whole = -1, sum(self._durations)  # portable: whole frames
         self._timers["began_frame"] = [
             self.restarted.get(junction, -(mix(stream, leader) % (slots * whole)))
             for junction, leader, slots in self._timers[["junction", "leader", "slots"]].tolist()

@@ -66,8 +66,9 @@ def _links(graph: LaneGraph, within_m: float) -> dict[int, list[_Link]]:
 def _shares(turns: Table, stages: int) -> list[int]:
     """A turn counts for its speed, which favours going straight on."""
     speeds = turns["limit_mps"].astype(np.int64)
-    green = [int(speeds @ (turns["green"] >> stage & 1)) for stage in range(stages)]
-    return [_WHOLE * each // max(int(speeds.sum()), 1) for each in green]
+    greens = [turns["green"] >> stage & 1 for stage in range(stages)]
+    total = max(int(speeds.sum()), 1)  # portable: whole numbers
+    return [_WHOLE * int(speeds @ green) // total for green in greens]  # portable: whole numbers
 
 
 def _choices(stages: int, slots: int) -> list[Plan]:
@@ -82,5 +83,6 @@ def _flow(links: list[_Link], plans: dict[int, Plan]) -> int:
     for link in links:
         if link.start in plans and link.end in plans:
             slots = zip(plans[link.start], plans[link.end], strict=True)
-            total += link.lanes * math.isqrt(sum(link.into[a] * link.out_of[b] for a, b in slots))
+            shares = [link.into[first] * link.out_of[second] for first, second in slots]
+            total += link.lanes * math.isqrt(sum(shares))  # portable: whole numbers
     return total

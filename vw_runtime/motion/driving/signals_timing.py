@@ -50,7 +50,7 @@ def end_green(
     """Ends the green of a slot that has had `least` frames, at a junction and at those in step
     with it. Gives their timers."""
     timer = timers[np.searchsorted(timers["junction"], junction)]
-    into = (frame - int(timer["began_frame"])) % sum(durations)
+    into = (frame - int(timer["began_frame"])) % sum(durations)  # portable: whole frames
     moved = (timers["leader"] == timer["leader"]) & (timers["began_frame"] == timer["began_frame"])
     moved &= least <= into < durations[0]
     timers["began_frame"][moved] -= durations[0] - into
