@@ -40,7 +40,7 @@ class Cells(System):
             self._lay_out(world)
 
     def fingerprint(self) -> object:
-        return self.stepped, self.materialised, self.ledger.tobytes()
+        return self.stepped, self.materialised, self.ledger
 
     @property
     def entered(self) -> int:

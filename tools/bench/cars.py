@@ -12,7 +12,8 @@ SETTLING_S, TIMED_S = 20, 30
 CARS_ALONE = {
     "population.hardware_throttle": 0,
     "props.spacing_m": 0,
-    "traffic.range_m": 700,
+    "traffic.range_m": 900,
+    "traffic.wanted_in_range": CARS // 2,  # For each unit of demand, which is over 2 then.
     "traffic.vehicles_per_km": 6,
     "traffic.most_driven": CARS + CARS // 10,
 }
