@@ -14,14 +14,24 @@ from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.following import (
     PORTAL_BRAKING,
     SHORT_M,
+    TIGHT_TURN_MPS,
     approach,
     crowding,
     free_road,
+    liveliness,
     stopping_m,
     wanted_speed,
 )
-from vw_runtime.motion.driving.junctions import chain_end, grant, hindrance, must_stop, rival
+from vw_runtime.motion.driving.junctions import (
+    chain_end,
+    grant,
+    hindrance,
+    is_sure_of_green,
+    must_stop,
+    rival,
+)
 from vw_runtime.motion.driving.marks import neighbours
+from vw_runtime.motion.driving.meetings import size_of
 from vw_runtime.motion.driving.paths import drop_passed, extend
 from vw_runtime.motion.driving.scene import (
     ARRIVED,
@@ -65,6 +75,7 @@ _CHANGE_EVERY = 6  # Decisions. Even, so that the far have their turn too.
 _LOOK_M, _LOOK_S = 30.0, 5.0  # Ahead, beyond the distance needed to stop.
 _CLAIM_M, _CLAIM_S = 4.0, 0.7  # Likewise.
 _GIVE_UP_LANE_M = 8.0
+_SHORT_ROAD_M = 30.0
 _STAND_OFF_M = 2.0  # More, behind an obstacle.
 _TOUCH_M = 0.2
 _THERE_M = 0.3
@@ -153,6 +164,8 @@ def _look_ahead(scene: Scene, row: int, is_idle: bool, ticket: int) -> None:
     car["is_waiting"] = 0
     if scene.lanes[car["lane"]]["source"] >= 0:
         car["waited_s"] = 0.0
+        if scene.lanes[car["lane"]]["limit_mps"] < TIGHT_TURN_MPS:
+            free = liveliness(settings, car)  # IDM's gaps would grow without end near the limit.
     if is_idle:
         _brake(car, -1.5 * braking, HELD if car["held"] else GOAL)
     if car["shift"] or scene.roads[scene.lanes[car["lane"]]["road"]]["lane_count"] > 1:
@@ -234,21 +247,25 @@ def _may_enter(
     if step > car["cleared"] + 1:
         return True
     is_due = wait_m < needed_m + _CLAIM_M + _CLAIM_S * speed
+    # Until it has the turn out of a short road, those behind it find no room there.
+    is_early = scene.lanes[source]["length_m"] < _SHORT_ROAD_M and is_sure_of_green(
+        scene, turn, line_m
+    )
     reason, last = NOTHING, step + 1
     if is_barred:
         reason = VEHICLE
     elif car["wants_route"]:
         reason = NO_ROUTE_YET
-    elif is_due and _is_sorting(scene, row, step, line_m, wait_m):
+    elif (is_due or is_early) and _is_sorting(scene, row, step, line_m, wait_m):
         reason = SIGNAL if must_stop(scene, turn, speed, line_m) else LANE_CHANGE
-    elif is_due or turn["conflict_count"]:
+    elif is_due or is_early or turn["conflict_count"]:
         last = chain_end(scene, row, step)
         reason = hindrance(scene, row, step, last, line_m)
         if reason in (NOTHING, NO_ROOM):
             car["wished"] = last
-            if is_due and reason == NOTHING:
+            if (is_due or is_early) and reason == NOTHING:
                 reason = rival(scene, row, step, last, line_m)
-    if not is_due:
+    if not is_due and not (is_early and reason == NOTHING):
         return True
     if reason == NOTHING:
         grant(scene, row, step, last, ticket)
@@ -312,22 +329,43 @@ def _mind_conflicts(scene: Scene, row: int, step: int, start_m: float, free: flo
     out of the way of earlier claims. Says whether it waits for one."""
     car, taken, waits = scene.vehicles[row], scene.paths[row][step], False
     turn = scene.lanes[taken["lane"]]
-    for each in range(turn["first_conflict"], turn["first_conflict"] + turn["conflict_count"]):
-        conflict = scene.conflicts[each]
-        index = scene.first_mark[conflict["other"]]
+    end = turn["first_conflict"] + turn["conflict_count"]
+    for each in range(turn["first_conflict"], end + 1):  # Lastly its own turn, which may fold back.
+        other = scene.conflicts[each]["other"] if each < end else taken["lane"]
+        index = scene.first_mark[other]
         while index:
             mark = scene.marks[index]
             index = mark["next"]
-            is_gone = mark["rear_m"] >= conflict["other_to_m"]
-            if is_gone or mark["kind"] == WISH or mark["row"] in (-1, row):
+            if mark["kind"] == WISH or mark["row"] in (-1, row):
                 continue
-            if scene.lanes[conflict["other"]]["source"] == turn["source"]:
-                if mark["kind"] > CLAIM and mark["front_m"] > -start_m:
+            size = size_of(car, scene.vehicles[mark["row"]])
+            meeting = scene.meetings[each, size] if each < end else scene.folds[other, size]
+            if mark["rear_m"] >= meeting["other_to_m"]:
+                continue
+            if scene.lanes[other]["source"] == turn["source"]:
+                if mark["front_m"] <= -start_m:
+                    continue
+                if mark["kind"] > CLAIM and each < end:
                     _follow(scene.settings, car, free, start_m + mark["rear_m"], mark)
+                if meeting["from_m"] < FAR_M:
+                    waits |= _keep_behind(scene.settings, car, free, start_m, meeting, mark)
             elif mark["ticket"] < taken["ticket"]:
-                _stop(scene.settings, car, start_m + conflict["from_m"], JUNCTION_IN_USE)
-                waits = True
+                waits |= _keep_behind(scene.settings, car, free, start_m, meeting, mark)
     return waits
+
+
+@helper
+def _keep_behind(
+    settings: Row, car: Row, free: float, start_m: float, meeting: Row, mark: Row
+) -> bool:
+    """Keeps off the ground that another has yet to sweep. Says whether it has to wait for that."""
+    clear_m = mark["rear_m"] - meeting["lead_m"]
+    if clear_m <= meeting["from_m"]:
+        _stop(settings, car, start_m + meeting["from_m"], JUNCTION_IN_USE)
+        return True
+    car["may_go_m"] = min(car["may_go_m"], max(start_m + clear_m, 0.0))
+    _follow(settings, car, free, start_m + clear_m + settings["standing_gap_m"] - SHORT_M, mark)
+    return False
 
 
 @helper
@@ -359,7 +397,9 @@ def _mind_crossings(scene: Scene, car: Row, lane: Row, start_m: float, queue_m: 
         )
         if scene.crossing_in_use[index] or would_block:
             reason = CROSSING if scene.crossing_in_use[index] else VEHICLE
-            _stop(scene.settings, car, ahead_m, reason)
+            # Brakes can do only so much for someone who steps out right in front.
+            least_m = stopping_m(car["speed"], scene.settings["hardest_braking"])
+            _stop(scene.settings, car, max(ahead_m, least_m + _TOUCH_M), reason)
             return True
     return False
 

@@ -6,6 +6,7 @@ from vw_runtime.core.jit import Row, helper
 
 REACH_S = 0.3  # To close on a braking curve. No decision is held for longer.
 PORTAL_BRAKING = 2.0  # Times the comfortable, with which one stops at the map's edge.
+TIGHT_TURN_MPS = 8.0
 SHORT_M = 0.6  # How far short of a line a vehicle stops.
 
 
@@ -20,7 +21,7 @@ def liveliness(settings: Row, car: Row) -> float:
 def wanted_speed(car: Row, lane: Row) -> float:
     """Nobody takes a tight turn faster than its limit."""
     speed: float = car["wanted_mps"] if car["wanted_mps"] > 0.0 else car["pace"] * lane["limit_mps"]
-    if lane["source"] >= 0 and lane["limit_mps"] < 8.0:
+    if lane["source"] >= 0 and lane["limit_mps"] < TIGHT_TURN_MPS:
         speed = min(speed, lane["limit_mps"])
     return max(min(speed, car["top_speed"]) if car["top_speed"] > 0.0 else speed, 0.1)
 

@@ -11,6 +11,7 @@ from vw_runtime.motion.driving.conditions import AMBER, DARK, GREEN
 from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.following import SHORT_M, liveliness, stopping_m
 from vw_runtime.motion.driving.marks import mark_path, neighbours
+from vw_runtime.motion.driving.meetings import size_of
 from vw_runtime.motion.driving.paths import extend
 from vw_runtime.motion.driving.scene import (
     BODY,
@@ -31,8 +32,9 @@ from vw_runtime.motion.driving.scene import (
 _SPARE_S = 0.6  # Of amber, in hand as the line is passed.
 _ON_THE_WAY, _ON_THE_RING, _AT_THE_END = 1, 2, 3  # Where a chain lacks room.
 _SURE_GREEN_S = 4.0
-_CRAWL_MPS = 1.0
+_CRAWL_MPS, _QUEUE_MPS = 1.0, 3.5
 _OVERLAP_S = 1.5
+_PULLING_AWAY = 0.5  # In m/s².
 _CONVOY_M = 20.0
 _CONVOY_S = 90.0  # The wait that a place in a convoy counts as.
 
@@ -53,6 +55,14 @@ def must_stop(scene: Scene, turn: Row, speed: float, distance_m: float) -> bool:
         braking = max(braking, 0.75 * scene.settings["hardest_braking"])
     can_stop = speed * speed <= 2.0 * braking * max(distance_m - SHORT_M / 2.0, 0.0)
     return bool(can_stop or distance_m > speed * light["left_s"])
+
+
+@helper
+def is_sure_of_green(scene: Scene, turn: Row, distance_m: float) -> bool:
+    """Even at the pace of a queue that is getting under way."""
+    light = scene.lights[turn["junction"]]
+    is_green = light["aspect"] == GREEN and turn["green"] >> light["stage"] & 1
+    return bool(is_green and light["left_s"] * _QUEUE_MPS > distance_m)
 
 
 @helper
@@ -176,22 +186,27 @@ def rival(scene: Scene, row: int, first: int, last: int, line_m: float) -> int:
                 index = mark["next"]
                 if mark["row"] < 0 or mark["row"] == row:
                     continue
+                size = size_of(scene.vehicles[row], scene.vehicles[mark["row"]])
+                meeting = scene.meetings[each, size]
+                if mark["rear_m"] >= meeting["other_to_m"]:
+                    continue
                 if mark["kind"] != WISH:
-                    if _is_in_the_way(scene, row, mark, conflict, line_m):
+                    if _is_in_the_way(scene, row, mark, meeting, line_m):
                         return JUNCTION_IN_USE
-                elif _defers(scene, row, mark, conflict, line_m):
+                elif _defers(scene, row, mark, meeting, conflict["gives_way"] != 0, line_m):
                     found = GIVING_WAY
         line_m += turn["length_m"]
     return found
 
 
 @helper
-def _is_in_the_way(scene: Scene, row: int, claim: Row, conflict: Row, turn_m: float) -> bool:
+def _is_in_the_way(scene: Scene, row: int, claim: Row, meeting: Row, turn_m: float) -> bool:
     """One that will be gone at about the time that the vehicle gets there is not."""
-    left_m = conflict["other_to_m"] - claim["rear_m"]
-    if left_m <= 0.0:
-        return False
-    arrival_s = _time_to(scene.settings, scene.vehicles[row], turn_m + conflict["from_m"])
+    other = scene.vehicles[claim["row"]]
+    left_m = min(meeting["other_to_m"], meeting["from_m"] + meeting["lead_m"]) - claim["rear_m"]
+    arrival_s = _time_to(scene.settings, scene.vehicles[row], turn_m + meeting["from_m"])
+    if other["acceleration"] > _PULLING_AWAY:
+        return _time_to(scene.settings, other, left_m) > arrival_s + _OVERLAP_S
     return bool(left_m > claim["speed"] * (arrival_s + _OVERLAP_S))
 
 
@@ -216,7 +231,9 @@ def grant(scene: Scene, row: int, first: int, last: int, ticket: int) -> None:
 
 
 @helper
-def _defers(scene: Scene, row: int, wish: Row, conflict: Row, turn_m: float) -> bool:
+def _defers(
+    scene: Scene, row: int, wish: Row, meeting: Row, gives_way: bool, turn_m: float
+) -> bool:
     car, other, settings = scene.vehicles[row], scene.vehicles[wish["row"]], scene.settings
     if other["lacks_room"]:
         return False
@@ -225,13 +242,14 @@ def _defers(scene: Scene, row: int, wish: Row, conflict: Row, turn_m: float) -> 
     is_senior = other_s > own_s or (other_s == own_s and wish["row"] < row)
     if max(own_s, other_s) > settings["patience_s"]:
         return bool(is_senior)
-    if not conflict["gives_way"]:
+    if not gives_way:
         return False
     if other["braking_for"] == GIVING_WAY and other["speed"] < _CRAWL_MPS:
         return bool(is_senior)  # Or else a circle of them would all wait for each other.
-    clear_s = _time_to(settings, car, turn_m + conflict["to_m"] + car["length_m"])
-    # The other needs the turn to be free by the time that it would have to brake for it.
-    free_m = -wish["front_m"] - stopping_m(other["speed"], settings["braking"])
+    clear_s = _time_to(settings, car, turn_m + meeting["to_m"] + car["length_m"])
+    # The other needs the place to be free by the time that it would have to brake for it.
+    free_m = meeting["other_from_m"] - wish["front_m"]
+    free_m -= stopping_m(other["speed"], settings["braking"])
     return bool(_time_to(settings, other, free_m) < clear_s + settings["gap_margin_s"])
 
 

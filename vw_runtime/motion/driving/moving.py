@@ -42,23 +42,23 @@ def move(
         while rear_m < 0.0 and step > 0:
             step -= 1
             rear_m += lanes[paths[row, step]["lane"]]["length_m"]
-        x, y, level = _point(lanes, points, car["lane"], car["at_m"])
+        x, y, level = point_on(lanes, points, car["lane"], car["at_m"])
         rear_lane = paths[row, step]["lane"]
-        rear_x, rear_y, rear_level = _point(lanes, points, rear_lane, rear_m)
+        rear_x, rear_y, rear_level = point_on(lanes, points, rear_lane, rear_m)
         if level != rear_level:  # Its level is its middle's.
             middle_m = car["at_m"] - car["length_m"] / 2.0
             level = (
-                _point(lanes, points, car["lane"], middle_m)[2] if middle_m >= 0.0 else rear_level
+                point_on(lanes, points, car["lane"], middle_m)[2] if middle_m >= 0.0 else rear_level
             )
         if car["shift"]:
             own_m, other_m = lanes[car["lane"]]["length_m"], lanes[car["beside"]]["length_m"]
             zero_m, scale = (other_m, -other_m / own_m) if car["pass_to_m"] > 0.0 else (0.0, 1.0)
             front_lag = _REAR_LAG if car["shift"] < 0 else 0.0
             share = _eased(car["aside"], front_lag)
-            to_x, to_y, _ = _point(lanes, points, car["beside"], zero_m + scale * car["at_m"])
+            to_x, to_y, _ = point_on(lanes, points, car["beside"], zero_m + scale * car["at_m"])
             x, y = x + (to_x - x) * share, y + (to_y - y) * share
             share = _eased(car["aside"], _REAR_LAG - front_lag)
-            to_x, to_y, _ = _point(lanes, points, car["beside"], zero_m + scale * rear_m)
+            to_x, to_y, _ = point_on(lanes, points, car["beside"], zero_m + scale * rear_m)
             rear_x, rear_y = rear_x + (to_x - rear_x) * share, rear_y + (to_y - rear_y) * share
         chord_m = length(x - rear_x, y - rear_y)
         if chord_m > 1e-6:
@@ -76,7 +76,7 @@ def _eased(aside: float, lag: float) -> float:
 
 
 @helper
-def _point(lanes: Table, points: Table, lane: int, at_m: float) -> tuple[float, float, int]:
+def point_on(lanes: Table, points: Table, lane: int, at_m: float) -> tuple[float, float, int]:
     """Beyond a lane's ends, its line is carried straight on."""
     low = lanes[lane]["first_point"]
     high = low + lanes[lane]["point_count"] - 1

@@ -59,6 +59,16 @@ STRETCH = np.dtype(  # Row for row with the lanes.
         ("tightest_m", "f8"),  # The least radius of its bends.
     ]
 )
+MEETING = np.dtype(  # Of a turn with another. With no meeting, `other_to_m` is far behind.
+    [
+        # Where one waits for the other. Turns out of one lane have this only where they fold back.
+        ("from_m", "f8"),
+        ("to_m", "f8"),
+        ("other_from_m", "f8"),
+        ("other_to_m", "f8"),
+        ("lead_m", "f8"),  # It may go past `from_m` while the other's tail is this much further on.
+    ]
+)
 
 
 class Scene(NamedTuple):
@@ -73,6 +83,8 @@ class Scene(NamedTuple):
     points: Table
     conflicts: Table
     crossings: Table
+    meetings: Table
+    folds: Table
     stretches: Table
     radii_m: Floats  # By point.
     lights: Table

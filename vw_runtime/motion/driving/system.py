@@ -22,6 +22,7 @@ from vw_runtime.motion.driving.following import REACH_S
 from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.layout import bend_radii, lane_grid, nearest_lane, stretches
 from vw_runtime.motion.driving.marks import DISC, survey
+from vw_runtime.motion.driving.meetings import find_meetings
 from vw_runtime.motion.driving.moving import move
 from vw_runtime.motion.driving.placing import find_safe_speeds
 from vw_runtime.motion.driving.routing import Router
@@ -361,6 +362,7 @@ class Driving(System):
             marks,
             first_mark,
             *self._graph,
+            *city.derived(find_meetings),
             city.derived(stretches),
             city.derived(bend_radii),
             *world.get(Signals).conditions(world),
