@@ -3,7 +3,7 @@
 import pytest
 
 import vw
-from soak.__main__ import main, soak
+from soak.__main__ import Plan, main, soak
 from soak.invariants import Invariants
 from tests.scenes import actor, sketch
 
@@ -13,8 +13,9 @@ from tests.scenes import actor, sketch
 def test_a_minute_of_walking_spinning_driving_and_teleports_breaks_nothing(city, real_data):
     scene = vw.load_slice("rush-hour", map=city if city == "town" else real_data(city))
     with vw.Simulation(scene) as sim:
-        assert soak(sim, minutes=1) == []
+        assert soak(sim, Plan(minutes=1)) == []
         assert len(sim.journal.find("entity.removed")) > 500
+        assert sim.journal.find("vehicle.entered", entity="player", vehicle="tourer")
 
 
 def test_a_resumed_soak_ends_as_an_unbroken_one_does(tmp_path, capsys):
@@ -35,7 +36,7 @@ def test_a_bad_minute_is_not_saved_and_ends_a_soak_unless_it_is_to_keep_going(
     monkeypatch.setattr(Invariants, "check", lambda self: setattr(self, "broken", ["broken"]))
     monkeypatch.setattr("soak.tour.direct", lambda sim: None)
     with sketch() as sim:
-        assert soak(sim, 2, tmp_path / "saved", keep_going) == ["broken"]
+        assert soak(sim, Plan(2), tmp_path / "saved", keep_going) == ["broken"]
         assert sim.time == 60 * minutes
     assert "0 leaps; 0 vehicles lifted" in capsys.readouterr().err
     assert not (tmp_path / "saved").exists()

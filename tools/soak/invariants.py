@@ -4,12 +4,22 @@ import numpy as np
 
 import vw
 from population.census import Census
+from population.traffic.cells import Cells
 from soak.observer import PopObserver
 from soak.traffic import TrafficWarden
 from vw_runtime import Record
 from vw_runtime.entities.views import ACTIVITIES, KINDS, TIERS
+from vw_runtime.motion.bodies import AMBIENT
+from vw_runtime.motion.driving.fleet import Fleet
 
 _FLIP_FLOP_S = 1.0
+
+
+def ambient_vehicles(sim: vw.Simulation) -> int:
+    """Counted in the cells and on the lanes, and not taken from the traffic's ledger."""
+    rows = sim.world.get(Fleet).rows
+    awake = np.count_nonzero((rows["id"] != 0) & (rows["owner"] == AMBIENT))
+    return sim.world.get(Cells).vehicles + int(awake)
 
 
 class Invariants:
@@ -47,12 +57,17 @@ class Invariants:
         lifted = self._sim.world.get(Census).vehicles_lifted - self._lifted_before
         counts = [*sorted(self.warden.counts.items()), ("leaps", self._leaps)]
         told = "".join(f"{count:,} {what}; " for what, count in counts)
-        stand_s = self.warden.longest_stand_s
-        return f"{told}{lifted:,} vehicles lifted; the longest stand was {stand_s:.0f} s"
+        stand_s, top_mps = self.warden.longest_stand_s, self.warden.players_top_mps
+        told += f"{lifted:,} vehicles lifted; the longest stand was {stand_s:.0f} s; "
+        return f"{told}the player drove at up to {top_mps:.0f} m/s"
 
     def _hear(self, record: Record) -> None:
         if record.event == "walker.leapt":
             self._leaps += 1
+        elif record.event == "command.refused":
+            self._report(f"refused: {record.reason}")
+        elif record.event == "traffic.counted" and record.reason != "balanced":
+            self._report("the ledger of vehicles does not balance")
         elif record.event == "entity.removed":
             self._changed.pop(record.entity, None)
             if not record.reason:

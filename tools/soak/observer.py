@@ -7,12 +7,15 @@ import shapely
 
 import vw
 from vw_runtime import Record
-from vw_runtime.entities.views import KINDS, Camera, raw_poses
+from vw_runtime.core.jit import Table
+from vw_runtime.entities.views import ACTIVITIES, KINDS, Camera, nameless_poses, names_of
 
 _AT_A_DOOR_M = 2.0
 _WAY_THROUGH_DOOR = {"appeared": "out", "vanished": "in"}
 _BY_VEHICLE = {"appeared": "vehicle.left", "vanished": "vehicle.entered"}
 _AT_A_VEHICLE_M = 5.0  # Beyond half its length.
+_PLAYER, _VEHICLE = KINDS.index("player"), KINDS.index("vehicle")
+_DRIVE, _RIDE = ACTIVITIES.index("drive"), ACTIVITIES.index("ride")
 
 
 class PopObserver:
@@ -31,27 +34,38 @@ class PopObserver:
         self._fastest_mps = fastest_mps  # For a vehicle, beyond its own speed.
         self._walls = shapely.STRtree(sim.city.footprints())
         self._used_doors: list[Record] = []  # Vehicles' too.
-        self.poses, self.names = raw_poses(sim.world)
+        self.poses = _outdoors(sim)
+        self.names = np.array(names_of(sim.world, self.poses), object)
         sim.journal.subscribe(self._hear)
 
     def look(self) -> None:
         before, names_before = self.poses, self.names
-        self.poses, self.names = now, names = raw_poses(self.sim.world)
+        self.poses = now = _outdoors(self.sim)
         if len(before) == len(now) and np.array_equal(before["id"], now["id"]):
-            old = new = np.arange(len(now))
+            every = slice(None)
+            self._note_all("jumped", now, self.names, self._jumped(before, every, every))
         else:
             _, old, new = np.intersect1d(before["id"], now["id"], True, True)
-        steps = np.hypot(now["x"][new] - before["x"][old], now["y"][new] - before["y"][old])
-        allowed_mps = np.maximum(now["speed"][new], before["speed"][old]) + self._fastest_mps
-        allowed_mps[now["kind"][new] != KINDS.index("vehicle")] = self._fastest_mps
-        for what, poses, called, changed in (
-            ("appeared", now, names, np.delete(np.arange(len(now)), new)),
-            ("vanished", before, names_before, np.delete(np.arange(len(before)), old)),
-            ("jumped", now, names, new[steps > allowed_mps * self.sim.world.dt]),
-        ):
-            for index in changed[poses["kind"][changed] != KINDS.index("player")].tolist():
-                self._note(what, called[index], float(poses["x"][index]), float(poses["y"][index]))
+            came, went = _others(len(now), new), _others(len(before), old)
+            self.names = np.empty(len(now), object)  # Looking all up would cost most of a frame.
+            self.names[new] = names_before[old]
+            self.names[came] = names_of(self.sim.world, now[came])
+            self._note_all("appeared", now, self.names, came)
+            self._note_all("vanished", before, names_before, went)
+            self._note_all("jumped", now, self.names, new[self._jumped(before, old, new)])
         self._used_doors.clear()
+
+    def _jumped(self, before: Table, old: Table | slice, new: Table | slice) -> Table:
+        now = self.poses
+        east, north = now["x"][new] - before["x"][old], now["y"][new] - before["y"][old]
+        own_mps = np.maximum(now["speed"][new], before["speed"][old])
+        allowed_mps = own_mps * (now["kind"][new] == _VEHICLE) + self._fastest_mps
+        return np.flatnonzero(east**2 + north**2 > (allowed_mps * self.sim.world.dt) ** 2)
+
+    def _note_all(self, what: str, poses: Table, names: Table, changed: Table) -> None:
+        for index in changed.tolist():
+            if poses["kind"][index] != _PLAYER:
+                self._note(what, names[index], float(poses["x"][index]), float(poses["y"][index]))
 
     def _hear(self, record: Record) -> None:
         if record.event in ("door.used", *_BY_VEHICLE.values()):
@@ -83,7 +97,7 @@ class PopObserver:
         for record in self._used_doors:
             told = (record.entity, record.event) == (name, _BY_VEHICLE.get(what))
             if told and record.fields["vehicle"] in self.names:
-                pose = self.poses[self.names.index(record.fields["vehicle"])]
+                pose = self.poses[self.names.tolist().index(record.fields["vehicle"])]
                 return bool(
                     math.dist((x, y), (pose["x"], pose["y"]))
                     <= pose["length"] / 2 + _AT_A_VEHICLE_M
@@ -98,3 +112,16 @@ class PopObserver:
             return False
         ray = shapely.LineString([(camera.x, camera.y), (x, y)])
         return not len(self._walls.query(ray, predicate="intersects"))
+
+
+def _outdoors(sim: vw.Simulation) -> Table:
+    """The poses of all but riders, who are judged as they get in and out."""
+    poses = nameless_poses(sim.world, with_far=True)
+    is_riding = (poses["activity"] == _DRIVE) | (poses["activity"] == _RIDE)
+    return poses.take(np.flatnonzero(~is_riding)) if is_riding.any() else poses
+
+
+def _others(count: int, these: Table) -> Table:
+    is_other = np.ones(count, bool)
+    is_other[these] = False
+    return np.flatnonzero(is_other)

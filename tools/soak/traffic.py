@@ -12,6 +12,7 @@ import vw
 from vw_runtime.city.model import City, Floats, Surface, Table
 from vw_runtime.city.roads.model import SIGNALS
 from vw_runtime.entities.views import KINDS
+from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.conditions import AMBER, DARK, GREEN
 from vw_runtime.motion.driving.fleet import LANE, Fleet
 from vw_runtime.motion.driving.signals import Signals
@@ -25,6 +26,7 @@ _OVER_THE_LINE_M = 0.5
 _BESIDE_ROAD_M = 3.0
 _HARDEST_MPS2 = 10.0
 _GRIDLOCK_S = 300.0
+_AT_SPEED_MPS = 25.0
 
 
 class TrafficWarden:
@@ -34,6 +36,7 @@ class TrafficWarden:
         self.offences: list[str] = []
         self.counts: Counter[str] = Counter()  # Of what was looked at, and of lesser faults.
         self.longest_stand_s = 0.0
+        self.players_top_mps = 0.0  # In a vehicle.
         self._sim = sim
         self._streets = _Streets(sim.city)
         self._crossings = _crossings(sim.city)
@@ -41,17 +44,19 @@ class TrafficWarden:
         self._moved_s: dict[int, float] = {}
         self._reported: set[tuple[str, ...]] = set()
 
-    def look(self, poses: Table, names: list[str]) -> None:
+    def look(self, poses: Table, names: Table | list[str]) -> None:
         frame, hz = self._sim.frame, self._sim.world.clock.hz
         self._watch_lights_and_speeds()
         if frame % _TOUCH_EVERY and frame % hz:
             return
         indices = np.flatnonzero(poses["kind"] == KINDS.index("vehicle"))
-        vehicles, called = poses[indices], [names[index] for index in indices.tolist()]
+        if not len(indices):
+            return
+        vehicles, called = poses.take(indices), [names[index] for index in indices.tolist()]
         for first, second in overlapping(vehicles):
             self._report("overlap", vehicles[first], called[first], called[second])
         people = np.flatnonzero(poses["kind"] == KINDS.index("ped"))
-        for vehicle, person in struck(vehicles, poses[people]):
+        for vehicle, person in struck(vehicles, poses.take(people)):
             self._note_struck(poses[people[person]], called[vehicle], names[people[person]])
         if frame % hz == 0:
             self._watch_sides(vehicles, called)
@@ -65,6 +70,7 @@ class TrafficWarden:
         jolted = np.abs(now["speed"] - before["speed"]) > _HARDEST_MPS2 * world.dt
         for row in np.flatnonzero(same & jolted).tolist():
             self._report("jolt in speed", now[row], fleet.names[row])
+        self._note_tier_changes(int(np.count_nonzero(same & (now["tier"] != before["tier"]))))
         for row in np.flatnonzero(same & (now["lane"] != before["lane"])).tolist():
             turn = graph.lanes[now["lane"][row]]
             if turn["junction"] >= 0 and graph.junctions["control"][turn["junction"]] == SIGNALS:
@@ -74,6 +80,19 @@ class TrafficWarden:
                 if light["aspect"] != DARK and not may_go:
                     self._report("red light run", now[row], fleet.names[row])
         self._before = fleet.rows.view(np.uint8).copy().view(before.dtype)
+
+    def _note_tier_changes(self, count: int) -> None:
+        """Their speeds were judged with all the rest. This says how hard a test that was."""
+        if not count:
+            return
+        self.counts["vehicle tier changes"] += count
+        bodies = self._sim.world.get(Bodies)
+        for row in [bodies.row_of.get(camera.name) for camera in self._sim.cameras]:
+            if row is not None and bodies.cells.riding[row]:
+                self.players_top_mps = max(self.players_top_mps, bodies.cells.speed[row])
+                self.counts["vehicle tier changes at speed"] += count * (
+                    bodies.cells.speed[row] > _AT_SPEED_MPS
+                )
 
     def _note_struck(self, pose: Table, vehicle: str, person: str) -> None:
         place = shapely.Point(float(pose["x"]), float(pose["y"]))
