@@ -77,6 +77,10 @@ class Network:
         first, count = self._spans[way].tolist()
         return self._points[first : first + count]
 
+    def is_through(self, way: int) -> bool:
+        """Whether there is a choice of ways at both its ends."""
+        return len(self._before[way]) > 1 and len(self._after[way]) > 1
+
     def berths(self, stop: Stop) -> list[Berth]:
         if stop not in self._berths:
             best: dict[int, Berth] = {}

@@ -1,13 +1,15 @@
-"""The generated town's two lines: a train between its stations, and a bus across its centre."""
+"""The generated town's two lines between its stations: a train, and a bus by its centre."""
 
 import itertools
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from vw_runtime.city.model import City
 from vw_runtime.city.transit.feed import DAY_S, Journey, Mode, Stop, Visit
 from vw_runtime.city.transit.laying import unwound
-from vw_runtime.city.transit.network import Network, road_network
+from vw_runtime.city.transit.network import Network, cheapest, road_network
 from vw_runtime.core.maths import length
 
 _FIRST_S, _LAST_S = 6 * 3600, 23 * 3600
@@ -16,7 +18,7 @@ _BUS_MPS, _TRAIN_MPS = 5.5, 12.0
 _BUS_CALL_S, _TRAIN_CALL_S = 20, 40
 _BETWEEN_STOPS_M = 130.0
 _SHORTEST_ROAD_M = 40.0
-_LEAD_M = 115.0  # From where the street ends to the first stop, so that a bus can appear unseen.
+_CORNER_M = 15.0  # From a station's stop to the corner by the station.
 _KERB_M = 3.0
 _CENTRE = "Town Centre"
 
@@ -49,26 +51,29 @@ def _whole(seconds: float) -> int:
 
 
 def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterator[Visit]:
-    """Stops are halfway along roads, and named after them, but for the central one."""
-    waypoints = [_nearest_road(city, x, y) for x, y in (start[1:], city.start, end[1:])]
-    if not all(waypoints) or (chain := network.through([*filter(None, waypoints)])) is None:
+    """Stops are halfway along roads and named after them, but for the stations' and the centre."""
+    waypoints = [_kerbs_near(city, network, x, y) for x, y in (start[1:], city.start, end[1:])]
+    if not (chains := [*filter(None, map(network.through, itertools.product(*waypoints)))]):
         return
-    links = unwound(chain)
+    links = unwound(cheapest(chains))
     ways = [links[0].berth.way, *(way for link in links for way in link.ways)]
     lengths_m = [network.lengths_m[way] for way in ways]
-    whole_m = math.fsum(lengths_m)
-    middles = [
-        (way, end_m - own_m / 2)
+    sites = [
+        (way, end_m - own_m)
         for way, own_m, end_m in zip(ways, lengths_m, itertools.accumulate(lengths_m), strict=True)
-        if own_m >= _SHORTEST_ROAD_M and _LEAD_M <= end_m - own_m / 2 <= whole_m - _LEAD_M
+        if own_m >= _SHORTEST_ROAD_M and not network.line(way)["level"].any()
     ]
-    if len(middles) < 2:
+    if len(sites) < 2:
         return
-    kerbs = {along_m: _at_kerb(city, network, way) for way, along_m in middles}
+    own_ms = [network.lengths_m[way] / 2 for way, _ in sites]
+    own_ms[0], own_ms[-1] = _CORNER_M, network.lengths_m[sites[-1][0]] - _CORNER_M
+    way_at, kerbs = {}, {}
+    for (way, from_m), own_m in zip(sites, own_ms, strict=True):
+        way_at[from_m + own_m], kerbs[from_m + own_m] = way, _at_kerb(city, network, way, own_m)
     x, y = city.start
     central_m = min(kerbs, key=lambda at_m: length(kerbs[at_m][0] - x, kerbs[at_m][1] - y))
-    names = {central_m: _CENTRE}
-    for way, along_m in (middles[0], middles[-1], *middles):
+    names = {min(kerbs): start.name, max(kerbs): end.name, central_m: _CENTRE}
+    for along_m, way in way_at.items():
         street = int(city.roads.roads["name"][way])
         is_spaced = min(abs(along_m - other_m) for other_m in names) >= _BETWEEN_STOPS_M
         if is_spaced and street >= 0 and city.road_names[street] not in names.values():
@@ -80,19 +85,24 @@ def _bus_visits(city: City, network: Network, start: Stop, end: Stop) -> Iterato
         at_s, last_m = at_s + _BUS_CALL_S, along_m
 
 
-def _nearest_road(city: City, x: float, y: float) -> Stop | None:
-    """The middle of the nearest road that is more than a back street."""
+def _kerbs_near(city: City, network: Network, x: float, y: float) -> list[Stop]:
+    """On each side of the nearest road that can take a stop: no back street, and no dead end."""
     roads = city.roads.roads
-    lanes = city.roads.lanes[roads["first_lane"][(roads["main"] != 0) & (roads["rank"] >= 2)]]
-    middles = city.roads.points[lanes["first_point"] + lanes["point_count"] // 2].tolist()
-    stops = (Stop("", middle[0], middle[1]) for middle in middles)
-    return min(stops, key=lambda stop: length(stop.x - x, stop.y - y), default=None)
+    is_fit = (roads["main"] != 0) & (roads["rank"] >= 2) & (roads["length_m"] >= _SHORTEST_ROAD_M)
+    kerbs = {
+        way: Stop("", *_at_kerb(city, network, way, network.lengths_m[way] / 2))
+        for way in np.flatnonzero(is_fit).tolist()
+    }
+    if not (through := [*filter(network.is_through, kerbs)]):
+        return []
+    nearest = min(through, key=lambda way: length(kerbs[way].x - x, kerbs[way].y - y))
+    return [kerbs[way] for way in (nearest, int(roads["back"][nearest])) if way in kerbs]
 
 
-def _at_kerb(city: City, network: Network, way: int) -> tuple[float, float]:
-    middle_m, steps = network.lengths_m[way] / 2, itertools.pairwise(network.line(way).tolist())
-    (x0, y0, from_m, _), (x1, y1, to_m, _) = next(s for s in steps if s[1][2] >= middle_m)
-    share = (middle_m - from_m) / (to_m - from_m)
+def _at_kerb(city: City, network: Network, way: int, at_m: float) -> tuple[float, float]:
+    steps = itertools.pairwise(network.line(way).tolist())
+    (x0, y0, from_m, _), (x1, y1, to_m, _) = next(s for s in steps if s[1][2] >= at_m)
+    share = (at_m - from_m) / (to_m - from_m)
     left = (_KERB_M if city.drive_on == "left" else -_KERB_M) / length(x1 - x0, y1 - y0)
     x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
     return x - (y1 - y0) * left, y + (x1 - x0) * left

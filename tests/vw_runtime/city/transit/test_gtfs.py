@@ -179,5 +179,7 @@ def test_the_town_has_a_bus_and_a_train_each_way_and_a_last_bus():
     assert (
         sorted(c.mode for c in timetable.courses if not c.bodiless) == ["bus"] * 2 + ["train"] * 2
     )
-    assert len({course.headsign for course in timetable.courses}) == 4
+    ends = {(c.mode, c.calls[0].stop, c.calls[-1].stop) for c in timetable.courses}
+    assert len(ends) == 4
+    assert {stop for _, *stops in ends for stop in stops} == {"North Station", "South Station"}
     assert max(trip.departs_s[0] for trip in timetable.trips) == 23 * 3600
