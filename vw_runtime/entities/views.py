@@ -12,7 +12,7 @@ from vw_runtime.entities.animals import FIRST_ANIMAL_ID, animals
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
-from vw_runtime.motion.bodies import FAR, FREE, NEAR, Bodies, Kind, Tier
+from vw_runtime.motion.bodies import FAR, FREE, NEAR, SCRIPT, Bodies, Kind, Tier
 from vw_runtime.motion.driving.fleet import Fleet
 
 KINDS = (*(kind.name.lower() for kind in Kind), "prop", "animal", "vehicle")
@@ -57,7 +57,7 @@ def raw_poses(world: World) -> tuple[Table, list[str]]:
 
 
 def nameless_poses(world: World, *, with_far: bool) -> Table:
-    """People, then props, vehicles and animals."""
+    """People, then props, vehicles and animals. Of riders, only the script-owned."""
     bodies, props = world.get(Bodies), world.get(Props)
     vehicles = world.get(Fleet).rows
     table = np.empty(len(bodies.rows) + props.count + len(vehicles), RAW_POSE)
@@ -88,11 +88,13 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
     count = 0
     for row in range(len(bodies)):
         body = bodies[row]
-        if body["kind"] != FREE and not body["riding"] and (with_far or body["tier"] != FAR):
+        is_hidden = body["kind"] == FREE or (body["riding"] != 0 and body["owner"] != SCRIPT)
+        if not is_hidden and (with_far or body["tier"] != FAR):
             pose = table[count]
             pose["index"] = row
             pose["id"], pose["kind"], pose["tier"] = body["id"], body["kind"], body["tier"]
-            pose["representation"], pose["activity"] = REAL, body["activity"]
+            pose["representation"] = REAL
+            pose["activity"] = body["routine"] if body["riding"] else body["activity"]
             pose["x"], pose["y"], pose["level"] = body["x"], body["y"], body["level"]
             pose["heading"] = _degrees(body["facing_x"], body["facing_y"])
             pose["speed"], pose["length"], pose["width"] = body["speed"], 0.0, 0.0

@@ -30,7 +30,7 @@ def scene_of(title: str, moment: Moment, named: Container[str]) -> Scene:
     groups = [(pose, _group(pose, named)) for pose in moment.poses if pose.words["kind"] != "prop"]
     fleeing = sum(group == "fleeing" for _, group in groups)
     people = sum(group not in ("animal", "vehicle") for _, group in groups)
-    caption = f"{title} at {moment.time:.1f} s: {people:,} people"
+    caption = f"{title} at {moment.time:.1f} s: {people:,} {'person' if people == 1 else 'people'}"
     return Scene(
         caption=caption + (f", {fleeing:,} fleeing" if fleeing else ""),
         people=[_figure(pose, group, named) for pose, group in groups],

@@ -36,7 +36,8 @@ export function drawInspector(state) {
 
 function poseRows({ kind, tier, representation, activity, speed, x, y, level }) {
   const rows = [["is", kind === "prop" ? `${representation} prop` : `${kind}, ${tier} tier`]];
-  if (kind !== "prop") rows.push(["doing", `${activity === "none" ? "nothing" : spaced(activity)}, ${speed.toFixed(1)} m/s`]);
+  if (kind === "vehicle") rows.push(["speed", `${speed.toFixed(1)} m/s`]);
+  else if (kind !== "prop") rows.push(["doing", `${activity === "none" ? "nothing" : spaced(activity)}, ${speed.toFixed(1)} m/s`]);
   return [...rows, ["at", `${x.toFixed(1)}, ${y.toFixed(1)}${level ? `, level ${level}` : ""}`]];
 }
 
