@@ -30,9 +30,13 @@ from vw_runtime import Record
 from vw_runtime.core.tuning import Tuning
 
 _MOST_CHECKPOINTS = 12
-_NUMBERED_NAME = re.compile(r".+-\d+")  # Such as ped-12: whoever happened to be spawned there.
+_NUMBERED_NAME = re.compile(r".+-\d+(-driver)?")  # As ped-12: whoever happened to be spawned there.
 # How the runtime keeps up with a scene, which any change of motion shifts.
-_BOOKKEEPING = ("lod.", "population.", "spawn.", "tile.", "interior.", "crowd.progress")
+_BOOKKEEPING = (
+    *("lod.", "population.", "spawn.", "tile.", "interior.", "crowd.progress"),
+    *("traffic.counted", "route.changed", "vehicle.delayed"),
+    *("transit.favoured", "transit.unembodied"),
+)
 _GAIT_TREES = ("movement", "motion")
 
 
