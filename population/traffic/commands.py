@@ -15,6 +15,7 @@ from vw_runtime import Command, RefusalError, StoryEvent, Where, World
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE
 from vw_runtime.core.maths import length
+from vw_runtime.core.records import Link
 from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import locate
 from vw_runtime.navigation.ground import Ground
@@ -29,7 +30,7 @@ QUEUE_MEASURED = StoryEvent(
     ("vehicles", "awake", "before", "length_m", "x", "y"),
     reasons=("first", "longer", "same", "shorter"),
     says="{vehicles} vehicles were queued",
-    follows=("command.received",),
+    follows=(Link("command.received", {"command": ("measure_queue",)}, anyone=True),),
 )
 
 

@@ -7,10 +7,11 @@ import numpy.typing as npt
 from vw_runtime.core.entity import System
 from vw_runtime.core.errors import InputError, unknown_name
 from vw_runtime.core.jit import Table
-from vw_runtime.core.records import Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.fields.kinds import PATCH, Field, FieldKind, sample
 
+_ENDING = ("restore_power", "drain", "power_cut", "flood")  # The last two may be timed.
 FIELD_EVENTS = (
     StoryEvent(
         "field.changed",
@@ -19,7 +20,7 @@ FIELD_EVENTS = (
         reasons=(),
         choices={"field": Named(FieldKind.category)},
         says="{field} became {becomes} within {radius_m} m of [{x}, {y}]",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": ("power_cut", "flood")}, anyone=True),),
     ),
     StoryEvent(
         "field.restored",
@@ -28,7 +29,7 @@ FIELD_EVENTS = (
         reasons=("expired", "command"),
         choices={"field": Named(FieldKind.category)},
         says="the change to {field} within {radius_m} m of [{x}, {y}] ended",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": _ENDING}, anyone=True),),
     ),
 )
 _FOR_EVER = 1 << 62

@@ -10,7 +10,7 @@ from vw_runtime.core.decisions import compared
 from vw_runtime.core.draws import mix
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Ints, Row, Table
-from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
 from vw_runtime.fields.system import Fields
@@ -29,7 +29,7 @@ SIGNAL_EVENTS = (
         ("junction", "x", "y"),
         reasons=("no_power",),
         says="the signals at junction {junction} went dark",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": ("power_cut",)}, anyone=True),),
     ),
     StoryEvent(
         "signals.restored",
@@ -37,7 +37,9 @@ SIGNAL_EVENTS = (
         ("junction", "x", "y"),
         reasons=("power_back",),
         says="the signals at junction {junction} came back on",
-        follows=("command.received",),
+        follows=(
+            Link("command.received", {"command": ("power_cut", "restore_power")}, anyone=True),
+        ),
     ),
     StoryEvent(
         "road.closed",
@@ -45,7 +47,7 @@ SIGNAL_EVENTS = (
         ("road", "x", "y"),
         reasons=("flooded",),
         says="road {road} was closed",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": ("flood",)}, anyone=True),),
     ),
     StoryEvent(
         "road.reopened",
@@ -53,7 +55,7 @@ SIGNAL_EVENTS = (
         ("road",),
         reasons=("drained",),
         says="road {road} was opened again",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": ("flood", "drain")}, anyone=True),),
     ),
 )
 
