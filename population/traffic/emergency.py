@@ -28,7 +28,7 @@ EMERGENCY_EVENTS = (
         reasons=("met", "expired"),
         choices={"service": get_args(Service)},
         says="a call for {service} was answered",
-        follows=("command.received",),
+        follows=(Link("command.received", {"command": ("request_vehicle",)}, anyone=True),),
     ),
     StoryEvent(
         "dispatch.ended",
@@ -65,8 +65,6 @@ def request_vehicle(
 
 @attrs.define(eq=False)
 class Dispatch(System):
-    runs_before = "lod_manager"
-
     calls: list[Call] = attrs.Factory(list)
     on_their_way: dict[str, Call] = attrs.Factory(dict)  # Whose `cause` is then their answer.
     last_number: int = 0

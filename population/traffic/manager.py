@@ -40,8 +40,6 @@ TRAFFIC_COUNTED = StoryEvent(
 
 @attrs.define(eq=False)
 class Traffic(System):
-    runs_before = "lod_manager"
-
     demand_scale: float = 1.0  # A script's.
     demand: float = 0.0  # Of the hour and the profile.
     classes: LinkClasses = attrs.Factory(LinkClasses)

@@ -28,8 +28,6 @@ _ON_ANOTHER_ERRAND = (Activity.WALK_TO, Activity.WANDER, Activity.SIT)
 
 @attrs.define(eq=False)
 class Passengers(System):
-    runs_before = "walking"
-
     by_name: dict[str, Passenger] = attrs.Factory(dict)
 
     def fingerprint(self) -> object:

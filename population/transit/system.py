@@ -23,8 +23,6 @@ _FASTEST_CLOSING_MPS = 80.0  # Of a player and a trip.
 
 @attrs.define(eq=False)
 class Transit(System):
-    runs_before = "walking"
-
     runs: dict[str, Run] = attrs.Factory(dict)
     started: int = 0  # How many of the timetable's trips have set out.
     told: list[int] = attrs.Factory(list)  # The courses that were said to have no vehicles.

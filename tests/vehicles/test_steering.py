@@ -15,7 +15,7 @@ def test_the_player_walks_to_a_car_drives_it_and_gets_out():
     assert sim.until("vehicle.entered", within=8).fields["seat"] == "driver"
     sim.do("steer", throttle=1)
     sim.run(seconds=1)
-    assert sim.poses()["name"].tolist() == ["car"]
+    assert pose(sim, "player")[["x", "activity"]].item() == (pose(sim, "car")["x"], "drive")
     assert (sim.camera.x, sim.camera.y) == (pose(sim, "car")["x"], 0)
     assert refusal(sim, "leave_vehicle") == "vehicle_moving"
     sim.do("drive", throttle=0, brake=1)
@@ -154,3 +154,23 @@ def test_the_inspector_says_who_is_in_a_vehicle_and_how_fast_it_goes():
         "speed": "4 m/s",
         "steering": "0 degrees",
     }
+
+
+@pytest.mark.rule("T50")
+def test_a_vehicle_is_not_set_down_on_another_or_in_its_path():
+    sim = at_the_wheel(car("beside", 0, 2), car("behind", -4.6, 0))
+    assert refusal(sim, "add_vehicle", name="across", at=[0, -3], facing=90) == "no_room"
+    assert refusal(sim, "teleport", target="beside", to=[4, 1]) == "no_room"
+    assert pose(sim, "beside")[["x", "y"]].item() == (0, 2)
+    sim.do("steer", throttle=1)
+    sim.run(seconds=2)
+    just_ahead = [float(pose(sim, "car")["x"]) + 5.5, 0]
+    assert refusal(sim, "add_vehicle", name="ahead", at=just_ahead) == "no_room"
+
+
+@pytest.mark.rule("L1")
+def test_the_tier_that_a_vehicle_is_added_with_is_forced_through_the_manager():
+    sim = sketch(car("car", 6, 0, tier="mid"))
+    sim.run(seconds=1)
+    changes = sim.journal.find("lod.changed", entity="car")
+    assert [(each.reason, each.fields["tier"]) for each in changes] == [("forced", "mid")]

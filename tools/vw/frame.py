@@ -41,39 +41,79 @@ from population.manager import Population
 from population.requests import SpawnRequests
 from population.residents.manager import Residents
 from population.scenario_points import ScenarioPoints
+from population.traffic.boundary import Boundary
+from population.traffic.cells import Cells
+from population.traffic.emergency import Dispatch
+from population.traffic.manager import Traffic
+from population.transit.passengers import Passengers
+from population.transit.system import Transit
 from population.zones import Zones
 from vw_runtime import Registry
 from vw_runtime.entities.arrivals import Arrivals
+from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.crashes import Crashes
+from vw_runtime.entities.parking import Parking
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
+from vw_runtime.entities.wrecks import Wrecks
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.signals import Signals
+from vw_runtime.motion.driving.system import Driving
+from vw_runtime.motion.driving.wheel import Wheel
 from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
-_STATE_WITHOUT_HOOKS = (Bodies, Fleet, Props, Reservations, Census, CrowdSource, Bridge, Pathfinder)
-_POPULATION_STATE = (PedPool, ScenarioPoints, SpawnRequests, Zones)
+_STATE_WITHOUT_HOOKS = (
+    *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
+    *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
+)
 _IN_FRAME_ORDER = (
     Ground,
+    Wheel,
+    Cabins,
     Cameras,
     Population,
+    Traffic,
+    Dispatch,
     LodManager,
     Converter,
     Reflexes,
     Perception,
     Crowds,
     Errands,
+    Transit,
+    Passengers,
     Walking,
     Steering,
     Arrivals,
     Residents,
     Stimuli,
+    Fields,
+    Signals,
+    Crossings,
+    Crashes,
+    Wrecks,
+    Driving,
+)
+_TYPES_AND_DATA = (
+    vw_runtime.entities.registration,
+    population.registration,
+    population.conversion.registration,
+    ai.registration,
+    vw_runtime.motion.driving.signals_registration,
+    population.traffic.registration,
+    population.transit.registration,
+    vw_runtime.entities.vehicle_registration,
+    vw_runtime.motion.driving.registration,
 )
 _IN_DISPLAY_ORDER = (
     population.display,
@@ -92,16 +132,9 @@ _IN_DISPLAY_ORDER = (
 def standard_registry() -> Registry:
     """A new registry that holds everything built in. Add your own types to it."""
     registry = Registry()
-    registry.add(*_STATE_WITHOUT_HOOKS, *_POPULATION_STATE, *_IN_FRAME_ORDER)
-    vw_runtime.entities.registration.register(registry)
-    population.registration.register(registry)
-    population.conversion.registration.register(registry)
-    ai.registration.register(registry)
-    vw_runtime.motion.driving.signals_registration.register(registry)
-    population.traffic.registration.register(registry)
-    population.transit.registration.register(registry)
-    vw_runtime.entities.vehicle_registration.register(registry)
-    vw_runtime.motion.driving.registration.register(registry)
+    registry.add(*_STATE_WITHOUT_HOOKS, *_IN_FRAME_ORDER)
+    for module in _TYPES_AND_DATA:
+        module.register(registry)
     for module in _IN_DISPLAY_ORDER:
         registry.add(*module.DISPLAY)
     return registry

@@ -27,8 +27,6 @@ class Cabin:
 class Cabins(System):
     """Carries riders along, after vehicles have moved and before cameras follow."""
 
-    runs_before = "cameras"
-
     by_row: dict[int, Cabin] = attrs.Factory(dict)  # Rows of the fleet.
     vehicle_of: dict[int, int] = attrs.Factory(dict)  # By a rider's row of the bodies.
 

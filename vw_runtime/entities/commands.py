@@ -16,7 +16,7 @@ from vw_runtime.entities.people import remove_person, take_over
 from vw_runtime.entities.places import is_known, locate
 from vw_runtime.entities.props import Props
 from vw_runtime.entities.stimuli import raise_stimulus
-from vw_runtime.entities.vehicle_commands import teleport_vehicle
+from vw_runtime.entities.vehicle_places import teleport_vehicle
 from vw_runtime.entities.vehicles import remove_vehicle
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet

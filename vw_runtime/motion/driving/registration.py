@@ -5,8 +5,7 @@ from vw_runtime.motion.driving.display import DISPLAY
 from vw_runtime.motion.driving.events import DRIVING_EVENTS
 from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.settings import DrivingSettings
-from vw_runtime.motion.driving.system import Driving
 
 
 def register(registry: Registry) -> None:
-    registry.add(Driving, DrivingSettings, Itineraries, *DRIVING_EVENTS, *DISPLAY)
+    registry.add(DrivingSettings, Itineraries, *DRIVING_EVENTS, *DISPLAY)

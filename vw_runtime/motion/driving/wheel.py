@@ -38,8 +38,6 @@ class Impact:
 class Wheel(System):
     """It runs once `Driving` has moved the vehicles on lanes."""
 
-    runs_before = "cameras"
-
     steered: Table = attrs.Factory(lambda: np.zeros(0, STEERED))
     off_lane: dict[int, None] = attrs.Factory(dict)  # The rows that their own controls guide.
     ground_version: int = 0
