@@ -6,6 +6,7 @@ import shapely
 from tests import lane_checks as checks
 from tests.roads import RoadMap, circle, crossroads, ring, roundabout, straight
 from vw_runtime.city.bake import bake
+from vw_runtime.city.bake.lanes.walkers import Zebras
 from vw_runtime.city.loading import load_map, load_town
 from vw_runtime.city.roads.model import NONE, PORTAL, ROUNDABOUT, SIGNALS
 from vw_runtime.city.roads.sides import usual_side
@@ -189,6 +190,16 @@ def test_a_signalled_crossing_in_mid_block_has_a_stage_for_walkers_alone():
     signalled = graph.crossings[graph.crossings["junction"] != NONE]
     assert graph.junctions[["control", "stages"]][signalled["junction"][0]].item() == (SIGNALS, 2)
     assert (set(graph.lanes["green"][signalled["lane"]]), set(signalled["green"])) == ({1}, {2})
+
+
+def test_a_hairpin_that_passes_over_one_link_twice_has_two_crossings():
+    zebras = Zebras.of(straight(crossing="traffic_signals").city().graph)
+    link = int(np.flatnonzero(zebras.marked)[0])
+    a, b = (complex(*xy) for xy in shapely.get_coordinates(zebras.lines[link]))
+    out = (a + b) / 2 + (b - a) / abs(b - a) * (np.arange(-8, 9) * 1j - 1)
+    hairpin = np.concatenate([out, out[::-1] + (b - a) / abs(b - a) * 2])
+    found = zebras.across([hairpin], [np.zeros(len(hairpin), np.int64)])
+    assert [(first, last) for _, zebra, first, last in found if zebra == link] == [(8, 8), (25, 25)]
 
 
 def test_a_dead_end_has_a_u_turn_and_a_one_way_trap_is_left_out():

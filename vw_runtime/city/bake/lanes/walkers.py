@@ -1,6 +1,7 @@
 """Where the pavement graph crosses lanes, and when signals let walkers go."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
@@ -20,6 +21,7 @@ from vw_runtime.city.roads.model import CROSSING, NONE, SIGNALS
 _HALF_CAR_M = 0.9
 _ALONGSIDE = 10  # Stations. A path that is this long beside a lane does not cross it.
 _BODY_M = 0.3
+_AS_NEAR_M = 0.8
 _WITH_JUNCTION = 22  # Stations from a node, within which a crossing obeys its signals.
 _STOP_LINE = 3
 
@@ -52,7 +54,7 @@ class Zebras:
         return cls(links, lines, every["level"][links], half_m, marked, whole)
 
     def across(self, paths: list[Path], levels: list[Ints]) -> list[tuple[int, int, int, int]]:
-        """Each path that a link crosses, the link's place here, and the first and last station."""
+        """For each time a path crosses a link: their places, and the first and last station."""
         lines = curves.lines_along(paths)
         reach_m = self.half_m + _HALF_CAR_M
         pairs = np.array(meeting(lines, self.lines, reach_m.max(initial=0.0)))
@@ -62,14 +64,27 @@ class Zebras:
         for (path, zebra), (a, b) in zip(pairs.T.tolist(), tips.tolist(), strict=True):
             local = (paths[path] - a) * curves.unit(b - a).conjugate()
             away_m = np.abs(local - np.minimum(np.maximum(local.real, 0), abs(b - a)))
-            near = (away_m < away_m.min() + 0.8).nonzero()[0].tolist()
-            around = levels[path][max(0, near[0] - BUS_M // 2) : near[-1] + BUS_M // 2 + 1]
-            least = away_m.argmin()
-            beyond = least in (0, len(away_m) - 1) and away_m[least] > self.half_m[zebra]
-            alongside = not self.marked[zebra] and len(near) > _ALONGSIDE
-            if self.levels[zebra] in around.tolist() and not (beyond or alongside):
-                found.append((path, zebra, near[0], near[-1]))
+            for near in _passes(away_m, reach_m[zebra]):
+                around = levels[path][max(0, near[0] - BUS_M // 2) : near[-1] + BUS_M // 2 + 1]
+                least = near[away_m[near].argmin()]
+                beyond = least in (0, len(away_m) - 1) and away_m[least] > self.half_m[zebra]
+                alongside = not self.marked[zebra] and len(near) > _ALONGSIDE
+                if self.levels[zebra] in around.tolist() and not (beyond or alongside):
+                    found.append((path, zebra, near[0], near[-1]))
         return found
+
+
+def _passes(away_m: Floats, reach_m: float) -> Iterator[list[int]]:
+    """The nearest stations of each approach to a link. A hairpin may cross one link twice."""
+    for within in _runs((away_m < max(reach_m, away_m.min() + _AS_NEAR_M)).nonzero()[0]):
+        own_m = away_m[within]
+        yield from (run.tolist() for run in _runs(within[own_m < own_m.min() + _AS_NEAR_M]))
+
+
+def _runs(stations: Ints) -> list[Ints]:
+    if stations[-1] - stations[0] < len(stations):
+        return [stations]
+    return np.split(stations, np.flatnonzero(np.diff(stations) > 1) + 1)
 
 
 def stop_before_crossings(layout: Layout, arms: list[Arm], zebras: Zebras) -> None:
