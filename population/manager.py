@@ -70,24 +70,29 @@ class Population(System):
     points: list[ControlPoint] = derived(list)
     keyholes: Table = derived()
     abrupt: bool = derived(bool)  # A camera is faded or a player has gone: no time for batches.
+    _every: int = derived(int)  # Frames between cycles.
 
     def attach(self, world: World) -> None:
+        self._every = world.clock.frames_in(world.get(PopulationSettings).cycle_s)
         world.registry.find(DensityProfile.category, world.get(PopulationSettings).profile)
 
     def fingerprint(self) -> object:
         return [self.overdrawn, *self.stock.found.values()]
 
     def control(self, world: World) -> None:
-        settings, row_of = world.get(PopulationSettings), world.get(Bodies).row_of
-        rigs = [rig for rig in world.get(Cameras).rigs if rig.name in row_of]
-        faded = [rig.is_faded(world.frame) for rig in rigs]
-        gate = self._pass_gate(world, settings, has_focus=bool(rigs))
-        due = world.frame % world.clock.frames_in(settings.cycle_s) == 0
-        self.points, self.abrupt = [], any(faded) or len(rigs) < self.players
-        self.players = len(rigs)
-        if rigs and (due or self.abrupt or self.direction is not self.direction.lasting()):
+        settings, bodies, frame = world.get(PopulationSettings), world.get(Bodies), world.frame
+        players = faded = riding = 0
+        for rig in world.get(Cameras).rigs:
+            if (row := bodies.row_of.get(rig.name)) is not None:
+                players, faded = players + 1, faded + rig.is_faded(frame)
+                riding += bodies.cells.riding[row] != 0
+        gate = self._pass_gate(world, settings, has_focus=players > 0)
+        self.points, self.abrupt = [], faded > 0 or players < self.players
+        self.players, lasting = players, self.direction.lasting()
+        if players and (frame % self._every == 0 or self.abrupt or self.direction is not lasting):
             self._cycle(world, settings, gate)
-        self._upkeep(world, faded)
+        self.direction = lasting
+        self._upkeep(world, players - riding, all_faded=0 < faded == players)
 
     def note_direction(self, world: World, cause: int | None) -> None:
         after = world.clock.frames_in(world.get(MoveSettings).cause_for_s)
@@ -222,14 +227,12 @@ class Population(System):
             far_m = float(self.keyholes["in_view_outer_m"][spawn.own])
             spawn.find_places(outer, settings.core_radius_m, far_m, attempts)
 
-    def _upkeep(self, world: World, faded: list[bool]) -> None:
-        census, row_of = world.get(Census), world.get(Bodies).row_of
-        requests = world.get(SpawnRequests)
+    def _upkeep(self, world: World, players_on_foot: int, *, all_faded: bool) -> None:
+        census, requests = world.get(Census), world.get(SpawnRequests)
         requests.upkeep(world)
-        riders, rigs = world.get(Cabins).vehicle_of, world.get(Cameras).rigs
-        players_riding = sum(row_of.get(rig.name) in riders for rig in rigs) if riders else 0
-        census.people = len(row_of) - len(faded) - len(riders) + players_riding
+        on_foot = len(world.get(Bodies).row_of) - len(world.get(Cabins).vehicle_of)
+        census.people = on_foot - players_on_foot
         census.bodyguards, census.vehicles = len(requests.bodyguards), len(world.get(Fleet).row_of)
-        census.faded_frames = census.faded_frames + 1 if faded and all(faded) else 0
-        self.stock.run_timers(world)
-        self.direction = self.direction.lasting()
+        census.faded_frames = census.faded_frames + 1 if all_faded else 0
+        if self.stock.blocked:
+            self.stock.run_timers(world)

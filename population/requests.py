@@ -47,9 +47,12 @@ class SpawnRequests(System):
 
     def upkeep(self, world: World) -> None:
         """Runs behind a closed gate too, so that every ticket is answered."""
-        for name, queue in self.queues.items():
-            for ticket in [each for each in queue if each.expires_frame <= world.frame]:
-                self.close(world, name, ticket, "expired")
+        if any(self.queues.values()):
+            for name, queue in self.queues.items():
+                for ticket in [each for each in queue if each.expires_frame <= world.frame]:
+                    self.close(world, name, ticket, "expired")
+        if not self.bodyguards:
+            return
         bodies = world.get(Bodies)
         rows = [bodies.row_of[name] for name in self.bodyguards if name in bodies.row_of]
         self.bodyguards = [bodies.names[row] for row in rows if bodies.cells.owner[row] == SCRIPT]

@@ -11,7 +11,7 @@ import numpy as np
 from population.census import Census
 from population.control_point import ControlPoint
 from population.lod.ranking import rank
-from population.lod.reasons import trace_refusals, why_changed
+from population.lod.reasons import Ranking, trace_refusals, why_changed
 from population.lod.settings import LodSettings
 from population.lod.vehicles import VehicleRanking
 from population.manager import Population
@@ -32,11 +32,11 @@ class LodManager(System):
     demoted: list[Handle] = attrs.Factory(list)
 
     def control(self, world: World) -> None:
-        settings, points = world.get(LodSettings), world.get(Population).points
-        faded = any(point.faded for point in points)
+        points = world.get(Population).points
         # Distances are fresh only in a frame in which the population has had a cycle.
         if not points or (world.frame < self.next_frame and not world.get(Population).abrupt):
             return
+        settings, faded = world.get(LodSettings), any(point.faded for point in points)
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
         rows, census = world.get(Bodies).rows, world.get(Census)
         settled_by = world.frame - (0 if faded else world.clock.frames_in(settings.settle_s))
@@ -44,9 +44,10 @@ class LodManager(System):
         tuning = world.tuning.row(settings)
         changing = rank(rows, len(points), tuning, max(settled_by, 0), wanted, counts)
         batch = len(rows) if faded else settings.promotions_per_ranking
-        self._retier(world, changing.tolist(), wanted, batch, counts)
+        ranking = Ranking(rows, wanted)
+        self._retier(world, changing.tolist(), ranking, batch, counts)
         if world.journal.tracing:
-            trace_refusals(world, wanted)
+            trace_refusals(world, ranking)
         census.near, census.mid, census.far = counts.tolist()
         self._rank_vehicles(world, points, max(settled_by, 0))
         census.worst_step_s = world.clock.frames_in(1.0 / settings.distant_think_hz) * world.dt
@@ -91,16 +92,16 @@ class LodManager(System):
                 self.demoted.append(ped.handle)
 
     def _retier(
-        self, world: World, changing: list[int], wanted: Ints, batch: int, counts: Ints
+        self, world: World, changing: list[int], ranking: Ranking, batch: int, counts: Ints
     ) -> None:
         """Only promotions out of the far tier can wait for a later batch: they free no place."""
-        cells = world.get(Bodies).cells
+        cells, wanted = world.get(Bodies).cells, ranking.wanted
         batch += int(np.count_nonzero(wanted[changing] == Tier.FAR))
         for row in sorted(changing, key=cells.distance_m.__getitem__):
             was, tier = cells.tier[row], Tier(wanted[row])
             batch -= was == Tier.FAR
             if was != Tier.FAR or batch >= 0:
-                reason, numbers = why_changed(world, row, tier, wanted)
+                reason, numbers = why_changed(world, row, tier, ranking)
                 cause = world.get(Population).cause_for(world, row)
                 self._set_tier(world, row, tier, reason, cause, **numbers)
                 counts[was], counts[tier] = counts[was] - 1, counts[tier] + 1
@@ -115,7 +116,7 @@ class LodManager(System):
         fleet, census = world.get(Fleet), world.get(Census)
         counts = [0] * len(Tier)
         if fleet.row_of:
-            ranking = VehicleRanking.of(fleet.rows, points, world.get(LodSettings), settled_by)
+            ranking = VehicleRanking.of(world, points, settled_by)
             for row, tier in ranking.changes():
                 reason, numbers = ranking.why_changed(row, tier)
                 cause = world.get(Population).newest_command(world, ranking.player_of(row))
@@ -123,8 +124,7 @@ class LodManager(System):
                 fit_vehicle(world, row, changed)
             if world.journal.tracing:
                 ranking.trace_refusals(world)
-            tiers = fleet.rows["tier"][fleet.rows["id"] != 0]
-            counts = np.bincount(tiers, minlength=len(Tier)).tolist()
+            counts = ranking.counts.tolist()
         census.real_vehicles, census.dummy_vehicles, census.superdummy_vehicles = counts
 
 

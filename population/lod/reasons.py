@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from population.lod.ranking import Role
 from population.lod.settings import LodSettings
 from vw_runtime import StoryEvent, World
 from vw_runtime.core.decisions import compared
-from vw_runtime.core.jit import Ints
+from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.records import Link
 from vw_runtime.entities.people import Worth
 from vw_runtime.entities.views import TIERS
@@ -44,12 +45,37 @@ _NEAR_RADII = {
 }
 
 
-def why_changed(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
+@attrs.define(eq=False)
+class Ranking:
+    """One ranking's outcome."""
+
+    rows: Table
+    wanted: Ints  # By row.
+    _rivals: dict[tuple[int, int], Table] = attrs.Factory(dict)
+
+    def rivals_of(self, row: int, tier: int, radius_m: float) -> int:
+        """Those of one player who won the tier, or lost it within its radius, and this one."""
+        key = int(self.rows["control_point"][row]), tier
+        if key not in self._rivals:
+            rows, wanted = self.rows, self.wanted
+            near = (wanted == tier) | ((wanted > tier) & (rows["distance_m"] <= radius_m))
+            found = near.nonzero()[0]
+            near[found] = (
+                (rows["kind"][found] == PED)
+                & ((rows["tier_forced"][found] | rows["riding"][found]) == 0)
+                & (rows["control_point"][found] == key[0])
+            )
+            self._rivals[key] = near
+        rivals = self._rivals[key]
+        return int(np.count_nonzero(rivals)) + (not rivals[row])
+
+
+def why_changed(world: World, row: int, tier: Tier, ranking: Ranking) -> Verdict:
     cells = world.get(Bodies).cells
     if tier > cells.tier[row]:
         lost = Tier(tier - 1)
         beyond, numbers = _leaving(world, row, lost)
-        return ("moved_away", numbers) if beyond else _over_budget(world, row, lost, wanted)
+        return ("moved_away", numbers) if beyond else _over_budget(world, row, lost, ranking)
     if tier is Tier.NEAR and cells.role[row] == Role.CRITICAL:
         return "mission_critical", {}
     if tier is Tier.NEAR and cells.worth[row] == Worth.ENGAGED:
@@ -58,7 +84,7 @@ def why_changed(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
     return reason, numbers
 
 
-def trace_refusals(world: World, wanted: Ints) -> None:
+def trace_refusals(world: World, ranking: Ranking) -> None:
     """After a ranking: all who are within a tier's radius and left out, and whoever is watched."""
     bodies, settings = world.get(Bodies), world.get(LodSettings)
     rows, watched = bodies.rows, bodies.row_of.get(world.journal.watched or "")
@@ -78,11 +104,11 @@ def trace_refusals(world: World, wanted: Ints) -> None:
     for row, tier in asked:
         if tier == bodies.cells.tier[row] and bodies.cells.tier_since[row]:
             continue  # The story says how they came to it.
-        reason, numbers = _why_refused(world, row, Tier(tier), wanted)
+        reason, numbers = _why_refused(world, row, Tier(tier), ranking)
         world.journal.trace("lod.refused", bodies.names[row], reason, tier=TIERS[tier], **numbers)
 
 
-def _why_refused(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
+def _why_refused(world: World, row: int, tier: Tier, ranking: Ranking) -> Verdict:
     cells, settings = world.get(Bodies).cells, world.get(LodSettings)
     if tier == cells.tier[row]:
         return "already_there", {}
@@ -100,12 +126,12 @@ def _why_refused(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
         beyond, numbers = _leaving(world, row, Tier(tier - 1))
         if not beyond:
             return "too_near", numbers
-    if promotion and wanted[row] <= tier:
+    if promotion and ranking.wanted[row] <= tier:
         return "not_its_turn", {"key": "lod.promotions_per_ranking"}
     held_s = (world.frame - cells.tier_since[row]) * world.dt
     if cells.tier_since[row] > 0 and held_s < settings.settle_s:
         return "settling", compared(held_s, settings.settle_s, "lod.settle_s")
-    return _over_budget(world, row, tier, wanted)
+    return _over_budget(world, row, tier, ranking)
 
 
 def _entering(world: World, row: int, tier: Tier) -> tuple[str, bool, dict[str, Any]]:
@@ -124,16 +150,10 @@ def _leaving(world: World, row: int, tier: Tier) -> tuple[bool, dict[str, Any]]:
     return distance_m > limit_m, compared(distance_m, limit_m, f"lod.{key} lod.hysteresis_m")
 
 
-def _over_budget(world: World, row: int, tier: Tier, wanted: Ints) -> Verdict:
-    """Counts those of one player who won the tier, or lost it within its radius, and this one."""
-    rows, settings, name = world.get(Bodies).rows, world.get(LodSettings), TIERS[tier]
+def _over_budget(world: World, row: int, tier: Tier, ranking: Ranking) -> Verdict:
+    settings, name = world.get(LodSettings), TIERS[tier]
     key = f"lod.{name}_budget"
     if tier is Tier.FAR:  # Shared between players, and it has no radius.
         return "over_budget", {"key": key}
-    within = rows["distance_m"] <= getattr(settings, f"{name}_radius_m")
-    rivals = (wanted == tier) | ((wanted > tier) & within)
-    rivals &= (rows["kind"] == PED) & (rows["tier_forced"] == 0) & (rows["riding"] == 0)
-    rivals &= rows["control_point"] == rows["control_point"][row]
-    rivals[row] = True
-    count, budget = int(np.count_nonzero(rivals)), getattr(settings, f"{name}_budget")
-    return "over_budget", compared(count, budget, key, "people")
+    count = ranking.rivals_of(row, tier, getattr(settings, f"{name}_radius_m"))
+    return "over_budget", compared(count, getattr(settings, f"{name}_budget"), key, "people")

@@ -1,7 +1,5 @@
 """Where the cell model meets the lanes: vehicles materialise, dissolve, and end their trips."""
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -10,14 +8,14 @@ import numpy as np
 from population.traffic.cells import Cells
 from population.traffic.keyhole import Sight
 from population.traffic.layout import cell_at
-from population.traffic.places import place_on, safe_speed, unused_name
+from population.traffic.places import unused_name
 from population.traffic.settings import TrafficSettings
+from population.traffic.slots import SLOT, find_slots
 from population.traffic.survey import end_of_trip
-from population.traffic.transmission import speed_at
 from vw_runtime import NameStem, System, World
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE
-from vw_runtime.core.draws import unit
+from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
@@ -25,9 +23,10 @@ from vw_runtime.motion.bodies import Owner
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
+from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.ground import Ground
 
 CAR = NameStem("car")
-_CLEAR_OF_THE_END_M = 0.5
 
 
 @attrs.define(eq=False)
@@ -46,38 +45,36 @@ class Boundary(System):
         if (short := len(fleet.table) - len(self.own_ids)) > 0:
             self.own_ids = np.concatenate([self.own_ids, np.zeros(short, np.int64)])
 
-    def materialise(self, world: World, cell: int, sight: Sight, most: int) -> int:
-        """As many of a cell's vehicles as have a safe place that nobody sees. Says how many."""
-        cells, graph, made = world.get(Cells), world.get(City).roads, 0
-        settings, count = world.get(TrafficSettings), int(cells.counts[cell])
-        road = int(cells.layout.cells["road"][cell])
-        speed = speed_at(cells.layout.links[road], count, world.tuning.row(settings))
-        speed *= cells.loads["blocked"][road] != cell + 1
-        for lane, at_m in _slots(world, cell, count):
-            name, number = unused_name(world, CAR.name, self.last_number)
-            is_van = world.draws.unit("ambient model", name, world.frame) < settings.van_share
-            model = world.tuning.all(VehicleModel)["van" if is_van else "car"]
-            safe = min(speed, safe_speed(world, lane, at_m, model.length_m))
-            # Being able to stop is not enough: with no headway, its first act would be to brake.
-            ahead_m = min(safe * settings.headway_s, graph.lanes["length_m"][lane] - at_m)
-            if safe < 0.0 or (
-                ahead_m > 0.0
-                and safe_speed(world, lane, at_m + ahead_m, model.length_m + ahead_m) < 0.0
-            ):
-                continue
-            at = place_on(graph, lane, at_m - model.length_m / 2.0)
-            if sight.would_notice(at.x, at.y):
-                continue
-            cause = sight.cause_at(at.x, at.y)
-            row = create_vehicle(world, name, model.name, Owner.AMBIENT, at, "materialised", cause)
-            world.get(Driving).place(world, row, lane, at_m, safe)
-            self.cover(world.get(Fleet))
-            self.own_ids[row], self.last_number = world.get(Fleet).cells.id[row], number
+    def materialise(self, world: World, waiting: Ints, sight: Sight, most: int) -> None:
+        """As many of these cells' vehicles as have a safe place that nobody sees."""
+        cells, driving, fleet = world.get(Cells), world.get(Driving), world.get(Fleet)
+        models, (links, places, _) = world.tuning.all(VehicleModel), cells.layout
+        slots, blocked_at_m = np.empty(most, SLOT), np.zeros(len(waiting))
+        if cells.blocked_at_m:
+            roads = places["road"][waiting].tolist()
+            blocked_at_m[:] = [cells.blocked_at_m.get(road, 0.0) for road in roads]
+        count = find_slots(
+            driving.scene(world),
+            (links, places, cells.loads, cells.counts),
+            waiting,
+            blocked_at_m,
+            sight.views,
+            world.get(Ground).sight,
+            world.tuning.row(world.get(TrafficSettings)),
+            (float(models["car"].length_m), float(models["van"].length_m)),
+            mix(world.draws.stream("slot"), world.frame),
+            slots,
+        )
+        for cell, lane, at_m, speed, is_van, x, y, level in slots[:count].tolist():
+            name, self.last_number = unused_name(world, CAR.name, self.last_number)
+            model, at = "van" if is_van else "car", Position(x, y, level)
+            cause = sight.cause_at(x, y)
+            row = create_vehicle(world, name, model, Owner.AMBIENT, at, "materialised", cause)
+            driving.place(world, row, lane, at_m, speed)
+            self.cover(fleet)
+            self.own_ids[row] = fleet.cells.id[row]
             cells.take_from(cell)
             self.send_on(world, row)
-            if (made := made + 1) == most:
-                break
-        return made
 
     def send_on(self, world: World, row: int) -> None:
         """To a place to park, or to a portal."""
@@ -108,23 +105,3 @@ class Boundary(System):
     def let_go(self, world: World, row: int) -> None:
         self.own_ids[row] = 0
         world.get(Cells).note_left()
-
-
-def _slots(world: World, cell: int, count: int) -> Iterator[tuple[int, float]]:
-    """A lane and a place for each of a cell's vehicles, spread evenly and from the front."""
-    cells, settings = world.get(Cells), world.get(TrafficSettings)
-    road = int(cells.layout.cells["road"][cell])
-    link = cells.layout.links[road]
-    lanes, cell_m = int(link["lanes"]), float(link["cell_m"])
-    start_m = (cell - int(link["first_cell"])) * cell_m
-    end_m = start_m + cell_m
-    if cells.loads["blocked"][road] == cell + 1:
-        end_m = cells.blocked_at_m[road] - settings.jam_spacing_m / 2.0
-    spacing_m = max((end_m - start_m) / math.ceil(count / lanes), settings.jam_spacing_m)
-    draw = unit(world.draws.stream("slot"), cell, world.frame)
-    front_m = end_m - _CLEAR_OF_THE_END_M - draw * (spacing_m - settings.jam_spacing_m)
-    first_lane = cell + world.get(Boundary).last_number + world.frame // world.clock.hz
-    for index in range(count):
-        at_m = front_m - index // lanes * spacing_m
-        if at_m > start_m:
-            yield int(link["first_lane"]) + (first_lane + index) % lanes, at_m

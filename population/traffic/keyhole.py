@@ -20,7 +20,7 @@ from population.settings import PopulationSettings
 from population.traffic.settings import TrafficSettings
 from vw_runtime import World
 from vw_runtime.city.sight import SightGrid
-from vw_runtime.core.jit import Table, lean_kernel
+from vw_runtime.core.jit import Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.ground import Ground
 
@@ -74,29 +74,37 @@ class Sight:
         """The command, if any, that is moving the player nearest to there."""
         return self.world.get(Population).newest_command(self.world, self.nearest(x, y)[1])
 
-    def would_notice(self, x: float, y: float) -> bool:
-        """Whether a vehicle that came or went with its middle there would be seen, or too near."""
-        nearest_m = self.world.get(TrafficSettings).spawn_out_of_view_m
-        return self.would_see(x, y) or any(
-            not point.faded and length(x - point.centre[0], y - point.centre[1]) < nearest_m
-            for point in self.points
-        )
-
-    def would_see(self, x: float, y: float) -> bool:
+    @property
+    def views(self) -> Table:
         if self._views is None:
             self._views = as_table([_view_from(self.world, point) for point in self.points])
-        return _would_see(self._views, self.world.get(Ground).sight, x, y)
+        return self._views
+
+    def would_notice(self, x: float, y: float) -> bool:
+        """Whether a vehicle that came or went with its middle there would be seen, or too near."""
+        nearest_m = float(self.world.get(TrafficSettings).spawn_out_of_view_m)
+        return _is_noticed(self.views, self.world.get(Ground).sight, x, y, nearest_m)
+
+    def would_see(self, x: float, y: float) -> bool:
+        return _is_noticed(self.views, self.world.get(Ground).sight, x, y, 0.0)
 
 
-@lean_kernel
-def _would_see(views: Table, sight: SightGrid, x: float, y: float) -> bool:
+@helper
+def is_noticed(views: Table, sight: SightGrid, x: float, y: float, nearest_m: float) -> bool:
     for index in range(len(views)):
         view = views[index]
         to_x, to_y = x - view["x"], y - view["y"]
         distance_m = length(to_x, to_y)
+        if view["sees"] and distance_m < nearest_m:
+            return True
         # A little nearer too, in case it is about to come out from under an arch.
         for end in range(2):
             share = 1.0 - end * view["margin_m"] / max(distance_m, view["margin_m"])
             if would_show(view, sight, view["x"] + to_x * share, view["y"] + to_y * share):
                 return True
     return False
+
+
+@lean_kernel
+def _is_noticed(views: Table, sight: SightGrid, x: float, y: float, nearest_m: float) -> bool:
+    return is_noticed(views, sight, x, y, nearest_m)

@@ -1,7 +1,7 @@
 """The one owner of ambient vehicles' lifetime.
 
-Its cycle follows the population's: class the roads, decide about driven vehicles, materialise,
-and step a slice of the cell model. Each vehicle is in a cell or awake, and never both or neither.
+Its cycle follows every few of the population's: class the roads, decide about driven vehicles,
+materialise, and step a slice of the cell model. Each vehicle is either in a cell or awake.
 """
 
 import math
@@ -44,7 +44,7 @@ class Traffic(System):
     demand: float = 0.0  # Of the hour and the profile.
     classes: LinkClasses = attrs.Factory(LinkClasses)
     queues: dict[str, int] = attrs.Factory(dict)  # By place: the last that was measured there.
-    cycles: int = 0
+    next_cycle: int = 0
     next_upkeep: int = 0
     next_count: int = 0
 
@@ -56,7 +56,7 @@ class Traffic(System):
         self._is_wanted = has_roads and world.get(TrafficSettings).ambient
 
     def fingerprint(self) -> object:
-        return self.cycles
+        return self.next_cycle
 
     def control(self, world: World) -> None:
         population = world.get(Population)
@@ -66,13 +66,16 @@ class Traffic(System):
         if population.gate is not Gate.OPEN:
             cells.skip_to_now(world)
             return
+        is_sudden = population.abrupt or len(population.points) != len(self.classes.ranges_m)
+        if world.frame < self.next_cycle and not is_sudden:
+            return
+        self.next_cycle = world.frame + world.clock.frames_in(settings.cycle_s)
         is_due = world.frame >= self.next_upkeep
-        if is_due or population.abrupt or len(population.points) != len(self.classes.ranges_m):
+        if is_due or is_sudden:
             self._upkeep(world, population.points)
         if self.classes.are_stale(population.points, settings):
             self.classes.classify(world, population.points)
             cells.wake(world, np.flatnonzero(self.classes.zones != TOO_FAR))
-        self.cycles += 1
         sight = Sight(world, population.points)
         if stuck := self._decide(world, sight, settings.stuck_s if is_due else math.inf):
             lift_one(world, stuck, sight)
@@ -160,21 +163,12 @@ class Traffic(System):
         most = settings.most_driven * len(sight.points) - cells.materialised
         # Nobody can see a faded frame, so every road is filled before the camera fades in.
         faded = any(point.faded for point in sight.points)
-        turns = 1 if faded else settings.retry_cycles
         most = most if faded else min(most, settings.spawns_per_cycle * len(sight.points))
         links, places = cells.layout.links, cells.layout.cells
-        count = waiting_cells(
-            links,
-            cells.loads,
-            cells.counts,
-            cells.awake_roads,
-            self.cycles % turns,
-            turns,
-            self._found,
-        )
-        waiting = self._found[:count].tolist()
+        count = waiting_cells(links, cells.loads, cells.counts, cells.awake_roads, self._found)
+        waiting = self._found[:count]
         if count > most:
-            waiting.sort(key=lambda cell: sight.nearest(places["x"][cell], places["y"][cell])[0])
-        for cell in waiting:
-            if most > 0:
-                most -= world.get(Boundary).materialise(world, cell, sight, most)
+            gaps_m = [sight.nearest(*at)[0] for at in places[["x", "y"]][waiting].tolist()]
+            waiting = waiting[np.argsort(gaps_m, kind="stable")]
+        if count and most > 0:
+            world.get(Boundary).materialise(world, waiting, sight, most)

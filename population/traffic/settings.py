@@ -56,9 +56,9 @@ class TrafficSettings(Settings):
     spawn_out_of_view_m: float = setting(30.0, "Nor nearer than this, even unseen.")
     view_margin_m: float = setting(3.0, "Slack around a camera and a vehicle when judging sight.")
     most_driven: int = setting(300, "The most ambient vehicles that are driven, for each player.")
-    spawns_per_cycle: int = setting(8, "The most that materialise in a cycle, unless faded.", low=1)
+    cycle_s: float = setting(0.4, "How often vehicles come and go.", low=0.001, high=0.6)
+    spawns_per_cycle: int = setting(24, "The most to materialise in a cycle, unless faded.", low=1)
     headway_s: float = setting(1.0, "The clear road that one needs ahead of it to materialise.")
-    retry_cycles: int = setting(4, "Cycles between a vehicle's tries to materialise.", low=1)
 
     stuck_s: float = setting(300.0, "How long one stands, unexplained, before it is lifted.", low=1)
     count_every_s: float = setting(60.0, "How often the ledger is written to the journal.", low=1)

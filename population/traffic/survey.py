@@ -41,14 +41,12 @@ def survey_fleet(
 
 
 @lean_kernel
-def waiting_cells(
-    links: Table, loads: Table, counts: Ints, awake_roads: Ints, turn: int, turns: int, found: Ints
-) -> int:
-    """Writes into `found` the cells with vehicles in them, on the awake roads whose turn it is.
+def waiting_cells(links: Table, loads: Table, counts: Ints, awake_roads: Ints, found: Ints) -> int:
+    """Writes into `found` the cells with vehicles in them, on the awake roads, and says how many.
     The foremost of each road comes first, so that a follower finds its leader there."""
     count = 0
     for road in awake_roads:
-        if loads[road]["vehicles"] and road % turns == turn:
+        if loads[road]["vehicles"]:
             first = links[road]["first_cell"]
             for cell in range(first + links[road]["cell_count"] - 1, first - 1, -1):
                 found[count] = cell

@@ -27,8 +27,9 @@ def note_move(world: World, name: str, cause: int | None, *, going_on: bool = Fa
 
 def latest_move(world: World, names: Iterable[str]) -> int | None:
     """The record of the newest move that any of these people is making, or has just made."""
-    peds = (world.find(world.named(name)) for name in names)
-    moves = (
-        ped.moved_by for ped in peds if isinstance(ped, Ped) and world.frame <= ped.moved_until
-    )
-    return max(filter(None, moves), default=None)
+    newest = 0
+    for name in names:
+        ped = world.find(world.named(name))
+        if isinstance(ped, Ped) and ped.moved_by and world.frame <= ped.moved_until:
+            newest = max(newest, ped.moved_by)
+    return newest or None

@@ -75,6 +75,7 @@ class Crossings(System):
     _last_start_s: float = derived(float)
     _stirred: Ints = derived(lambda: np.zeros(0, np.int64))  # Scratch, as are the rest.
     _wary: Ints = derived(lambda: np.zeros(0, np.int64))
+    _reaches: Floats = derived(lambda: np.zeros((0, 3)))
     _pairs: Ints = derived(lambda: np.zeros((0, 2), np.int64))
 
     def attach(self, world: World) -> None:
@@ -202,7 +203,10 @@ class Crossings(System):
                 self._trace(world, row, now, sharing.dt)
 
     def _list_meetings(self, world: World, wary: Ints) -> None:
-        tables = world.get(Bodies).rows, wary, self.glances, world.get(Fleet).rows, self._settings
+        vehicles = world.get(Fleet).rows
+        if len(self._reaches) < len(vehicles):
+            self._reaches = np.empty((2 * len(vehicles), 3))
+        tables = world.get(Bodies).rows, wary, self.glances, vehicles, self._settings, self._reaches
         when = world.frame + 1, self._every, world.dt
         while (count := list_meetings(*tables, self._pairs, *when)) > len(self._pairs):
             self._pairs = np.empty((2 * count, 2), np.int64)

@@ -4,7 +4,7 @@ It corrects the step that was just taken. A walker goes round a standing vehicle
 the ground that a moving one is about to cover.
 """
 
-from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
@@ -96,13 +96,19 @@ def list_meetings(
     glances: Table,
     vehicles: Table,
     tuning: Table,
+    reaches: Floats,
     meetings: Ints,
     now: int,
     frames: int,
     dt: float,
 ) -> int:
-    """Counts each body and vehicle that could meet within `frames`, and lists as many as fit."""
+    """Counts each body and vehicle that could meet within `frames`, and lists as many as fit.
+    `reaches` is scratch: the little of each vehicle that rules it out, side by side."""
     count, soon_s, settings = 0, frames * dt, tuning[0]
+    for index in range(len(vehicles)):
+        vehicle = vehicles[index]
+        reaches[index, 0], reaches[index, 1] = vehicle["x"], vehicle["y"]
+        reaches[index, 2] = vehicle["length_m"] / 2.0 + abs(vehicle["speed"]) * _NOTICED_S
     for row in wary:
         body, glance = rows[row], glances[row]
         if body["riding"] or not (glance["exposed"] or body["steered"]):
@@ -111,11 +117,11 @@ def list_meetings(
         safe_s = _LONGEST_UNWATCHED_S / (2.0 if body["steered"] else 1.0)
         noticed_m = _NOTICED_M + body["pace"] * safe_s
         for index in range(len(vehicles)):
+            apart_m = max(abs(x - reaches[index, 0]), abs(y - reaches[index, 1]))
+            if apart_m > reaches[index, 2] + noticed_m or vehicles[index]["guide"] == FREE:
+                continue
             vehicle = vehicles[index]
             speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
-            apart_m = max(abs(x - vehicle["x"]), abs(y - vehicle["y"]))
-            if apart_m > half_m + noticed_m + speed * _NOTICED_S or vehicle["guide"] == FREE:
-                continue
             ahead, left = _seen_from(vehicle, x, y)
             front_m, side_m = _front_m(vehicle, settings), vehicle["width_m"] / 2.0
             room_m = _way_out(ahead, left, half_m, front_m, side_m)[0] - settings["berth_m"]

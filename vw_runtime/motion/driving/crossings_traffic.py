@@ -104,10 +104,11 @@ def watch_traffic(vehicles: Table, sharing: Sharing, index: int, now: int) -> No
     if use["watched"] == now:
         return
     use["watched"], settings = now, sharing.settings[0]
+    reaction_s, s_per_mps = settings["reaction_s"], 0.5 / settings["comfortable_braking"]
     for row in range(len(vehicles)):
         vehicle = vehicles[row]
         speed = vehicle["speed"]
-        stop_m = stopping_m(max(speed, 0.0), settings)
+        stop_m = max(speed, 0.0) * (reaction_s + speed * s_per_mps)  # As `stopping_m`, undivided.
         reach_m = vehicle["length_m"] + _BEND_SHARE * (stop_m + _HELD_UP_WITHIN_M)
         if gap_to_span(span, vehicle["x"], vehicle["y"]) > reach_m:
             continue

@@ -19,11 +19,11 @@ def find_safe_speeds(
     scene: Scene, lanes: Ints, at_ms: Floats, length_m: float, speeds: Floats
 ) -> None:
     for index in range(len(lanes)):
-        speeds[index] = _safe_speed(scene, lanes[index], at_ms[index], length_m)
+        speeds[index] = safe_speed(scene, lanes[index], at_ms[index], length_m)
 
 
 @helper
-def _safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float:
+def safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float:
     """Whoever is behind must be able to stop for it even if it stands."""
     lane, marks, braking = scene.lanes[index], scene.marks, scene.settings["braking"]
     if lane["source"] >= 0 or not 0.0 <= at_m <= lane["length_m"]:

@@ -80,6 +80,10 @@ class Driving(System):
         rows = self._fleet.rows
         self.in_use = move(rows, self.paths, lanes, points, world.dt, settings.change_s) > 0
 
+    def scene(self, world: World) -> Scene:
+        """As the kernels see it, with fresh marks. It holds until a vehicle moves or is placed."""
+        return self._survey(world)
+
     def safe_speeds(self, world: World, lanes: Ints, at_ms: Floats, length_m: float) -> Floats:
         """The highest safe speed for a new vehicle with its front at each place, or -1."""
         speeds = np.empty(len(lanes))
