@@ -88,5 +88,5 @@ def judge_culls(
 
 def in_cull_order(judged: Table) -> Table:
     """The kept after all the rest; before them those who go last; otherwise farthest first."""
-    kept = judged["verdict"] == CullVerdict.KEPT
+    kept = judged["verdict"] == _KEPT
     return judged[np.lexsort((-judged["distance_m"], judged["last"], kept))]

@@ -55,26 +55,32 @@ class Cull:
         if survey.far > far_budget:
             self._relieve_pressure(far_budget)
         if settings.cull_surplus_police and survey.police > settings.most_police:
-            police = self._visitors() & (self._rows["archetype"] == POLICE)
-            count = int(np.count_nonzero(police))
-            self._thin(police, count, settings.most_police, "surplus_police", "most_police")
+            police = self._visitors(self._rows["archetype"] == POLICE)
+            self._thin(police, len(police), settings.most_police, "surplus_police", "most_police")
         total = settings.surplus_people
         for index, budget in enumerate(budgets):
             total += budget.total
             most = int(budget.core * (1.0 + settings.core_surplus_share)) + 1
             if (heads := survey.heads[index][CORE]) > most:
-                rows = self._rows
-                core = (rows["control_point"] == index) & (
-                    rows["distance_m"] <= settings.core_radius_m
-                )
-                self._thin(self._visitors() & core, heads, most, "surplus", "core_surplus_share")
+                core = self._visitors(self._rows["distance_m"] <= settings.core_radius_m)
+                core = core[self._rows["control_point"][core] == index]
+                self._thin(core, heads, most, "surplus", "core_surplus_share")
         ambient = survey.ambient - self.culled
         self.world.get(Census).over_cap = ambient > total
         if ambient > total:
-            self._thin(self._visitors(), ambient, total, "surplus", "surplus_people")
+            self._thin(
+                self._visitors(self._rows["kind"] == PED),
+                ambient,
+                total,
+                "surplus",
+                "surplus_people",
+            )
             # Residents are woken up to the total, so only those beyond it can go for good.
-            busy = (self._rows["routine"] == Activity.ERRAND) & (self._rows["owner"] == AMBIENT)
-            self._thin(busy, int(np.count_nonzero(busy)), total, "surplus", "surplus_people")
+            busy = (self._rows["routine"] == Activity.ERRAND.value) & (
+                self._rows["owner"] == AMBIENT
+            )
+            errands = busy.nonzero()[0]
+            self._thin(errands, len(errands), total, "surplus", "surplus_people")
         if (row := self.world.get(Bodies).row_of.get(self.world.journal.watched or "")) is not None:
             self._trace_spared(row)
 
@@ -100,17 +106,17 @@ class Cull:
     def _rows(self) -> Table:
         return self.world.get(Bodies).rows
 
-    def _visitors(self) -> Table:
+    def _visitors(self, among: Table) -> Ints:
         """Those with nowhere to be. Anyone on an errand would only be woken again."""
-        rows = self._rows
-        idle = (rows["routine"] == Activity.WANDER) | (rows["routine"] == Activity.REST)
-        found: Table = (rows["kind"] == PED) & (rows["owner"] == AMBIENT) & idle
-        return found
+        rows, found = self._rows, among.nonzero()[0]
+        routine = rows["routine"][found]
+        idle = (routine == Activity.WANDER.value) | (routine == Activity.REST.value)
+        return found[idle & (rows["kind"][found] == PED) & (rows["owner"][found] == AMBIENT)]
 
     def _the_distant_and_deletable(self, doubtful: Ints) -> None:
         cells = self.world.get(Bodies).cells
         judged = self._judge(doubtful)
-        for row, verdict, _, _ in judged[judged["verdict"] > CullVerdict.KEPT].tolist():
+        for row, verdict, _, _ in judged[judged["verdict"] > CullVerdict.KEPT.value].tolist():
             if self.culled >= self.allowance:
                 return
             if key := _LIMIT_KEYS.get(verdict):
@@ -129,17 +135,16 @@ class Cull:
             reason = "pool_pressure_over_task" if verdict == CullVerdict.KEPT else "pool_pressure"
             self._cull(row, reason, **compared(count, far_budget, "lod.far_budget"))
 
-    def _thin(self, among: Table, count: int, most: int, reason: str, key: str) -> None:
+    def _thin(self, candidates: Ints, count: int, most: int, reason: str, key: str) -> None:
         wanted = min(count - most, self.allowance - self.culled)
         if wanted <= 0:
             return
-        candidates = np.flatnonzero(among)
         farthest = np.argsort(-self._rows["distance_m"][candidates], kind="stable")
         considered = max(wanted, self.world.get(PopulationSettings).culls_per_cycle)
         judged = in_cull_order(
             self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]])
         )
-        for row in judged["row"][judged["verdict"] > CullVerdict.KEPT][:wanted].tolist():
+        for row in judged["row"][judged["verdict"] > CullVerdict.KEPT.value][:wanted].tolist():
             self._cull(row, reason, **compared(count, most, f"population.{key}"))
 
     def _judge(self, candidates: Ints) -> Table:

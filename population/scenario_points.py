@@ -18,6 +18,10 @@ def _benches(city: City) -> Table:
     return np.array(list(found), PLACE)
 
 
+def _seats(city: City) -> list[str]:
+    return [seat_at(x, y) for x, y in city.derived(_benches)[["x", "y"]].tolist()]
+
+
 @attrs.define(eq=False)
 class ScenarioPoints(System):
     resting: dict[str, tuple[str, int]] = attrs.Factory(dict)  # By name: seat, and frame to leave.
@@ -28,9 +32,9 @@ class ScenarioPoints(System):
     def free_near(self, world: World, x: float, y: float, radius_m: float) -> Table:
         benches, taken = world.get(City).derived(_benches), world.get(Reservations).holders
         east, north = benches["x"] - x, benches["y"] - y
-        near = benches[east * east + north * north <= radius_m * radius_m]
-        is_free = [seat_at(*each[:2]) not in taken for each in near.tolist()]
-        free: Table = near[np.array(is_free, np.bool_)]
+        near = (east * east + north * north <= radius_m * radius_m).nonzero()[0].tolist()
+        seats = world.get(City).derived(_seats)
+        free: Table = benches.take([each for each in near if seats[each] not in taken])
         return free
 
     def seat(self, world: World, row: int, cause: int) -> None:

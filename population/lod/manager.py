@@ -21,7 +21,7 @@ from vw_runtime.entities import people
 from vw_runtime.entities.ped import NO_ROW, Ped
 from vw_runtime.entities.vehicles import fit_vehicle
 from vw_runtime.entities.views import TIERS
-from vw_runtime.motion.bodies import SCRIPT, Bodies, Tier
+from vw_runtime.motion.bodies import FAR, SCRIPT, Bodies, Tier
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.named_rows import NamedRows
 
@@ -40,11 +40,11 @@ class LodManager(System):
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
         rows, census = world.get(Bodies).rows, world.get(Census)
         settled_by = world.frame - (0 if faded else world.clock.frames_in(settings.settle_s))
-        wanted, counts = np.full(len(rows), Tier.FAR, np.int64), np.zeros(len(Tier), np.int64)
+        wanted, counts = np.full(len(rows), FAR, np.int64), np.zeros(len(Tier), np.int64)
         tuning = world.tuning.row(settings)
-        changing = rank(rows, len(points), tuning, max(settled_by, 0), wanted, counts)
+        ranking = Ranking(wanted, np.zeros((len(points), FAR), np.int64))
+        changing = rank(rows, tuning, max(settled_by, 0), wanted, counts, ranking.rivals)
         batch = len(rows) if faded else settings.promotions_per_ranking
-        ranking = Ranking(rows, wanted)
         self._retier(world, changing.tolist(), ranking, batch, counts)
         if world.journal.tracing:
             trace_refusals(world, ranking)
@@ -96,7 +96,7 @@ class LodManager(System):
     ) -> None:
         """Only promotions out of the far tier can wait for a later batch: they free no place."""
         cells, wanted = world.get(Bodies).cells, ranking.wanted
-        batch += int(np.count_nonzero(wanted[changing] == Tier.FAR))
+        batch += int(np.count_nonzero(wanted[changing] == FAR))
         for row in sorted(changing, key=cells.distance_m.__getitem__):
             was, tier = cells.tier[row], Tier(wanted[row])
             batch -= was == Tier.FAR

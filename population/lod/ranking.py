@@ -50,11 +50,12 @@ def _effective_distance_m(body: Row, tier: int, settings: Row, settled_by: int) 
 
 @kernel
 def rank(
-    rows: Table, players: int, settings: Row, settled_by: int, wanted: Ints, counts: Ints
+    rows: Table, settings: Row, settled_by: int, wanted: Ints, counts: Ints, rivals: Ints
 ) -> Ints:
-    """Writes each row's `wanted` tier and the pedestrians' present `counts`, and gives the rows
-    that should change. Budgets beat radii: the overflow drops a tier. Whoever changed tier after
-    the frame `settled_by` is not moved back yet."""
+    """Writes each row's `wanted` tier, the pedestrians' present `counts` and each player's `rivals`
+    for each tier, and gives the rows that should change. Budgets beat radii: the overflow drops a
+    tier. Whoever changed tier after the frame `settled_by` is not moved back yet."""
+    players, radii_m = len(rivals), (settings["near_radius_m"], settings["mid_radius_m"])
     ranked, close, far, mid = np.empty(len(rows), np.int64), 0, 0, 0
     for row in range(len(rows)):
         body = rows[row]
@@ -64,6 +65,7 @@ def rank(
             far += body["owner"] != EVENT
             if (
                 body["tier"] != FAR
+                or body["distance_m"] <= max(radii_m[NEAR], radii_m[MID])
                 or _effective_distance_m(body, MID, settings, settled_by) < np.inf
             ):
                 ranked[close], wanted[row] = row, FAR
@@ -92,6 +94,9 @@ def rank(
             and mid < settings["mid_budget"] * players
         ):
             wanted[row], far, mid = MID, far - 1, mid + 1
+        for tier in range(FAR):
+            is_rival = wanted[row] > tier and rows[row]["distance_m"] <= radii_m[tier]
+            rivals[rows[row]["control_point"], tier] += is_rival or wanted[row] == tier
         if wanted[row] != rows[row]["tier"]:
             items[changing] = row
             changing += 1

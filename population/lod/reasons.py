@@ -9,7 +9,7 @@ from population.lod.ranking import Role
 from population.lod.settings import LodSettings
 from vw_runtime import StoryEvent, World
 from vw_runtime.core.decisions import compared
-from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.jit import Ints
 from vw_runtime.core.records import Link
 from vw_runtime.entities.people import Worth
 from vw_runtime.entities.views import TIERS
@@ -45,29 +45,12 @@ _NEAR_RADII = {
 }
 
 
-@attrs.define(eq=False)
+@attrs.frozen
 class Ranking:
     """One ranking's outcome."""
 
-    rows: Table
     wanted: Ints  # By row.
-    _rivals: dict[tuple[int, int], Table] = attrs.Factory(dict)
-
-    def rivals_of(self, row: int, tier: int, radius_m: float) -> int:
-        """Those of one player who won the tier, or lost it within its radius, and this one."""
-        key = int(self.rows["control_point"][row]), tier
-        if key not in self._rivals:
-            rows, wanted = self.rows, self.wanted
-            near = (wanted == tier) | ((wanted > tier) & (rows["distance_m"] <= radius_m))
-            found = near.nonzero()[0]
-            near[found] = (
-                (rows["kind"][found] == PED)
-                & ((rows["tier_forced"][found] | rows["riding"][found]) == 0)
-                & (rows["control_point"][found] == key[0])
-            )
-            self._rivals[key] = near
-        rivals = self._rivals[key]
-        return int(np.count_nonzero(rivals)) + (not rivals[row])
+    rivals: Ints  # By control point and tier: those who won it, or lost it within its radius.
 
 
 def why_changed(world: World, row: int, tier: Tier, ranking: Ranking) -> Verdict:
@@ -155,5 +138,8 @@ def _over_budget(world: World, row: int, tier: Tier, ranking: Ranking) -> Verdic
     key = f"lod.{name}_budget"
     if tier is Tier.FAR:  # Shared between players, and it has no radius.
         return "over_budget", {"key": key}
-    count = ranking.rivals_of(row, tier, getattr(settings, f"{name}_radius_m"))
+    cells, wanted = world.get(Bodies).cells, ranking.wanted[row]
+    within = cells.distance_m[row] <= getattr(settings, f"{name}_radius_m")
+    is_counted = wanted == tier or (wanted > tier and within)
+    count = int(ranking.rivals[cells.control_point[row], tier]) + (not is_counted)
     return "over_budget", compared(count, getattr(settings, f"{name}_budget"), key, "people")

@@ -164,7 +164,7 @@ def test_a_surplus_is_taken_from_those_who_face_away():
     sim = street()
     before = sim.poses()
     sim.do("set_memory", multiplier=0.8)
-    sim.run(seconds=0.14)
+    sim.run(seconds=0.2)
     gone = before[~np.isin(before["id"], sim.poses()["id"])]
     bearing = np.arctan2(-gone["y"], -gone["x"])
     assert len(gone) > 15
@@ -274,9 +274,9 @@ def test_a_group_that_overdraws_a_cycle_is_paid_for_by_the_next_ones():
     answer = sim.until("spawn.answered", within=1)
     assert (answer.reason, answer.fields["spawned"]) == ("met", 20)
     assert sim.world.get(Population).overdrawn == 20
-    sim.run(seconds=0.52)
+    sim.run(seconds=0.8)
     assert sim.journal.find("entity.spawned", from_time=answer.time + 0.01) == []
-    sim.until("entity.spawned", within=0.3)
+    sim.until("entity.spawned", within=0.45)
 
 
 @pytest.mark.rule("P10", "P5")

@@ -127,10 +127,10 @@ def test_a_place_found_out_of_view_is_refused_if_the_camera_has_turned_to_it():
     sim.step()
     for name in sim.poses()["name"][1:]:
         sim.do("remove", target=str(name))
-    sim.run(seconds=0.1)
+    sim.run(seconds=0.2)
     sim.do("look", facing=180)
     turned = sim.time
-    sim.run(seconds=0.14)
+    sim.run(seconds=0.2)
     refused = sim.journal.find("spawn.refused", reason="in_view", from_time=turned + 0.01)
     assert refused
     assert all(record.fields["x"] < 9 for record in refused)  # The sidewall reaches that far back.

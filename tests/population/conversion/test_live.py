@@ -190,8 +190,7 @@ def test_the_scan_and_the_number_of_real_props_are_bounded(key, real):
     for metres in range(5):
         sim.do("add_prop", at=(metres, 0))
     for count in real:
-        for _ in range(4):
-            sim.step()
+        sim.run(seconds=0.2)
         assert len(sim.journal.find("prop.converted")) == count
 
 

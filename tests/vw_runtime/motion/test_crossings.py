@@ -5,10 +5,11 @@ from soak.traffic import struck
 from tests import roads
 from tests.scenes import actor, place, simulate, sketch
 from vw_runtime.entities.vehicles import create_vehicle
-from vw_runtime.motion.bodies import Owner
+from vw_runtime.motion.bodies import Bodies, Owner
 from vw_runtime.motion.driving.conditions import GREEN
 from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.driving.crossings_state import Wait
+from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
@@ -157,6 +158,24 @@ def test_someone_put_right_in_front_of_a_car_leaps_clear(street):
         *_, seen = watch(sim, 1)
         assert abs(seen["ann"]["y"] - seen["taxi"]["y"]) > 1
         assert sim.journal.find("walker.leapt", entity="ann", vehicle="taxi")
+
+
+@pytest.mark.rule("T33")
+def test_a_dodge_and_a_run_together_are_no_faster_than_a_sprint():
+    with sketch(actor("ann", 0, -0.8, tier="near")) as sim:
+        row = create_vehicle(
+            sim.world, "taxi", "car", Owner.SCRIPT, Position(-4, 0), "script", None
+        )
+        sim.world.get(Fleet).cells.speed[row] = 10.0
+        bodies, speeds = sim.world.get(Bodies), []
+        sim.do("walk_to", target="ann", to=[60, -0.8], speed=5.0)
+        for _ in range(60):
+            x, y = place(sim, "ann")
+            sim.world.get(Fleet).cells.x[row] = x - 4
+            sim.world.get(Fleet).cells.y[row] = y + 0.8
+            sim.step()
+            speeds.append(np.hypot(*np.subtract(place(sim, "ann"), (x, y))) * sim.world.clock.hz)
+        assert bodies.cells.speed[bodies.row_of["ann"]] + 0.1 < max(speeds) < 5.51
 
 
 @pytest.mark.rule("T33")

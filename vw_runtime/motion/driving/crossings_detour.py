@@ -4,11 +4,13 @@ It corrects the step that was just taken. A walker goes round a standing vehicle
 the ground that a moving one is about to cover.
 """
 
+import math
+
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS
+from vw_runtime.motion.driving.crossings_state import STANDING_MPS, was_put_there
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import FREE, LANE
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
@@ -73,6 +75,13 @@ def _goes_round(body: Row, me: Row, vehicle: Row, settings: Row, now: int, dt: f
         me["round_since"] = now
     me["round_last"] = now
     return bool((now - me["round_since"]) * dt < settings["longest_detour_s"])
+
+
+@inlined
+def _fastest_out(outward: float, across: float, settings: Row) -> float:
+    """The most speed that a dodge may add to a step with these two parts."""
+    spare = settings["fastest_escape"] * settings["fastest_escape"] - across * across
+    return max(math.sqrt(max(spare, 0.0)) - outward, 0.0)
 
 
 @inlined
@@ -176,11 +185,15 @@ def keep_out_of_vehicles(
         step_x, step_y = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
         if body["steered"]:
             step_x, step_y = walker["vx"], walker["vy"]
-        inward = max(-step_x * out_x - step_y * out_y, 0.0)  # That much of its step is not taken.
-        out_m, aside_m = min(berth_m - gap_m, (settings["dodge_speed"] + inward) * dt), 0.0
+        outward, across = step_x * out_x + step_y * out_y, step_y * out_x - step_x * out_y
         touches = gap_m < _TOUCH_M and ahead < half_m + _TOUCH_M + speed * dt
+        is_urgent = moving and crossing and touches and vehicle["guide"] == LANE
+        dodge = _fastest_out(outward, across, settings)
+        if not is_urgent:  # What of its step leads inward is not taken.
+            dodge = min(dodge, settings["dodge_speed"] + max(-outward, 0.0))
+        out_m, aside_m = min(berth_m - gap_m, dodge * dt), 0.0
         to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-        if moving and crossing and touches and vehicle["guide"] == LANE:
+        if is_urgent and (me["on"] or was_put_there(body, glances[row])):
             out_m = berth_m - gap_m
             if not count or leapt[count - 1, 0] != row:
                 leapt[count, 0], leapt[count, 1] = row, index
@@ -188,7 +201,7 @@ def keep_out_of_vehicles(
         elif not (moving or (walks and _goes_round(body, me, vehicle, settings, now, dt))):
             continue
         elif not moving and to_x * out_x + to_y * out_y < 0.0:
-            aside_m = (me["round"] * body["pace"] - (step_y * out_x - step_x * out_y)) * dt
+            aside_m = (me["round"] * body["pace"] - across) * dt
         x, y = body["x"], body["y"]
         east, north = out_x * out_m - out_y * aside_m, out_y * out_m + out_x * aside_m
         _shift(body, walker, mesh, east, north, dt)

@@ -2,7 +2,7 @@
 
 from vw_runtime.core.jit import Ints, Table, lean_kernel
 from vw_runtime.motion.bodies import FLOW, FREE, PED
-from vw_runtime.motion.driving.crossings_state import JUMP_M, LOOKS_A_RETHINK, moved_since
+from vw_runtime.motion.driving.crossings_state import LOOKS_A_RETHINK, moved_since, was_put_there
 
 _OWN_WAY_M = 3.0  # Whoever picks their own way meets longer boxes, and looks out for queues.
 
@@ -23,7 +23,7 @@ def glance_at_all(
     for row in range(len(rows)):
         body, glance = rows[row], glances[row]
         moved_m, slack_m = moved_since(body, glance), glance["slack_m"]
-        if has_crossings and moved_m > max(slack_m, glance["free_m"]) + JUMP_M:
+        if has_crossings and was_put_there(body, glance):
             glance["exposed"] |= body["kind"] == PED  # A player may be flying past.
             glance["safe_until"] = 0
         moved_m += _OWN_WAY_M * (

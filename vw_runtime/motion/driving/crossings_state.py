@@ -72,6 +72,12 @@ def moved_since(body: Row, glance: Row) -> float:
     return float(abs(body["x"] - glance["x"]) + abs(body["y"] - glance["y"]))
 
 
+@inlined
+def was_put_there(body: Row, glance: Row) -> bool:
+    """Whether it is farther than it could have walked since it last thought about crossings."""
+    return bool(moved_since(body, glance) > max(glance["slack_m"], glance["free_m"]) + JUMP_M)
+
+
 @attrs.frozen
 class CrossingSettings(Settings):
     registered_as = "crossings"
@@ -92,4 +98,5 @@ class CrossingSettings(Settings):
     vehicles_turn_s: float = setting(8.0, "How long they then leave it clear.", low=1)
     berth_m: float = setting(0.35, "The room that walkers leave to a vehicle.", low=0.25, high=1)
     dodge_speed: float = setting(3.0, "How fast, in m/s, they get out of its way.", low=0.1)
+    fastest_escape: float = setting(5.5, "The most, in m/s, of a step and a dodge together.", low=1)
     longest_detour_s: float = setting(30.0, "How long they try to get round a standing vehicle.")
