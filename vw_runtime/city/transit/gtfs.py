@@ -26,7 +26,7 @@ _MODES_BY_HUNDRED = {
     **dict.fromkeys((2, 7, 8), Mode.BUS),
     9: Mode.TRAM,
 }
-_NOT_AVAILABLE = "1"  # As a pickup_type or drop_off_type.
+_NOT_AVAILABLE = 1  # As a pickup_type or drop_off_type.
 
 
 class _Trip(NamedTuple):
@@ -193,7 +193,10 @@ def _stop_times(
         arrives_s = _seconds(tables, "arrival_time", arrival) if arrival else None
         departs_s = _seconds(tables, "departure_time", departure) if departure else arrives_s
         arrives_s = departs_s if arrives_s is None else arrives_s
-        allowed = pickup != _NOT_AVAILABLE, drop_off != _NOT_AVAILABLE
+        allowed = (
+            _whole(tables, "pickup_type", pickup or "0") != _NOT_AVAILABLE,
+            _whole(tables, "drop_off_type", drop_off or "0") != _NOT_AVAILABLE,
+        )
         time = _StopTime(stop, arrives_s, departs_s, *allowed)
         number = _whole(tables, "stop_sequence", sequence)
         if found.setdefault(trip, {}).setdefault(number, time).stop != stop:

@@ -35,10 +35,11 @@ def read_services(tables: Tables, wanted: list[datetime.date]) -> Services:
     exceptions = tables.rows("calendar_dates", ("service_id", "date", "exception_type"))
     for service, text, exception in exceptions:
         day, own = _date(tables, "date", text), days.setdefault(service, set())
-        if exception == "1":
+        kind = exception.removesuffix(".0")
+        if kind == "1":
             ends = [min([day, *ends]), max([day, *ends])]
             own.update([day] if day in wanted else [])
-        elif exception == "2":
+        elif kind == "2":
             own.discard(day)
         else:
             raise tables.error(

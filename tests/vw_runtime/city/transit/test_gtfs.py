@@ -183,3 +183,13 @@ def test_the_town_has_a_bus_and_a_train_each_way_and_a_last_bus():
     assert len(ends) == 4
     assert {stop for _, *stops in ends for stop in stops} == {"North Station", "South Station"}
     assert max(trip.departs_s[0] for trip in timetable.trips) == 23 * 3600
+
+
+def test_whole_numbers_may_have_the_point_that_a_data_frame_gives_them(load):
+    times = TIMES.replace("\n", ",pickup_type,drop_off_type\n") + (
+        "t,12:00:10,12:00:20,w,1.0,,\nt,12:01:00,12:01:00,m,2.0,1.0,1.0\n"
+        "t,12:01:30,12:01:30,e,3.0,,0.0\n"
+    )
+    (course,) = load(stop_times=times, calendar_dates=DATES + "daily,20260610.0,1.0\n").courses
+    allowed = [(call.picks_up, call.sets_down) for call in course.calls]
+    assert allowed == [(True, False), (False, False), (False, True)]
