@@ -12,7 +12,7 @@ import attrs
 
 import vw
 from vw.recording.schema import FORMAT_VERSION as RECORDING_VERSION
-from vw.simulation import SNAPSHOT_VERSION
+from vw.snapshots import SNAPSHOT_VERSION
 from vw_runtime.city.storage import FORMAT_VERSION as CITY_VERSION
 from vw_runtime.city.storage import city_to_bytes
 

@@ -13,35 +13,28 @@ from vw.errors import ExpectationError
 from vw.explain import breaks, causes
 from vw.explain.answer import Explanation
 from vw.explain.live import History
-from vw.migrations import migrate
+from vw.judging import Judged, judge, require_passed
 from vw.outputs import output_path
-from vw.plugins import plugins_of, require_plugins
 from vw.recording.recorder import Recorder
 from vw.script.script import Outcome, Script
 from vw.script.story_checks import describe, note_near_miss, seen_instead
-from vw.slices.document import cast_of, from_document, plain, to_document
+from vw.slices.document import cast_of, plain, to_document
 from vw.slices.loading import complete_registry
 from vw.slices.model import Call, Pattern, Slice
 from vw.slices.names import Names
 from vw.slices.source import FieldError, Source
 from vw.slices.values import Reader
-from vw.story import RecentStory, from_row, to_row
+from vw.snapshots import read_snapshot, write_snapshot
+from vw.story import RecentStory
 from vw.synctest import Synctest
-from vw.version import SIMULATION_VERSION
 from vw_runtime import Command, InputError, Order, Record, Registry, Where, World, WorldError
 from vw_runtime.city.model import City, Table
-from vw_runtime.city.storage import city_from_bytes, city_to_bytes
-from vw_runtime.city.transit.timetable import timetable_from_bytes
 from vw_runtime.core.journal import Journal, JournalSettings
-from vw_runtime.core.packing import pack, unpack
 from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.registry import registered_name
 from vw_runtime.core.tuning import Tuning
 from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
-
-SNAPSHOT_KIND = "snapshot"
-SNAPSHOT_VERSION = 1
 
 
 class Simulation:
@@ -107,7 +100,7 @@ class Simulation:
         self._keep_records = world.get(JournalSettings).keep_records
         self._story = RecentStory(self._keep_records, story, world.journal.last_id)
         world.journal.store = self._story
-        self._final: tuple[str, list[tuple[Outcome, Explanation | None]]] | None = None
+        self._final: tuple[str, list[Judged]] | None = None
         self._is_closed = self._has_failed = False
         self._unread: list[Record] = []  # The rest of the frame in which `until` last stopped.
         self._cast = cast = set(cast_of(to_document(scene)))
@@ -294,22 +287,8 @@ class Simulation:
         """How each of the slice's expectations stands now."""
         return [outcome for outcome, _ in self._judged()]
 
-    def _judged(self) -> list[tuple[Outcome, Explanation | None]]:
-        """Each outcome, with the link that broke if it failed for want of a record."""
-        if self._final:
-            return self._final[1]
-        judged = []
-        for index, outcome in enumerate(self._script.outcomes(self.world)):
-            link = (
-                None if outcome.passed else self._history.broken_link(self._script.awaited(index))
-            )
-            text = (
-                " ".join([f"{outcome.explanation}.", link.summary, link.decided_by])
-                if link
-                else outcome.explanation
-            )
-            judged.append((attrs.evolve(outcome, explanation=text.rstrip()), link))
-        return judged
+    def _judged(self) -> list[Judged]:
+        return self._final[1] if self._final else judge(self._script, self.world, self._history)
 
     def unfired_cues(self) -> dict[int, str]:
         """Why each cue that has not acted yet has not, by its index in the slice."""
@@ -317,14 +296,7 @@ class Simulation:
 
     def check(self) -> None:
         """Raise `ExpectationError`, with the explanation, unless every expectation holds."""
-        failures = [
-            f"expected {outcome.expectation}: {outcome.explanation}"
-            + (f"\n\n{link}" if link else "")
-            for outcome, link in self._judged()
-            if not outcome.passed
-        ]
-        if failures:
-            raise ExpectationError(f"{self.slice.source.name}: " + "\n".join(failures))
+        require_passed(self._judged(), self.slice.source.name)
 
     def digest(self) -> str:
         """A hex digest of the world's whole state."""
@@ -352,36 +324,15 @@ class Simulation:
 
     def snapshot(self) -> bytes:
         """Everything that `restore` needs, the city included."""
-        tree = {
-            "simulation": SIMULATION_VERSION,
-            "name": self.slice.source.name,
-            "slice": to_document(self.slice),
-            "plugins": plugins_of(self.world.registry),
-            "story": [to_row(record) for record in self._story.newest(self._keep_records)],
-            **self._carried(),
-        }
-        buffers = [city_to_bytes(self.city), self.world.snapshot(), self.slice.timetable.to_bytes()]
-        return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, tree, buffers)
+        story = self._story.newest(self._keep_records)
+        return write_snapshot(self.slice, self.world, self._carried(), story)
 
     @classmethod
     def restore(cls, data: bytes, *, registry: Registry | None = None) -> Self:
         """Continue from `snapshot()`. Pass the same `registry`, if the run had one."""
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise InputError(f"restore takes a snapshot's bytes, not a {type(data).__name__}")
-        tree, (city_bytes, world_bytes, timetable) = unpack(
-            bytes(data), SNAPSHOT_KIND, SNAPSHOT_VERSION, "restore"
-        )
-        registry = complete_registry(registry)
-        require_plugins(tree.get("plugins", ()), registry, "restore: this snapshot")
-        migrated = migrate(tree, bytes(world_bytes), registry)
-        city = city_from_bytes(bytes(city_bytes), "restore")
-        scene = from_document(tree["slice"], Source(tree["name"]), registry, city)
-        scene = attrs.evolve(scene, timetable=timetable_from_bytes(bytes(timetable), "restore"))
-        world = assembly.restore_world(migrated, scene, city)
-        restored = cls.__new__(cls)
-        story = [from_row(row, world.clock.hz) for row in tree["story"]]
+        stored, restored = read_snapshot(data, registry), cls.__new__(cls)
         with Source("restore").explaining():
-            restored._adopt(scene, world, tree, story, bytes(world_bytes))
+            restored._adopt(stored.scene, stored.world, stored.carried, stored.story, stored.origin)
         return restored
 
     def _carried(self) -> Mapping[str, Any]:
