@@ -143,7 +143,7 @@ def _emptiest(
 @inlined
 def room_on(link: Row, load: Row, counts: Ints) -> int:
     """For driven vehicles."""
-    return UNLIMITED if load["awake"] else int(max(link["holds"] - counts[link["first_cell"]], 0))
+    return UNLIMITED if load["awake"] else int(link["holds"] - counts[link["first_cell"]])
 
 
 @helper

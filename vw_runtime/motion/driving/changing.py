@@ -19,7 +19,7 @@ _MIND_OBSTACLE_M = 60.0
 _ASKS_BELOW_MPS = 4.0
 _PASS_WITHIN_M = 10.0
 _PASS_CLEARANCE_M = 1.0
-_RETURN_M = 8.0
+RETURN_M = 8.0
 
 
 @helper
@@ -149,7 +149,7 @@ def consider_passing(scene: Scene, row: int) -> None:
             break
         if ahead["kind"] != FIXED:
             return
-        end_m, reach_m = ahead["front_m"], car["length_m"] + _RETURN_M
+        end_m, reach_m = ahead["front_m"], car["length_m"] + RETURN_M
     if end_m == start_m or end_m + reach_m > scene.stretches[own]["to_m"]:
         return
     if car["goal_road"] == scene.lanes[own]["road"] and 0.0 < car["goal_m"] < end_m + reach_m:
@@ -161,7 +161,7 @@ def consider_passing(scene: Scene, row: int) -> None:
     index = scene.first_mark[lane]
     while index:
         mark = marks[index]
-        warning_m = _RETURN_M + 2.0 * stopping_m(mark["speed"], scene.settings["braking"])
+        warning_m = RETURN_M + 2.0 * stopping_m(mark["speed"], scene.settings["braking"])
         if mark["kind"] >= WALKER or (car["shift"] and mark["speed"] == 0.0):
             warning_m = 0.0
         if mark["row"] != row and mark["rear_m"] < near_m and mark["front_m"] + warning_m > far_m:
@@ -177,6 +177,6 @@ def consider_returning(scene: Scene, row: int) -> None:
     car, marks = scene.vehicles[row], scene.marks
     rear_m = car["at_m"] - car["length_m"] - _PASS_CLEARANCE_M
     ahead = neighbours(marks, scene.first_mark[car["lane"]], row, rear_m, False)[0]
-    clear_m = max(car["pass_to_m"] - _RETURN_M / 2, car["at_m"] + _PASS_CLEARANCE_M)
+    clear_m = max(car["pass_to_m"] - RETURN_M / 2, car["at_m"] + _PASS_CLEARANCE_M)
     if not ahead or marks[ahead]["rear_m"] > clear_m:
         car["shift"] = -1

@@ -5,6 +5,7 @@ import math
 from vw_runtime.core.jit import Ints, Row, helper, lean_kernel
 from vw_runtime.motion.bodies import FAR
 from vw_runtime.motion.driving.changing import (
+    RETURN_M,
     consider_change,
     consider_passing,
     consider_returning,
@@ -41,6 +42,7 @@ from vw_runtime.motion.driving.scene import (
     CLAIM,
     CROSSING,
     FAR_M,
+    FIXED,
     FOUND_CLOSED,
     GOAL,
     HAS_ARRIVED,
@@ -111,7 +113,7 @@ def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
         _look_ahead(scene, row, is_idle, (turn << _ROW_BITS) + row)
         period_s = settings["reroute_after_s"]
         is_due = not is_idle and int(car["stood_s"] / period_s) > int(stood_s / period_s)
-        if is_due and car["braking_for"] in (NO_ROOM, OBSTACLE, JUNCTION_IN_USE):
+        if is_due and _might_go_round(car, period_s):
             _seek_another_way(car, LONG_WAIT)
         is_long = not is_idle and stood_s < settings["long_wait_s"] <= car["stood_s"]
         told = IS_DELAYED * is_long + HAS_ARRIVED * (car["intent"] != intent)
@@ -120,6 +122,13 @@ def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
             news[count, 0], news[count, 1] = row, told
             count += 1
     return count
+
+
+@helper
+def _might_go_round(car: Row, period_s: float) -> bool:
+    if car["braking_for"] == SIGNAL:  # Only if it has had to let a green go by.
+        return bool(car["wished"] > 0 and car["stood_s"] > 2.0 * period_s)
+    return car["braking_for"] in (NO_ROOM, OBSTACLE, JUNCTION_IN_USE)
 
 
 @helper
@@ -209,7 +218,7 @@ def _look_ahead(scene: Scene, row: int, is_idle: bool, ticket: int) -> None:
             is_barred |= _mind_crossings(scene, car, lane, start_m, queue_m)
         if lane["source"] < 0 and path[step]["leg"] == car["route_end"] - car["route_first"] - 1:  # noqa: SIM102
             if car["intent"] == ROUTE and car["route_end"] and not car["wants_route"]:
-                is_barred |= _mind_goal(settings, car, lane, start_m)
+                is_barred |= _mind_goal(settings, car, lane, start_m, marks[ahead])
         start_m += lane["length_m"]
         if step == car["planned"] and not (start_m < look_m and extend(scene, row)):
             if lane["next_count"] == 0:
@@ -330,7 +339,8 @@ def _mind_conflicts(scene: Scene, row: int, step: int, start_m: float, free: flo
     car, taken, waits = scene.vehicles[row], scene.paths[row][step], False
     turn = scene.lanes[taken["lane"]]
     end = turn["first_conflict"] + turn["conflict_count"]
-    for each in range(turn["first_conflict"], end + 1):  # Lastly its own turn, which may fold back.
+    folds = scene.folds[taken["lane"], 0]["from_m"] < FAR_M  # Then its own turn comes last.
+    for each in range(turn["first_conflict"], end + folds):
         other = scene.conflicts[each]["other"] if each < end else taken["lane"]
         index = scene.first_mark[other]
         while index:
@@ -419,7 +429,7 @@ def _mind_portal(settings: Row, car: Row, lane: Row, end_m: float, step: int) ->
 
 
 @helper
-def _mind_goal(settings: Row, car: Row, lane: Row, start_m: float) -> bool:
+def _mind_goal(settings: Row, car: Row, lane: Row, start_m: float, ahead: Row) -> bool:
     """On the last road of its route. Says whether it will stop there."""
     if car["goal_m"] < 0.0:
         is_there = start_m + lane["length_m"] < _CLAIM_M + _CLAIM_S * car["speed"]
@@ -428,6 +438,11 @@ def _mind_goal(settings: Row, car: Row, lane: Row, start_m: float) -> bool:
         return False
     left_m = start_m + car["goal_m"]
     _brake(car, approach(car["speed"], 0.0, left_m, settings["braking"]), GOAL)
+    if ahead["kind"] == FIXED and ahead["row"] < 0 and car["stood_s"] > settings["pass_after_s"]:
+        # It can get no nearer to a place that is under an obstacle, or too close behind to pull in.
+        is_covered = car["goal_m"] < ahead["front_m"] + car["length_m"] + RETURN_M
+        if is_covered and start_m + ahead["rear_m"] < RETURN_M:
+            left_m = 0.0
     if left_m < _THERE_M and car["speed"] < STANDING_MPS and car["shift"] == 0:
         car["intent"], car["status"], car["stood_s"] = STAND, ARRIVED, 0.0
     return True

@@ -37,6 +37,7 @@ _OVERLAP_S = 1.5
 _PULLING_AWAY = 0.5  # In m/s².
 _CONVOY_M = 20.0
 _CONVOY_S = 90.0  # The wait that a place in a convoy counts as.
+_STRANDED_S = 600.0  # Likewise, standing where a red light has left it in the way of others.
 
 
 @helper
@@ -90,12 +91,13 @@ def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> i
             return ROAD_CLOSED
         # Only its first signal counts here: a second may never be green at the same time.
         if not is_signalled and must_stop(scene, turn, car["speed"], line_m):
-            if last == first + 1 and car["waited_s"] > scene.settings["patience_s"]:
-                # It keeps its place for the room beyond, or other stages would always fill it.
-                car["wished"], car["lacks_room"] = last, _AT_THE_END
+            if car["waited_s"] > scene.settings["patience_s"]:
+                car["wished"] = last  # So that it is first when the light changes.
+                if last == first + 1:  # Or else other stages would always fill the room beyond.
+                    car["lacks_room"] = _AT_THE_END
             return SIGNAL
         is_signalled |= scene.lights[turn["junction"]]["aspect"] != DARK
-        if scene.room[turn["road"]] < len(scene.vehicles) + 1 and _is_spoken_for(scene, turn):
+        if scene.room[turn["road"]] < len(scene.vehicles) + 1 and _is_spoken_for(scene, car, turn):
             return NO_ROOM
     for step in range(first, last):
         index = scene.first_mark[path[step]["lane"]]
@@ -154,7 +156,7 @@ def room_m(scene: Scene, lane: int, row: int) -> float:
     may_turn_red = light["aspect"] != DARK and (
         light["aspect"] != GREEN or light["left_s"] < _SURE_GREEN_S
     )
-    index = scene.first_mark[lane]
+    index, kept_m = scene.first_mark[lane], 0.0
     while index:
         mark = marks[index]
         is_staying = mark["row"] != row and (may_turn_red or not mark["leaving"])
@@ -165,9 +167,13 @@ def room_m(scene: Scene, lane: int, row: int) -> float:
                 is_staying and other["waited_s"] > scene.vehicles[row]["waited_s"] + patience_s
             )
         if is_staying and mark["rear_m"] < end_m:
-            left_m -= mark["front_m"] - mark["rear_m"] + gap_m
+            taken_m = mark["front_m"] - mark["rear_m"] + gap_m
+            if mark["kind"] == WISH:  # One place is kept. More would leave a short road empty.
+                kept_m = max(kept_m, taken_m)
+            else:
+                left_m -= taken_m
         index = mark["next"]
-    return float(left_m)
+    return float(left_m - kept_m)
 
 
 @helper
@@ -235,10 +241,9 @@ def _defers(
     scene: Scene, row: int, wish: Row, meeting: Row, gives_way: bool, turn_m: float
 ) -> bool:
     car, other, settings = scene.vehicles[row], scene.vehicles[wish["row"]], scene.settings
-    if other["lacks_room"]:
+    if other["lacks_room"] and not _has_just_got_green(scene, wish):
         return False
-    own_s = car["waited_s"] + (_CONVOY_S if car["convoy"] else 0.0)
-    other_s = other["waited_s"] + (_CONVOY_S if other["convoy"] else 0.0)
+    own_s, other_s = _seniority_s(scene, car), _seniority_s(scene, other)
     is_senior = other_s > own_s or (other_s == own_s and wish["row"] < row)
     if max(own_s, other_s) > settings["patience_s"]:
         return bool(is_senior)
@@ -251,6 +256,25 @@ def _defers(
     free_m = meeting["other_from_m"] - wish["front_m"]
     free_m -= stopping_m(other["speed"], settings["braking"])
     return bool(_time_to(settings, other, free_m) < clear_s + settings["gap_margin_s"])
+
+
+@helper
+def _seniority_s(scene: Scene, car: Row) -> float:
+    waited_s: float = car["waited_s"]
+    is_stranded = scene.stretches[car["lane"]]["fits_m"] < car["length_m"]
+    if is_stranded and waited_s > scene.settings["patience_s"]:
+        return waited_s + _STRANDED_S
+    return waited_s + (_CONVOY_S if car["convoy"] else 0.0)
+
+
+@helper
+def _has_just_got_green(scene: Scene, wish: Row) -> bool:
+    """It stood at a red light when it last decided."""
+    other, turn = scene.vehicles[wish["row"]], scene.lanes[wish["lane"]]
+    if other["braking_for"] != SIGNAL or not is_sure_of_green(scene, turn, 0.0):
+        return False
+    first = scene.lanes[scene.paths[wish["row"], other["cleared"] + 1]["lane"]]
+    return not must_stop(scene, first, 0.0, SHORT_M)
 
 
 @helper
@@ -267,9 +291,11 @@ def _is_shared(turn: Row) -> bool:
 
 
 @helper
-def _is_spoken_for(scene: Scene, turn: Row) -> bool:
-    """Whether those bound for the turn's road use up what its owner has said it can take."""
-    road, bound = scene.roads[turn["road"]], 0
+def _is_spoken_for(scene: Scene, car: Row, turn: Row) -> bool:
+    """Whether those bound for the turn's road use up what its owner has said it can take.
+    One who has waited long squeezes in, since the owner's vehicles would take every gap first."""
+    road = scene.roads[turn["road"]]
+    bound = -1 if car["waited_s"] > scene.settings["squeeze_after_s"] else 0
     for lane in range(road["first_lane"], road["first_lane"] + road["lane_count"]):
         index = scene.first_mark[lane]
         while index:

@@ -24,6 +24,7 @@ class DrivingSettings(Settings):
     gap_margin_s: float = setting(1.5, "Time to spare in a gap that is accepted.", high=10)
     patience_s: float = setting(10.0, "The wait at a junction that earns the right of way.")
     convoy: int = setting(5, "How many of a queue follow one who has earned the right of way.")
+    squeeze_after_s: float = setting(30.0, "The wait that earns a place on a full, undriven road.")
     pass_after_s: float = setting(3.0, "The wait behind an obstacle before going round it.")
     idle_after_s: float = setting(20.0, "When a vehicle that chose to stand becomes an obstacle.")
     reroute_after_s: float = setting(40.0, "The wait before seeking another way.", low=1)
