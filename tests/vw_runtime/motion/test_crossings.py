@@ -160,6 +160,22 @@ def test_someone_put_right_in_front_of_a_car_leaps_clear(street):
         assert sim.journal.find("walker.leapt", entity="ann", vehicle="taxi")
 
 
+@pytest.mark.rule("T31")
+def test_someone_who_waits_in_the_lane_beside_a_crossing_steps_aside_in_time(street):
+    with street("traffic_signals", actor("ann", 0, -6, tier="far"), tuning=SHORT_CYCLE) as sim:
+        begin_the_vehicles_green(sim)
+        sim.do("walk_to", target="ann", to=[0, 5])
+        sim.run(2)
+        bodies = sim.world.get(Bodies)
+        bodies.cells.x[bodies.row_of["ann"]], bodies.cells.y[bodies.row_of["ann"]] = 2.6, -1.7
+        sim.run(0.5)
+        assert sim.world.get(Crossings).waiting(sim.world) == {"ann": Wait.RED_LIGHT}
+        add_car(sim, "taxi", -25, 13.0)
+        *_, seen = watch(sim, 3)
+        assert seen["taxi"]["x"] > 5
+        assert not sim.journal.find("walker.leapt")
+
+
 @pytest.mark.rule("T33")
 def test_a_dodge_and_a_run_together_are_no_faster_than_a_sprint():
     with sketch(actor("ann", 0, -0.8, tier="near")) as sim:

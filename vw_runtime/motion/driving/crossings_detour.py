@@ -10,7 +10,7 @@ from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS, was_put_there
+from vw_runtime.motion.driving.crossings_state import IN_LANE, STANDING_MPS, was_put_there
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import FREE, LANE
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
@@ -175,7 +175,8 @@ def keep_out_of_vehicles(
         moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
         ahead, left = _seen_from(vehicle, body["x"], body["y"])
         # A kerb is off the lanes. Dodging where a turning vehicle points would lead onto one.
-        at_kerb = me["waits"] and not me["on"] and vehicle["guide"] == LANE
+        in_road = me["on"] or glances[row]["exposed"] & IN_LANE
+        at_kerb = me["waits"] and not in_road and vehicle["guide"] == LANE
         front_m = half_m if at_kerb else _front_m(vehicle, settings)
         gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, front_m, side_m)
         if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
@@ -193,7 +194,7 @@ def keep_out_of_vehicles(
             dodge = min(dodge, settings["dodge_speed"] + max(-outward, 0.0))
         out_m, aside_m = min(berth_m - gap_m, dodge * dt), 0.0
         to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-        if is_urgent and (me["on"] or was_put_there(body, glances[row])):
+        if is_urgent and (in_road or was_put_there(body, glances[row])):
             out_m = berth_m - gap_m
             if not count or leapt[count - 1, 0] != row:
                 leapt[count, 0], leapt[count, 1] = row, index

@@ -21,6 +21,7 @@ from vw_runtime.motion.driving.crossings_map import (
 )
 from vw_runtime.motion.driving.crossings_state import (
     AT_KERB,
+    IN_LANE,
     LETTING_VEHICLES_GO,
     LOOKS_A_RETHINK,
     RED_LIGHT,
@@ -138,7 +139,7 @@ def mind_kerbs(
         look_m = max(reach_m, _QUEUE_M) if queues else reach_m
         sight_m = min(max(look_m, reach_m + _FORESEEN_M), SIGHT_M)
         on, waits, waits_at, brink_m, clear_m = 0, 0, 0, _NEVER_M, SIGHT_M
-        free_m = sight_m - reach_m
+        free_m, in_lane = sight_m - reach_m, False
         apron_m = APRON_M if body["steered"] or body["mode"] == FLOW else 0.0
         for entry in range(square["first"], square["end"] if on_foot else 0):
             index = ground.listed[entry]
@@ -156,6 +157,7 @@ def mind_kerbs(
                 clear_m = min(clear_m, off_m)
                 if box["level"] != body["level"] or off_m > sight_m:
                     continue
+                in_lane |= abs(left) < HALF_WIDTH_M and off_m < APRON_M
                 ahead_m, beyond_m = _passage_m(box, half_m, along, left, way_x, way_y)
                 gap_m, exit_m = min(gap_m, off_m), max(exit_m, beyond_m if off_m <= 0.0 else 0.0)
                 if ahead_m < entry_m:
@@ -199,6 +201,7 @@ def mind_kerbs(
         if on or waits or not on_foot:
             slack_m = 0.0 if waits > TRAFFIC and not on else -1.0
         glance["x"], glance["y"], glance["slack_m"], glance["exposed"] = x, y, slack_m, exposed
+        glance["exposed"] |= IN_LANE * (in_lane and waits > 0)
         me["on"], me["waits"], me["waits_at"] = on, waits, waits_at
         me["target_x"], me["target_y"] = body["target_x"], body["target_y"]
         glance["free_m"] = max(free_m, 0.0) if exposed and walks and not waits else 0.0
