@@ -6,7 +6,7 @@ import numpy as np
 
 from population.keyhole import in_cone, would_show
 from vw_runtime.city.sight import SightGrid, inside_building
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity, Worth
 from vw_runtime.motion.bodies import AMBIENT
@@ -67,7 +67,6 @@ def _goes_last(body: Row, keyhole: Row, sight: SightGrid, settings: Row) -> bool
     return bool(facing or indoors or body["activity"] == _REST)
 
 
-@kernel
 def judge_culls(
     rows: Table,
     candidates: Ints,
@@ -78,12 +77,26 @@ def judge_culls(
     frame: int,
 ) -> Table:
     judged = np.empty(len(candidates), JUDGED)
+    _judge_culls(rows, candidates, keyholes, sight, no_delete, settings, frame, judged)
+    return judged
+
+
+@lean_kernel
+def _judge_culls(
+    rows: Table,
+    candidates: Ints,
+    keyholes: Table,
+    sight: SightGrid,
+    no_delete: Floats,
+    settings: Row,
+    frame: int,
+    judged: Table,
+) -> None:
     for index in range(len(candidates)):
         body, result = rows[candidates[index]], judged[index]
         result["row"], result["distance_m"] = candidates[index], body["distance_m"]
         result["verdict"] = _judge(body, keyholes, sight, no_delete, settings, frame)
         result["last"] = _goes_last(body, keyholes[body["control_point"]], sight, settings)
-    return judged
 
 
 def in_cull_order(judged: Table) -> Table:

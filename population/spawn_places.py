@@ -8,7 +8,7 @@ from population.keyhole import TOO_FAR, TOO_NEAR, would_show, zone_of
 from vw_runtime.city.model import Surface
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.draws import mix, unit
-from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
+from vw_runtime.core.jit import Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import FREE
 from vw_runtime.motion.graph_walk import link_direction
@@ -34,7 +34,7 @@ _BLOCKED = int(Surface.BARRIER)
 PLACE = np.dtype([("x", "f8"), ("y", "f8"), ("level", "i8"), ("link", "i8"), ("side", "f8")])
 
 
-@kernel
+@lean_kernel
 def count_spots(grid: SpotGrid, x: float, y: float, radius_m: float) -> int:
     """The spots in the cells that a circle touches: a measure of the pavement there."""
     count = 0
@@ -56,7 +56,7 @@ def _nth_spot(grid: SpotGrid, x: float, y: float, radius_m: float, nth: int) -> 
     return -1
 
 
-@kernel
+@lean_kernel
 def draw_places(
     grid: SpotGrid,
     nodes: Table,
@@ -65,13 +65,14 @@ def draw_places(
     ring: tuple[float, float, float, float],
     keep_to_side: float,
     stream: int,
-    attempts: int,
-) -> Table:
-    """Standing places in a ring, even along the pavement, that the keyhole does not rule out."""
-    places, found = np.empty(attempts, PLACE), 0
+    places: Table,
+) -> int:
+    """Standing places in a ring, even along the pavement, that the keyhole does not rule out.
+    It makes an attempt for each row of `places`, and says how many it has filled."""
+    found = 0
     x, y, inner_m, outer_m = ring
     total = count_spots(grid, x, y, outer_m)
-    for attempt in range(attempts if total else 0):
+    for attempt in range(len(places) if total else 0):
         key = mix(stream, attempt)
         spot = grid.spots[_nth_spot(grid, x, y, outer_m, int(unit(key, attempt, 0) * total))]
         link = spot["link"] if unit(key, attempt, 1) < 0.5 else links[spot["link"]]["back"]
@@ -87,7 +88,7 @@ def draw_places(
             place["x"], place["y"], place["level"] = at_x, at_y, spot["level"]
             place["link"], place["side"] = link, side
             found += 1
-    return places[:found]
+    return found
 
 
 @helper
@@ -115,7 +116,6 @@ def _crowds(place: Row, other: Row, space_m: float) -> bool:
     )
 
 
-@kernel
 def judge_places(
     places: Table,
     keyholes: Table,
@@ -126,7 +126,22 @@ def judge_places(
     wanted: int,
 ) -> Ints:
     """A `SpawnVerdict` for each place in turn, stopping once `wanted` have been allowed."""
-    verdicts, judged = np.empty(len(places), np.int64), 0
+    verdicts = np.empty(len(places), np.int64)
+    return verdicts[: _judge_places(places, keyholes, own, sight, rows, space_m, wanted, verdicts)]
+
+
+@lean_kernel
+def _judge_places(
+    places: Table,
+    keyholes: Table,
+    own: int,
+    sight: SightGrid,
+    rows: Table,
+    space_m: float,
+    wanted: int,
+    verdicts: Ints,
+) -> int:
+    judged = 0
     while judged < len(places) and wanted > 0:
         place = places[judged]
         verdict = _judge_view(place, keyholes, own, sight)
@@ -140,4 +155,4 @@ def judge_places(
         verdicts[judged] = verdict
         judged += 1
         wanted -= verdict == _ALLOWED
-    return verdicts[:judged]
+    return judged

@@ -117,8 +117,8 @@ class Spawn:
     def _draw(
         self, ring: str, centre: tuple[float, float], inner_m: float, outer_m: float, attempts: int
     ) -> Table:
-        world, city = self.world, self.world.get(City)
-        places = draw_places(
+        world, city, places = self.world, self.world.get(City), np.empty(attempts, PLACE)
+        count = draw_places(
             city.derived(spot_grid),
             city.graph.nodes,
             world.get(Ground).links,
@@ -126,9 +126,9 @@ class Spawn:
             (float(centre[0]), float(centre[1]), inner_m, outer_m),
             world.get(PopulationSettings).keep_to_side,
             world.draws.stream(f"spawn places/{ring}/{world.frame}"),
-            attempts,
+            places,
         )
-        return world.get(Crossings).clear_of(world, places)
+        return world.get(Crossings).clear_of(world, places[:count])
 
     def _usable(self, places: Table, most: int, ring: str | None = None) -> list[np.void]:
         world, most = self.world, min(most, self.room)

@@ -4,7 +4,7 @@ import numpy as np
 
 from population.keyhole import in_cone, would_show
 from vw_runtime.city.sight import SightGrid, first_blocker
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.entities.props import ASLEEP, REAL, fill_row, free_row
 from vw_runtime.navigation.spots import SpotGrid, rows_near, spots_in_row
@@ -33,7 +33,7 @@ def _outside_m(circles: Floats, x: float, y: float) -> float:
     return least_m
 
 
-@kernel
+@lean_kernel
 def stream(
     rows: Table,
     count: int,
@@ -79,7 +79,7 @@ def _offer(best: Table, rank: float, site: int, why: int) -> None:
         best[place]["rank"], best[place]["site"], best[place]["why"] = rank, site, why
 
 
-@kernel
+@lean_kernel
 def scan(
     rows: Table,
     frames: tuple[int, int],

@@ -8,7 +8,7 @@ from population.traffic.keyhole import is_noticed
 from population.traffic.transmission import speed_at
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.draws import unit
-from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, lean_kernel
 from vw_runtime.motion.driving.marks import add_mark
 from vw_runtime.motion.driving.moving import point_on
 from vw_runtime.motion.driving.placing import safe_speed
@@ -67,8 +67,12 @@ def find_slots(
             lane = link["first_lane"] + (first_lane + place) % link["lanes"]
             is_van = unit(stream, cell, _MODEL + place) < settings["van_share"]
             length_m = lengths_m[1] if is_van else lengths_m[0]
-            safe = _speed_with_headway(scene, lane, at_m, length_m, speed, settings["headway_s"])
-            if safe < 0.0:
+            safe = min(speed, safe_speed(scene, lane, at_m, length_m))
+            # Being able to stop is not enough: with no headway, its first act would be to brake.
+            ahead_m = min(safe * settings["headway_s"], scene.lanes[lane]["length_m"] - at_m)
+            if safe < 0.0 or (
+                ahead_m > 0.0 and safe_speed(scene, lane, at_m + ahead_m, length_m + ahead_m) < 0.0
+            ):
                 continue
             x, y, level = point_on(scene.lanes, scene.points, lane, at_m - length_m / 2.0)
             if not is_noticed(views, sight, x, y, settings["spawn_out_of_view_m"]):
@@ -80,15 +84,3 @@ def find_slots(
                 )
                 found, ring_taken = found + 1, ring_taken or on_ring
     return found
-
-
-@helper
-def _speed_with_headway(
-    scene: Scene, lane: int, at_m: float, length_m: float, speed: float, headway_s: float
-) -> float:
-    """Being able to stop is not enough: with no headway, its first act would be to brake."""
-    safe = min(speed, safe_speed(scene, lane, at_m, length_m))
-    ahead_m = min(safe * headway_s, scene.lanes[lane]["length_m"] - at_m)
-    if ahead_m > 0.0 and safe_speed(scene, lane, at_m + ahead_m, length_m + ahead_m) < 0.0:
-        return -1.0
-    return float(safe)

@@ -38,6 +38,7 @@ _LEAST_SLACK_M = 0.5  # With less before it would be exposed, it counts as expos
 _FORESEEN_M = 2.0  # Of a straight walk, beyond where it would have to pull up.
 _QUEUE_M = 5.0
 _QUEUEING_SHARE = 0.4  # Of its pace. Slower than this behind those who wait, it waits too.
+_HOLD_UP_EVERY_LOOKS = 10
 _NEVER_M = 1e9
 
 
@@ -205,4 +206,7 @@ def mind_kerbs(
         me["on"], me["waits"], me["waits_at"] = on, waits, waits_at
         me["target_x"], me["target_y"] = body["target_x"], body["target_y"]
         glance["free_m"] = max(free_m, 0.0) if exposed and walks and not waits else 0.0
-    return tell_vehicles(vehicles, sharing, count, now), told
+    for entry in range(count):
+        if (now + sharing.taken[entry]) % _HOLD_UP_EVERY_LOOKS == 0:
+            watch_traffic(vehicles, sharing, sharing.taken[entry], now)
+    return tell_vehicles(sharing, count, now), told

@@ -9,7 +9,6 @@ from vw_runtime.motion.driving.fleet import LANE, WHEEL
 
 _HELD_UP_WITHIN_M = 6.0
 _HOLD_UP_FORGOTTEN_S = 3.0
-_HOLD_UP_EVERY_LOOKS = 10
 _BEND_SHARE = 1.3  # The outside of a bend is longer than its road.
 _PULLING_OFF_LOOKS = 40  # A vehicle that stood on a span is not stopped again before it is off.
 _SHORT_M = 0.6  # One that is gathering speed needs this much more.
@@ -126,14 +125,12 @@ def watch_traffic(vehicles: Table, sharing: Sharing, index: int, now: int) -> No
 
 
 @inlined
-def tell_vehicles(vehicles: Table, sharing: Sharing, count: int, now: int) -> int:
+def tell_vehicles(sharing: Sharing, count: int, now: int) -> int:
     """Write `in_use` for the spans in `taken`, and keep there those still taken. Someone who
     wants to cross is given each lane as soon as its vehicles can stop, so a stream yields too."""
     kept, ground, taken = 0, sharing.ground, sharing.taken
     for index in range(count):
         span, use = ground.spans[taken[index]], sharing.use[taken[index]]
-        if (now + taken[index]) % _HOLD_UP_EVERY_LOOKS == 0:
-            watch_traffic(vehicles, sharing, taken[index], now)
         occupied, wanted = use["occupied"] == now, use["wanted"] == now
         pulling_off = use["threatened"] == now and now - use["blocked"] < _PULLING_OFF_LOOKS
         claims = wanted and use["blocked"] != now and not (use["blocked"] and pulling_off)
