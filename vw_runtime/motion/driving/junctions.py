@@ -6,7 +6,7 @@ It gets the whole chain or none of it, so nobody waits for a claim while in anot
 
 import math
 
-from vw_runtime.core.jit import Row, helper
+from vw_runtime.core.jit import Row, helper, inlined
 from vw_runtime.motion.driving.conditions import AMBER, DARK, GREEN
 from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.following import SHORT_M, liveliness, stopping_m
@@ -40,7 +40,7 @@ _CONVOY_S = 90.0  # The wait that a place in a convoy counts as.
 _STRANDED_S = 600.0  # Likewise, standing where a red light has left it in the way of others.
 
 
-@helper
+@inlined
 def must_stop(scene: Scene, turn: Row, speed: float, distance_m: float) -> bool:
     """For the signal at the start of a turn."""
     light = scene.lights[turn["junction"]]
@@ -58,7 +58,7 @@ def must_stop(scene: Scene, turn: Row, speed: float, distance_m: float) -> bool:
     return bool(can_stop or distance_m > speed * light["left_s"])
 
 
-@helper
+@inlined
 def is_sure_of_green(scene: Scene, turn: Row, distance_m: float) -> bool:
     """Even at the pace of a queue that is getting under way."""
     light = scene.lights[turn["junction"]]
@@ -66,7 +66,7 @@ def is_sure_of_green(scene: Scene, turn: Row, distance_m: float) -> bool:
     return bool(is_green and light["left_s"] * _QUEUE_MPS > distance_m)
 
 
-@helper
+@inlined
 def chain_end(scene: Scene, row: int, first: int) -> int:
     """The last step of the chain that begins with the turn at step `first`."""
     car, path, last = scene.vehicles[row], scene.paths[row], first + 1
@@ -80,7 +80,7 @@ def chain_end(scene: Scene, row: int, first: int) -> int:
         last += 2
 
 
-@helper
+@inlined
 def hindrance(scene: Scene, row: int, first: int, last: int, line_m: float) -> int:
     """What bars a chain, other than those whose ways cross it."""
     car, path, lanes = scene.vehicles[row], scene.paths[row], scene.lanes

@@ -14,27 +14,21 @@ from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import clamp, direction
 from vw_runtime.core.world import World
-from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving import scene as words
 from vw_runtime.motion.driving.deciding import decide
 from vw_runtime.motion.driving.fleet import LANE, PARKED, Fleet
 from vw_runtime.motion.driving.following import REACH_S
 from vw_runtime.motion.driving.itineraries import Itineraries
-from vw_runtime.motion.driving.layout import bend_radii, lane_grid, nearest_lane, stretches
-from vw_runtime.motion.driving.marks import DISC, survey
-from vw_runtime.motion.driving.meetings import find_meetings
+from vw_runtime.motion.driving.layout import nearest_lane
 from vw_runtime.motion.driving.moving import move
 from vw_runtime.motion.driving.placing import find_safe_speeds
 from vw_runtime.motion.driving.routing import Router
 from vw_runtime.motion.driving.scene import FIXED, MARK, PATH_STEPS, STEP, Scene
 from vw_runtime.motion.driving.settings import DrivingSettings
 from vw_runtime.motion.driving.signals import Signals
-from vw_runtime.navigation.ground import Ground
+from vw_runtime.motion.driving.surveying import Surveyor, find_blockages
 
 UNLIMITED = 1 << 30
-_SPARE_MARKS = 256
-_WEAVE_M = 8.0  # Obstacles in two lanes need this between them for a car to get through.
-_UNDER_A_CAR = 1 << 62  # The last frame of the discs that keep walkers out of a parked vehicle.
 _BLOCKED_S = 3600.0  # What a driver who has waited long reckons that an obstacle will cost.
 
 
@@ -50,13 +44,12 @@ class Driving(System):
 
     _fleet: Fleet = derived()
     _graph: LaneGraph = derived()
-    _scene: Scene | None = derived()
-    _discs: tuple[int, Table] = derived()  # With the ground's version.
+    _surveyor: Surveyor = derived()
     _news: Ints = derived()
 
     def attach(self, world: World) -> None:
         self._fleet, self._graph = world.get(Fleet), world.get(City).roads
-        self._discs = -1, np.zeros(0, DISC)
+        self._surveyor, self._news = Surveyor(world), np.zeros((0, 2), np.int64)
         if len(self.room) != len(self._graph.roads):
             self.room = np.full(len(self._graph.roads), UNLIMITED)
 
@@ -82,13 +75,13 @@ class Driving(System):
 
     def scene(self, world: World) -> Scene:
         """As the kernels see it, with fresh marks. It holds until a vehicle moves or is placed."""
-        return self._survey(world)
+        return self._surveyor.survey(world, self.paths, self.itineraries.legs, self.room)
 
     def safe_speeds(self, world: World, lanes: Ints, at_ms: Floats, length_m: float) -> Floats:
         """The highest safe speed for a new vehicle with its front at each place, or -1."""
         speeds = np.empty(len(lanes))
         lanes, at_ms = np.array(lanes, np.int64), np.array(at_ms, np.float64)
-        find_safe_speeds(self._survey(world), lanes, at_ms, float(length_m), speeds)
+        find_safe_speeds(self.scene(world), lanes, at_ms, float(length_m), speeds)
         return speeds
 
     def fits(self, world: World, lane: int, at_m: float, speed: float, length_m: float) -> bool:
@@ -205,24 +198,13 @@ class Driving(System):
         """The `lane`, `rear_m` and `front_m` of each stretch under something that stays put."""
         if not len(self._graph.lanes):
             return np.zeros(0, MARK)
-        marks = self._survey(world).marks
+        marks = self.scene(world).marks
         marks = marks[1 : marks[0]["row"] + 1]
         return marks[np.flatnonzero(marks["kind"] == FIXED)]
 
     def blockages(self, world: World) -> dict[int, float]:
         """By road: where the first obstacles are that lie across all its lanes."""
-        lanes, found = self._graph.lanes, dict[int, float]()
-        marks = self.obstacles(world)
-        marks = marks[lanes["source"][marks["lane"]] < 0]
-        for lane, rear_m, front_m in marks[["lane", "rear_m", "front_m"]].tolist():
-            road = int(lanes["road"][lane])
-            is_abreast = (marks["rear_m"] < front_m + _WEAVE_M) & (
-                marks["front_m"] > rear_m - _WEAVE_M
-            )
-            covered = np.unique(marks["lane"][is_abreast & (lanes["road"][marks["lane"]] == road)])
-            if len(covered) == self._graph.roads["lane_count"][road]:
-                found[road] = min(found.get(road, words.FAR_M), max(rear_m, 0.0))
-        return found
+        return find_blockages(self._graph, self.obstacles(world))
 
     def _begin(self, row: int, intent: int, status: int = words.MOVING) -> None:
         cells = self._fleet.cells
@@ -298,7 +280,9 @@ class Driving(System):
         return delays_s
 
     def _decide(self, world: World, turn: int, elapsed_s: float) -> None:
-        scene, cells = self._survey(world), self._fleet.cells
+        scene, cells = self.scene(world), self._fleet.cells
+        if len(self._news) < len(scene.vehicles):
+            self._news = np.zeros((len(self._fleet.table), 2), np.int64)
         before = scene.vehicles["braking_for"].copy() if world.journal.tracing else None
         count = decide(scene, turn, elapsed_s, self._news)
         for row, news in self._news[:count].tolist():
@@ -323,58 +307,6 @@ class Driving(System):
 
     def _xy(self, row: int) -> dict[str, Any]:
         return {"x": round(self._fleet.cells.x[row], 2), "y": round(self._fleet.cells.y[row], 2)}
-
-    def _survey(self, world: World) -> Scene:
-        """The scene, with fresh marks and lights."""
-        world.get(Signals).conditions(world)
-        scene, ground, rows = self._scene, world.get(Ground), self._fleet.rows
-        if (
-            scene is None
-            or scene.vehicles is not rows
-            or scene.paths is not self.paths
-            or scene.legs is not self.itineraries.legs
-            or scene.room is not self.room
-        ):
-            scene = self._new_scene(world, _SPARE_MARKS)
-        if self._discs[0] != ground.version:
-            discs = [
-                (d.x, d.y, d.level, d.radius_m)
-                for d in ground.overlay.obstacles
-                if d.until_frame < _UNDER_A_CAR
-            ]
-            self._discs = ground.version, np.array(discs, DISC)
-        grid, bodies = world.get(City).derived(lane_grid), world.get(Bodies).rows
-        claims = PATH_STEPS * len(rows)  # The most marks that deciding can add.
-        while survey(scene, grid, self._discs[1], bodies) <= claims:
-            scene = self._new_scene(world, 2 * len(scene.marks))
-        return scene
-
-    def _new_scene(self, world: World, mark_count: int) -> Scene:
-        city, old = world.get(City), self._scene
-        if old is not None and len(old.marks) >= mark_count:
-            marks, first_mark = old.marks, old.first_mark
-        else:
-            marks, first_mark = (
-                np.zeros(mark_count, MARK),
-                np.zeros(len(self._graph.lanes), np.int64),
-            )
-        self._news = np.zeros((len(self._fleet.table), 2), np.int64)
-        self._scene = Scene(
-            self._fleet.rows,
-            self.paths,
-            self.itineraries.legs,
-            marks,
-            first_mark,
-            *self._graph,
-            *city.derived(find_meetings),
-            city.derived(stretches),
-            city.derived(bend_radii),
-            *world.get(Signals).conditions(world),
-            self.room,
-            world.tuning.row(world.get(DrivingSettings)),
-            world.draws.stream("turning"),
-        )
-        return self._scene
 
 
 def _router(world: World) -> Router:

@@ -1,0 +1,95 @@
+"""Gathers the scene that the kernels work on, and keeps it while its tables last."""
+
+import numpy as np
+
+from vw_runtime.city.model import City
+from vw_runtime.city.roads.model import LaneGraph
+from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.world import World
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.driving import scene as words
+from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.layout import bend_radii, lane_grid, stretches
+from vw_runtime.motion.driving.marks import DISC, survey
+from vw_runtime.motion.driving.meetings import find_meetings
+from vw_runtime.motion.driving.scene import MARK, PATH_STEPS, Scene
+from vw_runtime.motion.driving.settings import DrivingSettings
+from vw_runtime.motion.driving.signals import Signals
+from vw_runtime.navigation.ground import Ground
+
+_SPARE_MARKS = 256
+_WEAVE_M = 8.0  # Obstacles in two lanes need this between them for a car to get through.
+_UNDER_A_CAR = 1 << 62  # The last frame of the discs that keep walkers out of a parked vehicle.
+
+
+class Surveyor:
+    def __init__(self, world: World) -> None:
+        self._fleet, self._graph = world.get(Fleet), world.get(City).roads
+        self._scene: Scene | None = None
+        self._discs = -1, np.zeros(0, DISC)  # With the ground's version.
+
+    def survey(self, world: World, paths: Table, legs: Table, room: Ints) -> Scene:
+        """The scene, with fresh marks and lights."""
+        world.get(Signals).conditions(world)
+        scene, ground, rows = self._scene, world.get(Ground), self._fleet.rows
+        if (
+            scene is None
+            or scene.vehicles is not rows
+            or scene.paths is not paths
+            or scene.legs is not legs
+            or scene.room is not room
+        ):
+            scene = self._new_scene(world, paths, legs, room, _SPARE_MARKS)
+        if self._discs[0] != ground.version:
+            discs = [
+                (d.x, d.y, d.level, d.radius_m)
+                for d in ground.overlay.obstacles
+                if d.until_frame < _UNDER_A_CAR
+            ]
+            self._discs = ground.version, np.array(discs, DISC)
+        grid, bodies = world.get(City).derived(lane_grid), world.get(Bodies).rows
+        claims = PATH_STEPS * len(rows)  # The most marks that deciding can add.
+        while survey(scene, grid, self._discs[1], bodies) <= claims:
+            scene = self._new_scene(world, paths, legs, room, 2 * len(scene.marks))
+        return scene
+
+    def _new_scene(
+        self, world: World, paths: Table, legs: Table, room: Ints, mark_count: int
+    ) -> Scene:
+        city, old = world.get(City), self._scene
+        if old is not None and len(old.marks) >= mark_count:
+            marks, first_mark = old.marks, old.first_mark
+        else:
+            marks, first_mark = (
+                np.zeros(mark_count, MARK),
+                np.zeros(len(self._graph.lanes), np.int64),
+            )
+        self._scene = Scene(
+            self._fleet.rows,
+            paths,
+            legs,
+            marks,
+            first_mark,
+            *self._graph,
+            *city.derived(find_meetings),
+            city.derived(stretches),
+            city.derived(bend_radii),
+            *world.get(Signals).conditions(world),
+            room,
+            world.tuning.row(world.get(DrivingSettings)),
+            world.draws.stream("turning"),
+        )
+        return self._scene
+
+
+def find_blockages(graph: LaneGraph, marks: Table) -> dict[int, float]:
+    """By road: where the first of these obstacles are that lie across all its lanes."""
+    lanes, found = graph.lanes, dict[int, float]()
+    marks = marks[lanes["source"][marks["lane"]] < 0]
+    for lane, rear_m, front_m in marks[["lane", "rear_m", "front_m"]].tolist():
+        road = int(lanes["road"][lane])
+        is_abreast = (marks["rear_m"] < front_m + _WEAVE_M) & (marks["front_m"] > rear_m - _WEAVE_M)
+        covered = np.unique(marks["lane"][is_abreast & (lanes["road"][marks["lane"]] == road)])
+        if len(covered) == graph.roads["lane_count"][road]:
+            found[road] = min(found.get(road, words.FAR_M), max(rear_m, 0.0))
+    return found
