@@ -1,6 +1,6 @@
 """A driver's decision: which lane, whether to enter the next junction, how hard to accelerate."""
 
-from vw_runtime.core.jit import Ints, Row, helper, inlined, lean_kernel
+from vw_runtime.core.jit import Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.motion.bodies import FAR
 from vw_runtime.motion.driving.braking import brake, follow, seek_another_way
 from vw_runtime.motion.driving.changing import (
@@ -18,7 +18,8 @@ from vw_runtime.motion.driving.following import (
     stopping_m,
     wanted_speed,
 )
-from vw_runtime.motion.driving.marks import neighbours
+from vw_runtime.motion.driving.layout import LaneGrid
+from vw_runtime.motion.driving.marks import neighbours, survey
 from vw_runtime.motion.driving.minding import (
     mind_bends,
     mind_crossings,
@@ -54,8 +55,19 @@ _LOOK_M, _LOOK_S = 30.0, 5.0  # Ahead, beyond the distance needed to stop.
 
 
 @lean_kernel
-def decide(scene: Scene, turn: int, elapsed_s: float, news: Ints) -> int:
-    """`turn` counts calls. Writes each row that has news, with its news, and says how many."""
+def decide(
+    scene: Scene,
+    grid: LaneGrid,
+    discs: Table,
+    bodies: Table,
+    turn: int,
+    elapsed_s: float,
+    news: Ints,
+) -> int:
+    """`turn` counts calls. Writes each row that has news, with its news, and says how many; or
+    -1 if the marks need more room. It surveys first, since a scene is costly to hand over twice."""
+    if not survey(scene, grid, discs, bodies):
+        return -1
     count, settings = 0, scene.settings
     # All waits grow at once. If each grew in its turn, two could each find the other's the longer.
     for row in range(len(scene.vehicles)):

@@ -11,6 +11,7 @@ from vw_runtime.motion.driving.scene import (
     BODY,
     CLAIM,
     FIXED,
+    PATH_STEPS,
     STAND,
     STANDING_MPS,
     STRAY,
@@ -79,8 +80,8 @@ def mark_beside(scene: Scene, row: int) -> None:
 
 
 @lean_kernel
-def survey(scene: Scene, grid: LaneGrid, discs: Table, bodies: Table) -> int:
-    """Says how many more marks the table has room for."""
+def survey(scene: Scene, grid: LaneGrid, discs: Table, bodies: Table) -> bool:
+    """Says whether the table had room for all the marks, and for those that deciding can add."""
     marks = scene.marks
     for index in range(1, marks[0]["row"] + 1):
         scene.first_mark[marks[index]["lane"]] = 0
@@ -107,7 +108,7 @@ def survey(scene: Scene, grid: LaneGrid, discs: Table, bodies: Table) -> int:
             if not body["riding"]:
                 shape = 1.0, 0.0, 0.0, 0.0, _PERSON_M, 0.0
                 _cover(scene, grid, (body["x"], body["y"], body["level"]), shape, WALKER)
-    return int(len(marks) - 1 - marks[0]["row"])
+    return bool(len(marks) - 1 - marks[0]["row"] > PATH_STEPS * len(scene.vehicles))
 
 
 @helper

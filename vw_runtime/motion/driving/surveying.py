@@ -9,10 +9,10 @@ from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving import scene as words
 from vw_runtime.motion.driving.fleet import Fleet
-from vw_runtime.motion.driving.layout import bend_radii, lane_grid, stretches
+from vw_runtime.motion.driving.layout import LaneGrid, bend_radii, lane_grid, stretches
 from vw_runtime.motion.driving.marks import DISC, survey
 from vw_runtime.motion.driving.meetings import find_meetings
-from vw_runtime.motion.driving.scene import MARK, PATH_STEPS, Scene
+from vw_runtime.motion.driving.scene import MARK, Scene
 from vw_runtime.motion.driving.settings import DrivingSettings
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.navigation.ground import Ground
@@ -26,10 +26,25 @@ class Surveyor:
     def __init__(self, world: World) -> None:
         self._fleet, self._graph = world.get(Fleet), world.get(City).roads
         self._scene: Scene | None = None
+        self._marks = np.zeros(_SPARE_MARKS, MARK)
+        self._first_mark = np.zeros(len(self._graph.lanes), np.int64)
         self._discs = -1, np.zeros(0, DISC)  # With the ground's version.
 
     def survey(self, world: World, paths: Table, legs: Table, room: Ints) -> Scene:
         """The scene, with fresh marks and lights."""
+        while not survey(*(sources := self.sources(world, paths, legs, room))):
+            self.make_room()
+        return sources[0]
+
+    def make_room(self) -> None:
+        """After a survey that had too little."""
+        self._scene, self._marks = None, np.zeros(2 * len(self._marks), MARK)
+        self._first_mark[:] = 0
+
+    def sources(
+        self, world: World, paths: Table, legs: Table, room: Ints
+    ) -> tuple[Scene, LaneGrid, Table, Table]:
+        """What a survey takes. The scene's lights are fresh, but not yet its marks."""
         world.get(Signals).conditions(world)
         scene, ground, rows = self._scene, world.get(Ground), self._fleet.rows
         if (
@@ -39,7 +54,7 @@ class Surveyor:
             or scene.legs is not legs
             or scene.room is not room
         ):
-            scene = self._new_scene(world, paths, legs, room, _SPARE_MARKS)
+            scene = self._new_scene(world, paths, legs, room)
         if self._discs[0] != ground.version:
             discs = [
                 (d.x, d.y, d.level, d.radius_m)
@@ -47,29 +62,16 @@ class Surveyor:
                 if d.until_frame < _UNDER_A_CAR
             ]
             self._discs = ground.version, np.array(discs, DISC)
-        grid, bodies = world.get(City).derived(lane_grid), world.get(Bodies).rows
-        claims = PATH_STEPS * len(rows)  # The most marks that deciding can add.
-        while survey(scene, grid, self._discs[1], bodies) <= claims:
-            scene = self._new_scene(world, paths, legs, room, 2 * len(scene.marks))
-        return scene
+        return scene, world.get(City).derived(lane_grid), self._discs[1], world.get(Bodies).rows
 
-    def _new_scene(
-        self, world: World, paths: Table, legs: Table, room: Ints, mark_count: int
-    ) -> Scene:
-        city, old = world.get(City), self._scene
-        if old is not None and len(old.marks) >= mark_count:
-            marks, first_mark = old.marks, old.first_mark
-        else:
-            marks, first_mark = (
-                np.zeros(mark_count, MARK),
-                np.zeros(len(self._graph.lanes), np.int64),
-            )
+    def _new_scene(self, world: World, paths: Table, legs: Table, room: Ints) -> Scene:
+        city = world.get(City)
         self._scene = Scene(
             self._fleet.rows,
             paths,
             legs,
-            marks,
-            first_mark,
+            self._marks,
+            self._first_mark,
             *self._graph,
             *city.derived(find_meetings),
             city.derived(stretches),

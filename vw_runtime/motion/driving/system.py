@@ -280,11 +280,15 @@ class Driving(System):
         return delays_s
 
     def _decide(self, world: World, turn: int, elapsed_s: float) -> None:
-        scene, cells = self.scene(world), self._fleet.cells
-        if len(self._news) < len(scene.vehicles):
+        rows, cells = self._fleet.rows, self._fleet.cells
+        if len(self._news) < len(rows):
             self._news = np.zeros((len(self._fleet.table), 2), np.int64)
-        before = scene.vehicles["braking_for"].copy() if world.journal.tracing else None
-        count = decide(scene, turn, elapsed_s, self._news)
+        before = rows["braking_for"].copy() if world.journal.tracing else None
+        while True:
+            sources = self._surveyor.sources(world, self.paths, self.itineraries.legs, self.room)
+            if (count := decide(*sources, turn, elapsed_s, self._news)) >= 0:
+                break
+            self._surveyor.make_room()
         for row, news in self._news[:count].tolist():
             if news & words.HAS_ARRIVED:
                 self.finished.append(row)
@@ -296,7 +300,7 @@ class Driving(System):
                 reason = words.BRAKING_FOR[cells.braking_for[row]]
                 self._tell(world, row, "vehicle.delayed", reason, **why)
         if before is not None:
-            for row in np.flatnonzero(before != scene.vehicles["braking_for"]).tolist():
+            for row in np.flatnonzero(before != rows["braking_for"]).tolist():
                 name, reason = self._fleet.names[row], words.BRAKING_FOR[cells.braking_for[row]]
                 speed = round(cells.speed[row], 2)
                 world.journal.trace("vehicle.braking", name, reason, speed=speed, **self._xy(row))
