@@ -111,7 +111,8 @@ class Cull:
         rows, found = self._rows, among.nonzero()[0]
         routine = rows["routine"][found]
         idle = (routine == Activity.WANDER.value) | (routine == Activity.REST.value)
-        return found[idle & (rows["kind"][found] == PED) & (rows["owner"][found] == AMBIENT)]
+        idle &= (rows["kind"][found] == PED) & (rows["owner"][found] == AMBIENT)
+        return found.compress(idle)
 
     def _the_distant_and_deletable(self, doubtful: Ints) -> None:
         cells = self.world.get(Bodies).cells
