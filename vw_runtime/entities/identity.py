@@ -29,6 +29,7 @@ class Archetype:
 
     name: str
     group: str = ""
+    senses: str = attrs.field(default="civilian", kw_only=True)  # Its class, for perception.
     walk_speed: float = setting(1.34, "Mean unhurried speed, in m/s.", low=0.1, high=10)
     walk_speed_spread: float = setting(0.15, "Its deviation, as a share of the mean.", high=0.3)
 
@@ -51,8 +52,11 @@ PERSONALITIES = (
 
 ARCHETYPES = (
     Archetype("civilian"),
-    Archetype("guard", group="guards", walk_speed=1.2),
-    Archetype("police", group="police"),
+    Archetype("keeper", senses="keeper"),
+    Archetype("lookout", group="guards", senses="lookout", walk_speed=1.2),
+    Archetype("guard", group="guards", senses="guard", walk_speed=1.2),
+    Archetype("police", group="police", senses="police"),
+    Archetype("elite_guard", group="guards", senses="elite_guard", walk_speed=1.2),
 )
 
 

@@ -72,6 +72,17 @@ class Activity(enum.IntEnum):
     ERRAND = 11
     DRIVE = 12
     RIDE = 13
+    PATROL = 14
+    INVESTIGATE = 15
+    FIGHT = 16
+    QUEUE = 17
+    BUY = 18
+    SMOKE = 19
+    SHELTER = 20
+    KEEP_SHOP = 21
+    FALLEN = 22
+    UNCONSCIOUS = 23
+    DEAD = 24
 
 
 class Worth(enum.IntEnum):

@@ -2,6 +2,7 @@
 
 from vw_runtime.core.registry import Registry
 from vw_runtime.entities.arrivals import DOOR_USED
+from vw_runtime.entities.backdrop import BACKDROPS, SceneSettings
 from vw_runtime.entities.cameras import CameraSettings, Rig
 from vw_runtime.entities.commands import COMMANDS
 from vw_runtime.entities.field_commands import FIELD_COMMANDS
@@ -27,7 +28,7 @@ def register(registry: Registry) -> None:
     registry.add(Ped, PoolSettings, Position, Rig, Stimulus, *COMMANDS)
     registry.add(CameraSettings, FlowSettings, MoveSettings, NavigationSettings, WalkingSettings)
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *FIELD_COMMANDS, *GROUND_EVENTS)
-    registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS)
+    registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS, *BACKDROPS, SceneSettings)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)
     registry.add(ClosedErrand, Destination, Legs)
     registry.add(Routes, SteeringSettings, PATH_FAILED, DOOR_USED)

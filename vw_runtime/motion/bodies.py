@@ -74,6 +74,8 @@ BODY = np.dtype(
         ("facing_x", "f8"),
         ("facing_y", "f8"),
         ("held", "i8"),  # Stands still, but keeps the intent.
+        ("drag", "f8"),  # The share of its pace that the ground takes: water, ice.
+        ("condition", "i8"),  # 0 for someone on their feet. It and `damage` are harm's.
         ("riding", "i8"),  # The id of the vehicle that carries it, or 0. A rider is not drawn.
         ("owner", "i8"),  # This and the next two are the population's.
         ("distance_m", "f8"),  # To the nearest control point.
@@ -91,6 +93,7 @@ BODY = np.dtype(
         ("archetype", "i8"),  # The keys of their names.
         ("personality", "i8"),
         ("walk_speed", "f8"),
+        ("damage", "f8"),
         # Motion's.
         ("level", "i8"),
         ("status", "i8"),
@@ -118,6 +121,8 @@ BODY = np.dtype(
         # The AI's.
         ("activity", "i8"),
         ("alarmed_until", "i8"),
+        ("suspicion", "f8"),
+        ("alert", "i8"),  # The rung of the ladder.
     ]
 )
 
