@@ -22,6 +22,7 @@ import population.registration
 import population.residents.display
 import population.traffic.registration
 import population.transit.registration
+import population.wildlife.registration
 import vw_runtime.entities.display
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
@@ -112,6 +113,7 @@ _TYPES_AND_DATA = (
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
     population.transit.registration,
+    population.wildlife.registration,
     vw_runtime.entities.vehicle_registration,
     vw_runtime.motion.driving.registration,
 )

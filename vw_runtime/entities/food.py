@@ -1,0 +1,57 @@
+"""Dropped food. Anyone drops it; the gulls take it."""
+
+import attrs
+
+from vw_runtime.city.model import City
+from vw_runtime.core.commands import Command, RefusalError, Where
+from vw_runtime.core.entity import System
+from vw_runtime.core.records import Link, StoryEvent
+from vw_runtime.core.world import World
+from vw_runtime.entities.places import locate
+from vw_runtime.navigation.answers import Position
+
+FOOD_DROPPED = StoryEvent(
+    "food.dropped",
+    "Food fell to the ground.",
+    ("x", "y"),
+    reasons=(),
+    says="food was dropped at [{x}, {y}]",
+    follows=(Link("command.received", {"command": ("drop_food",)}, anyone=True),),
+)
+
+
+@attrs.frozen
+class Scrap:
+    at: Position
+    frame: int
+    record: int  # Its `food.dropped`.
+
+
+@attrs.define(eq=False)
+class Scraps(System):
+    fresh: list[Scrap] = attrs.Factory(list)  # For the gulls to collect.
+
+    def fingerprint(self) -> object:
+        return len(self.fresh)  # Each is in the story already.
+
+
+def drop_food(world: World, at: Where | Position, cause: int | None) -> int:
+    """Returns the id of its story record."""
+    at = locate(world, at)
+    x, y = round(at.x, 2), round(at.y, 2)
+    record = world.journal.story("food.dropped", None, None, cause, x=x, y=y)
+    world.get(Scraps).fresh.append(Scrap(at, world.frame, record))
+    return record
+
+
+@attrs.frozen
+class DropFood(Command):
+    """Drop something that gulls will come for."""
+
+    at: Where
+
+    def apply(self, world: World, cause: int | None) -> None:
+        at, (west, south, east, north) = locate(world, self.at), world.get(City).bounds
+        if not (west <= at.x <= east and south <= at.y <= north):
+            raise RefusalError("off_the_map", f"[{at.x:g}, {at.y:g}] is outside the city")
+        drop_food(world, at, cause)
