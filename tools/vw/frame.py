@@ -10,6 +10,7 @@
 - safe point: removals, additions, flag changes
 """
 
+import ai.barks.registration
 import ai.display
 import ai.perception.display
 import ai.registration
@@ -31,6 +32,7 @@ import vw_runtime.motion.driving.registration
 import vw_runtime.motion.driving.signals_registration
 import vw_runtime.navigation.display
 from ai.bridge import Bridge
+from ai.memory import Memories
 from ai.perception.system import Perception
 from ai.reflexes import Reflexes
 from population.census import Census
@@ -75,6 +77,7 @@ from vw_runtime.navigation.navigator import Pathfinder
 
 _STATE_WITHOUT_HOOKS = (
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
+    Memories,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
 _IN_FRAME_ORDER = (
@@ -110,6 +113,7 @@ _TYPES_AND_DATA = (
     population.registration,
     population.conversion.registration,
     ai.registration,
+    ai.barks.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
     population.transit.registration,

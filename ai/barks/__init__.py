@@ -1,0 +1,1 @@
+"""What people say: rules choose a concept, and a catalogue supplies the line."""

@@ -1,0 +1,90 @@
+"""What people remember. Facts come from the story about them, so any tier keeps them."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import ClassVar
+
+import attrs
+
+from vw_runtime import Record, Settings, System, World, setting
+from vw_runtime.motion.bodies import Bodies
+
+
+@attrs.frozen
+class MemorySettings(Settings):
+    registered_as = "memory"
+
+    facts: int = setting(16, "How many facts one person holds; the oldest makes way.", low=1)
+
+
+@attrs.frozen
+class Memorable:
+    """Whoever a record of `event` is about remembers a fact. `kind` may have `{reason}` and
+    `{field}` gaps, and `where` lists the values that the reason or a field must have."""
+
+    category: ClassVar[str] = "memorable"
+
+    event: str
+    kind: str
+    where: Mapping[str, Sequence[str]] = attrs.field(factory=dict, kw_only=True, hash=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.event}.{self.kind}"
+
+    def kind_of(self, record: Record) -> str | None:
+        for part, values in self.where.items():
+            if (record.reason if part == "reason" else record.fields.get(part)) not in values:
+                return None
+        return self.kind.format_map({"reason": record.reason, **record.fields})
+
+
+@attrs.frozen
+class Fact:
+    kind: str
+    time: float
+    record: int  # Of the story: the cause of whatever this fact leads to.
+
+
+@attrs.define(eq=False)
+class Memories(System):
+    facts: dict[str, list[Fact]] = attrs.Factory(dict)  # By name, oldest first; one of each kind.
+    learned: dict[str, None] = attrs.Factory(dict)  # Who has a new fact. Barks empty it.
+
+    def attach(self, world: World) -> None:
+        by_event: dict[str, list[Memorable]] = {"entity.removed": []}
+        for memorable in world.registry.all(Memorable.category).values():
+            by_event.setdefault(memorable.event, []).append(memorable)
+        most, people = world.get(MemorySettings).facts, world.get(Bodies)
+        world.journal.subscribe(partial(self._hear, by_event, most, people))
+
+    def fingerprint(self) -> object:
+        return len(self.facts)  # Each is in the story already.
+
+    def _hear(
+        self, by_event: Mapping[str, Sequence[Memorable]], most: int, people: Bodies, record: Record
+    ) -> None:
+        memorables, name = by_event.get(record.event), record.entity
+        if memorables is None or name is None or record.id is None:
+            return
+        if record.event == "entity.removed":
+            self.facts.pop(name, None)
+            self.learned.pop(name, None)
+        for memorable in memorables:
+            if (kind := memorable.kind_of(record)) is not None and name in people.row_of:
+                others = [fact for fact in self.facts.get(name, ()) if fact.kind != kind]
+                self.facts[name] = [*others, Fact(kind, record.time, record.id)][-most:]
+                self.learned[name] = None
+
+
+def recall(world: World, name: str, kind: str) -> Fact | None:
+    """The latest fact of a kind, such as "gunshot" or "fled", if that person still holds it."""
+    return next((f for f in world.get(Memories).facts.get(name, ()) if f.kind == kind), None)
+
+
+MEMORABLES = (
+    Memorable("event.perceived", "{stimulus}"),
+    Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
+    Memorable("task.ended", "got_away", where={"task": ("flee",), "reason": ("completed",)}),
+    Memorable("seat.taken", "sat"),
+)
