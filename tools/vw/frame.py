@@ -25,6 +25,7 @@ import population.traffic.registration
 import population.transit.registration
 import population.wildlife.registration
 import vw_runtime.entities.display
+import vw_runtime.entities.harm_registration
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
 import vw_runtime.motion.display
@@ -35,6 +36,7 @@ from ai.bridge import Bridge
 from ai.memory import Memories
 from ai.perception.system import Perception
 from ai.reflexes import Reflexes
+from ai.tasks.down import Collapses
 from population.census import Census
 from population.conversion.converter import Converter
 from population.crowd_source import CrowdSource
@@ -56,6 +58,8 @@ from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.crashes import Crashes
+from vw_runtime.entities.harm import Harm
+from vw_runtime.entities.harm_blasts import Blasts
 from vw_runtime.entities.parking import Parking
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.props import Props
@@ -85,6 +89,9 @@ _IN_FRAME_ORDER = (
     Wheel,
     Cabins,
     Cameras,
+    Blasts,
+    Harm,
+    Collapses,
     Population,
     Traffic,
     Dispatch,
@@ -110,6 +117,7 @@ _IN_FRAME_ORDER = (
 )
 _TYPES_AND_DATA = (
     vw_runtime.entities.registration,
+    vw_runtime.entities.harm_registration,
     population.registration,
     population.conversion.registration,
     ai.registration,

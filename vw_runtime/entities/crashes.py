@@ -10,6 +10,7 @@ from vw_runtime.core.jit import Floats, Table, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
+from vw_runtime.entities.harm import HarmSettings, condition_of, fall, hurt
 from vw_runtime.entities.occupants import cabin_of, position_of
 from vw_runtime.entities.parking import Parking
 from vw_runtime.entities.stimuli import raise_stimulus
@@ -87,6 +88,17 @@ class Crashes(System):
                     "vehicle.hit_person", fleet.names[row], None, cause, **fields
                 )
                 raise_stimulus(world, "crash", at, cause=told)
+                _run_over(world, row, person, told)
+
+
+def _run_over(world: World, vehicle: int, person: int, cause: int) -> None:
+    """Damage goes with the energy, and so with the square of the speed."""
+    speed, deadly = world.get(Fleet).cells.speed[vehicle], world.get(HarmSettings).deadly_speed
+    by = cabin_of(world, vehicle).driver or world.get(Fleet).names[vehicle]
+    numbers = compared(speed, deadly, "harm.deadly_speed", "m/s")
+    told = hurt(world, person, speed * speed / (deadly * deadly), by, cause, "vehicle", **numbers)
+    if not condition_of(world, person):  # Nobody keeps their feet against a vehicle.
+        fall(world, person, cause=told, reason="damage")
 
 
 @lean_kernel

@@ -23,6 +23,8 @@ class Brain:
 
     category: ClassVar[str] = "brain"
 
+    item: str | None = attrs.field(default=None, kw_only=True)  # In hand, for the renderer.
+
     @classmethod
     def resume(cls, world: World, ped: "Ped") -> Self:
         """A brain that carries on with whatever the person's row was doing."""
@@ -62,7 +64,7 @@ class Ped(Entity):
 
     def control(self, world: World) -> None:
         due = world.clock.frame >= self.wake_frame or self.upkeep_every_frame
-        if due and self.brain is not None:
+        if due and self.brain is not None and not world.get(Bodies).cells.condition[self.row]:
             self.brain.think(world, self)
 
     def detach(self, world: World) -> int:

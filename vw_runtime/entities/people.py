@@ -44,6 +44,7 @@ TASK_EVENTS = (
             *("removed", "seat_taken", "unreachable", "door_locked", "no_pavement_near"),
             *("start_not_walkable", "goal_not_walkable", "no_vehicle", "vehicle_moving"),
             *("vehicle_full", "in_service", "wrecked", "no_route", "no_lane_near", "not_driving"),
+            "went_down",
         ),
         says="{entity} ended the task {task}",
         instead_of=(
@@ -129,7 +130,10 @@ def start_routine(
     A routine's activity is named as the task that a brain runs for it.
     """
     bodies, walking = world.get(Bodies), world.get(Walking)
-    bodies.cells.routine[row] = bodies.cells.activity[row] = activity
+    bodies.cells.routine[row] = activity
+    if bodies.cells.condition[row]:  # It starts when they get up.
+        return
+    bodies.cells.activity[row] = activity
     bodies.cells.worth[row] = Worth.ORDINARY
     walking.set_pace(row, routine_pace(world, row))
     if activity is Activity.WANDER:
