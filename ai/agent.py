@@ -7,6 +7,7 @@ from ai.slots import Slot
 from ai.task import Finish, Task, Tree
 from vw_runtime import World, WorldError
 from vw_runtime.entities.ped import Ped
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Agent:
-    __slots__ = ("afterwards", "leaving", "mind", "name", "row", "slot", "world")
+    __slots__ = ("afterwards", "fields_read", "leaving", "mind", "name", "row", "slot", "world")
 
     def __init__(self, world: World, ped: Ped, mind: "Mind") -> None:
         self.world = world
@@ -27,6 +28,14 @@ class Agent:
         self.leaving: tuple[str, int | None] | None = None
         # Done once the trees have run: for what replaces the task that asks for it.
         self.afterwards: Callable[[], None] | None = None
+        self.fields_read: list[str] | None = None  # Kept while an urge's cause is being sought.
+
+    def field(self, name: str) -> float:
+        """A field's value where this person stands."""
+        if self.fields_read is not None:
+            self.fields_read.append(name)
+        world, cells = self.world, self.world.get(Bodies).cells
+        return world.get(Fields).at(world, name, cells.x[self.row], cells.y[self.row])
 
     @property
     def position(self) -> Position:

@@ -8,6 +8,7 @@ from ai.agent import Agent
 from ai.bridge import Bridge, BridgeVerdict
 from ai.decision import decide, nearby_rows, outranked_by
 from ai.events import Event, ignore
+from ai.life.deliberation import Appetite, deliberate
 from ai.reflexes import Reflexes, routine_slot, routine_task
 from ai.slots import Slot, Source
 from ai.task import NEVER, Reflex, Task, Tree
@@ -31,6 +32,7 @@ class Mind(Brain):
     trees: Trees = attrs.Factory(Trees)
     inbox: list[Event] = attrs.Factory(list)  # Perceived, and not yet scanned.
     events: list[Event] = attrs.Factory(list)  # Candidates.
+    appetite: Appetite = attrs.Factory(Appetite)
     suppressed: bool = False
     gait: str = "idle"
     item: str | None = None
@@ -122,6 +124,8 @@ class Mind(Brain):
         self.scan()
         if choosing:
             self.handle_event(agent, *self.make_decision(agent, nearby))
+        if full:
+            deliberate(agent, self.unthought_s)
         if not self.suppressed:
             self.run_tasks(agent)
 

@@ -3,10 +3,13 @@
 The population gives them. A row or its brain takes one up, and takes it up again after a fright.
 """
 
+import math
+
 import attrs
 
 from vw_runtime.city.model import City
 from vw_runtime.core.entity import System
+from vw_runtime.core.maths import length
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import ERRAND, SCRIPT, Bodies
 from vw_runtime.motion.graph_walk import set_off
@@ -17,6 +20,7 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import graph_route
 
 _RETRY_S = 10.0
+_DETOUR = 1.414  # Streets on a grid are at worst this much longer than the straight line.
 
 
 @attrs.frozen
@@ -24,6 +28,7 @@ class Destination:
     node: int
     x: float  # A few steps from the node.
     y: float
+    due_s: float | None = None  # When they must be there, on the world's clock.
 
 
 @attrs.frozen
@@ -68,6 +73,14 @@ class Errands(System):
         if world.get(Bodies).cells.mode[row] != ERRAND and row in self.destinations:
             self.give(world, row, self.destinations[row])
             self.find_way(world, row)
+
+    def spare_s(self, world: World, row: int) -> float:
+        """How long someone could stand still and yet be in time."""
+        goal, cells = self.destinations.get(row), world.get(Bodies).cells
+        if goal is None or goal.due_s is None:
+            return math.inf
+        way_m = length(goal.x - cells.x[row], goal.y - cells.y[row]) * _DETOUR
+        return float(goal.due_s - world.clock.time - way_m / cells.walk_speed[row])
 
     def find_way(self, world: World, row: int) -> None:
         self.strayed[row], self.waiting[row] = None, world.frame

@@ -1,0 +1,1 @@
+"""Everyday life: what people do when nothing is urgent."""

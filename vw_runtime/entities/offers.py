@@ -1,0 +1,136 @@
+"""Finds free slots at smart objects. `Reservations` says who holds each."""
+
+from collections.abc import Callable, Iterator
+
+import attrs
+import numpy as np
+
+from vw_runtime.city.model import FURNITURE_KINDS, City
+from vw_runtime.core.codec import derived
+from vw_runtime.core.entity import System
+from vw_runtime.core.errors import InputError, unknown_name
+from vw_runtime.core.maths import length
+from vw_runtime.core.world import World
+from vw_runtime.entities.props import Props, PropSettings
+from vw_runtime.entities.reservations import Reservations
+from vw_runtime.entities.smart_objects import (
+    BENCH,
+    Grid,
+    MapObjects,
+    ObjectKind,
+    SmartObject,
+    bench_at,
+    cells_near,
+    lay_out,
+)
+from vw_runtime.navigation.answers import Position
+from vw_runtime.navigation.ground import Ground
+
+_MOVED_M = 0.1
+_LAYOUTS_KEPT = 4096
+
+
+@attrs.frozen
+class Offer:
+    """One slot of one object. Finding it reserves nothing."""
+
+    object: SmartObject
+    number: int
+    at: Position
+
+    @property
+    def slot(self) -> str:
+        return f"{self.object.name}/{self.number}"
+
+
+@attrs.define(eq=False)
+class Offers(System):
+    added: dict[str, SmartObject] = attrs.Factory(dict)
+
+    _grids: dict[str, Grid] = derived(dict)  # By kind.
+    _slots: dict[SmartObject, list[Offer]] = derived(dict)
+    _ground_version: int = derived(int)
+
+    def attach(self, world: World) -> None:
+        city, spacing_m = world.get(City), world.get(PropSettings).spacing_m
+        self._grids = {
+            name: city.derived(MapObjects(name, kind.places, spacing_m))
+            for name, kind in world.tuning.all(ObjectKind).items()
+        }
+
+    def nearest(
+        self,
+        world: World,
+        offer: str,
+        at: Position,
+        within_m: float,
+        suits: Callable[[SmartObject], bool] | None = None,
+    ) -> Offer | None:
+        """A free slot at the nearest object that offers this, such as `"sit"`."""
+        kinds = world.tuning.all(ObjectKind).values()
+        offering = [kind.name for kind in kinds if offer in kind.offers]
+        if not offering:
+            raise InputError(unknown_name("offer", offer, [o for k in kinds for o in k.offers]))
+        near = [
+            (length(each.at.x - at.x, each.at.y - at.y), each.name, each)
+            for kind in offering
+            for each in self.around(world, kind, at.x, at.y, within_m)
+            if each.at.level == at.level
+        ]
+        for _, _, each in sorted(near, key=lambda found: found[:2]):
+            if (suits is None or suits(each)) and (free := self.free_slot(world, each, at)):
+                return free
+        return None
+
+    def around(
+        self, world: World, kind: str, x: float, y: float, within_m: float
+    ) -> Iterator[SmartObject]:
+        grid = self._grids[kind]
+        mapped = (each for cell in cells_near(x, y, within_m) for each in grid.get(cell, ()))
+        added = (each for each in self.added.values() if each.kind == kind)
+        for each in (*mapped, *added, *(_added_benches(world) if kind == BENCH else ())):
+            if length(each.at.x - x, each.at.y - y) <= within_m:
+                yield each
+
+    def free_slot(self, world: World, thing: SmartObject, near: Position) -> Offer | None:
+        """The nearest that is free; or in a queue, the one behind whoever is last."""
+        if not self.is_usable(world, thing):
+            return None
+        slots, held = self.slots(world, thing), world.get(Reservations).holders
+        if "queue" in world.tuning.all(ObjectKind)[thing.kind].offers:
+            last = max((each.number for each in slots if each.slot in held), default=-1)
+            return slots[last + 1] if last + 1 < len(slots) else None
+        free = (each for each in slots if each.slot not in held)
+        return min(free, key=lambda o: length(o.at.x - near.x, o.at.y - near.y), default=None)
+
+    def slots(self, world: World, thing: SmartObject) -> list[Offer]:
+        ground = world.get(Ground)
+        if self._ground_version != ground.version or len(self._slots) > _LAYOUTS_KEPT:
+            self._ground_version, self._slots = ground.version, {}
+        if thing not in self._slots:
+            laid = lay_out(ground.mesh, thing, world.tuning.all(ObjectKind)[thing.kind])
+            self._slots[thing] = [Offer(thing, number, at) for number, at in laid.items()]
+        return self._slots[thing]
+
+    def is_usable(self, world: World, thing: SmartObject) -> bool:
+        """A prop is, whether real, dummy or asleep, until it is broken, moved or removed."""
+        if not thing.is_prop:
+            return thing.name in self.added or thing.place >= 0
+        props = world.get(Props)
+        site, condition = props.site_named(thing.name), props.condition(thing.name)
+        if site is None or condition.damage >= 1.0 or condition.carrier is not None:
+            return False
+        now = props.position(site)
+        return length(now.x - thing.at.x, now.y - thing.at.y) < _MOVED_M
+
+    def reserve(self, world: World, offer: Offer, name: str) -> bool:
+        return world.get(Reservations).reserve(offer.slot, name)
+
+    def release(self, world: World, offer: Offer, name: str) -> None:
+        world.get(Reservations).release(offer.slot, name)
+
+
+def _added_benches(world: World) -> Iterator[SmartObject]:
+    props = world.get(Props)
+    for index in np.flatnonzero(props.added["archetype"] == FURNITURE_KINDS.index(BENCH)).tolist():
+        yield bench_at(props.names[len(props.sites.names) + index], props.added[index].item())
