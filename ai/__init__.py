@@ -2,6 +2,8 @@
 
 from ai.agent import Agent
 from ai.events import Event
+from ai.life.urge import Urge
+from ai.life.using import UseSlot, offer_near
 from ai.responses import Response
 from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
@@ -24,8 +26,11 @@ __all__ = [
     "StimulusKind",
     "Task",
     "Tree",
+    "Urge",
+    "UseSlot",
     "Wait",
     "Worth",
     "locate",
+    "offer_near",
     "raise_stimulus",
 ]

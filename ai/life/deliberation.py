@@ -83,8 +83,13 @@ def open_urges(agent: "Agent") -> list[Urge]:
             others[slot.tree] = slot.priority
     world, appetite = agent.world, agent.mind.appetite
     if primary > ROUTINE_PRIORITY:
-        appetite.sated_until = world.frame + world.clock.frames_in(world.get(LifeSettings).between_s)
-    if world.frame < appetite.sated_until or world.get(Bodies).cells.routine[agent.row] not in _AT_LEISURE:
+        appetite.sated_until = world.frame + world.clock.frames_in(
+            world.get(LifeSettings).between_s
+        )
+    if (
+        world.frame < appetite.sated_until
+        or world.get(Bodies).cells.routine[agent.row] not in _AT_LEISURE
+    ):
         primary = max(primary, PASTIME_PRIORITY)
     return [
         urge
@@ -112,7 +117,9 @@ def plan(agent: "Agent", urge: Urge) -> Task | Hindrance:
             near = rows["activity"][(rows["tier"] == NEAR) & (rows["kind"] == PED)]
             idle = np.count_nonzero(_IS_IDLE[near]) / max(len(near), 1)
             if idle >= settings.most_idle:
-                return Hindrance("enough_idle", compared(idle, settings.most_idle, "life.most_idle"))
+                return Hindrance(
+                    "enough_idle", compared(idle, settings.most_idle, "life.most_idle")
+                )
     task = urge.task(agent)
     if task is None:
         return Hindrance("nothing_on_offer", {"key": "life.reach_m"})

@@ -12,6 +12,7 @@
 
 import ai.barks.registration
 import ai.display
+import ai.life.registration
 import ai.perception.display
 import ai.registration
 import population.conversion.display
@@ -121,6 +122,7 @@ _TYPES_AND_DATA = (
     population.registration,
     population.conversion.registration,
     ai.registration,
+    ai.life.registration,
     ai.barks.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
