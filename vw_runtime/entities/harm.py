@@ -150,19 +150,29 @@ class Casualty:
         return row if row is not None and bodies.cells.id[row] == self.id else None
 
 
+@attrs.frozen
+class Blow:
+    name: str  # Of whoever was hurt.
+    by: str | None
+    record: int  # Later blows have larger ones.
+    frame: int
+
+
 @attrs.define(eq=False)
 class Harm(System):
     down: dict[str, Casualty] = attrs.Factory(dict)  # By name, oldest first. See `casualties`.
     wounded: dict[str, None] = attrs.Factory(dict)  # The living who have damage.
     changes: list[Casualty] = attrs.Factory(list)  # For the AI to collect.
+    blows: list[Blow] = attrs.Factory(list)  # Of this frame and the last, for anyone to read.
     next_up_frame: int = _NEVER
 
     def fingerprint(self) -> object:
         return len(self.down), len(self.wounded)  # The rest is in the story.
 
     def control(self, world: World) -> None:
-        if not (self.down or self.wounded):
+        if not (self.down or self.wounded or self.blows):
             return
+        self.blows = [blow for blow in self.blows if blow.frame >= world.frame - 1]
         is_round = world.frame % world.clock.frames_in(_HEAL_EVERY_S) == 0
         if is_round or world.frame >= self.next_up_frame:
             self._get_people_up(world)
@@ -230,6 +240,7 @@ def hurt(
     world.get(Harm).wounded[name] = None
     fields = {"damage": round(damage, 2), "total": round(total, 2), **_placed(world, row, by)}
     told = world.journal.story("person.hurt", name, reason, cause, **fields, **numbers)
+    world.get(Harm).blows.append(Blow(name, by, told, world.frame))
     for condition, withstood, value, limit, key in (
         (Health.DEAD, "survived", total, 1.0, ""),
         (

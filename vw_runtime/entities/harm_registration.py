@@ -7,6 +7,6 @@ from vw_runtime.entities.harm_commands import HARM_COMMANDS
 
 
 def register(registry: Registry) -> None:
-    registry.add(harm.Casualty, harm.Health, harm.HarmSettings, harm.INJURY)
+    registry.add(harm.Blow, harm.Casualty, harm.Health, harm.HarmSettings, harm.INJURY)
     registry.add(*harm.HARM_EVENTS, *HARM_COMMANDS)
     registry.add(*map(Reason, ("fallen", "unconscious", "dead", "surplus_corpses")))
