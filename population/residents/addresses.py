@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from population.residents.archetypes import KINDS, USUAL_HOURS
+from population.residents.archetypes import KINDS
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Ints, Table
+from vw_runtime.entities.venues_hours import joined_over_sunday_night, usual_hours
 
 BLOCK_M = 200.0
 HOME = -1  # As a kind.
-WEEK_MIN = 7 * 24 * 60
 
 _HOUSES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin", "farm")
 _FLATS = ("apartments", "residential", "dormitory", "block")
@@ -30,7 +30,6 @@ ADDRESS = np.dtype(
         ("end_hours", "i8"),
     ]
 )
-Hours = tuple[tuple[int, int], ...]
 
 
 class Addresses(NamedTuple):
@@ -100,22 +99,8 @@ def _places(city: City, workplace_doors: list[int]) -> tuple[Table, Ints]:
     spans = {}
     for week in dict.fromkeys(each[3] for each in found):
         spans[week] = len(hours), len(hours) + len(week)
-        hours += _joined_over_sunday_night(week)
+        hours += joined_over_sunday_night(week)
     rows = _at_doors(city, np.array([each[1] for each in found], np.int64))
     columns = np.array([(kind, place, *spans[week]) for kind, _, place, week in found], np.int64)
     rows["kind"], rows["place"], rows["first_hours"], rows["end_hours"] = columns.reshape(-1, 4).T
     return rows, np.array(hours, np.int64).reshape(-1, 2)
-
-
-def usual_hours(kind: str) -> Hours:
-    days, opens_h, closes_h = USUAL_HOURS[kind]
-    if closes_h - opens_h == 24.0:
-        return ((0, WEEK_MIN),)
-    open_days = [day for day in range(7) if days >> day & 1]
-    return tuple((int((d * 24 + opens_h) * 60), int((d * 24 + closes_h) * 60)) for d in open_days)
-
-
-def _joined_over_sunday_night(week: Hours) -> Hours:
-    if week and week[0][0] == 0 and week[-1][1] == WEEK_MIN:
-        return (*week[:-1], (week[-1][0], WEEK_MIN + week[0][1]))
-    return week

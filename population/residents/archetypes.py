@@ -5,28 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vw_runtime.city.model import read_only
+from vw_runtime.entities.venues_hours import DAILY, SATURDAY, SUNDAY, USUAL_HOURS, WEEKDAYS, WEEKEND
 
-WEEKDAYS, SATURDAY, SUNDAY = 0b0011111, 0b0100000, 0b1000000
-WEEKEND = SATURDAY | SUNDAY
-DAILY = WEEKDAYS | WEEKEND
 TEAMS = 3
-
-# The kinds of place that people go to, and their days and hours where the map gives none.
-USUAL_HOURS = {
-    "shop": (WEEKDAYS | SATURDAY, 9.0, 18.0),
-    "cafe": (DAILY, 8.0, 18.0),
-    "restaurant": (DAILY, 11.0, 22.5),
-    "pub": (DAILY, 12.0, 24.5),
-    "venue": (DAILY, 10.0, 22.5),
-    "office": (WEEKDAYS, 6.5, 20.0),
-    "school": (WEEKDAYS, 7.0, 18.0),
-    "worship": (DAILY, 8.0, 19.0),
-    "station": (DAILY, 5.0, 24.5),
-    "stadium": (SATURDAY, 13.0, 18.0),
-    "hospital": (DAILY, 0.0, 24.0),
-    "hotel": (DAILY, 0.0, 24.0),
-    "police": (DAILY, 0.0, 24.0),
-}
 KINDS = tuple(USUAL_HOURS)
 
 

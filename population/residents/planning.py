@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from population.residents.addresses import WEEK_MIN
 from population.residents.archetypes import MOST_KINDS, TEAMS
 from vw_runtime.core.draws import bell, mix, unit
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import length
+from vw_runtime.entities.venues_hours import WEEK_MIN
 
 DAY_S, HOUR_S = 86400.0, 3600.0
 MOST_TRIPS = 10  # In one day: there and back for every outing of an archetype.

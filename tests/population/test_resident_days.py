@@ -5,11 +5,11 @@ import itertools
 import pytest
 
 from population import day_of, whereabouts
-from population.residents.addresses import usual_hours
 from population.residents.archetypes import ARCHETYPES
 from population.residents.manager import Residents
 from tests.scenes import box, simulate, sketch
 from vw_runtime import InputError
+from vw_runtime.entities.venues_hours import usual_hours
 
 pytestmark = pytest.mark.rule("S1")
 MONDAY = datetime.datetime(2026, 6, 8)

@@ -29,6 +29,7 @@ import vw_runtime.entities.display
 import vw_runtime.entities.harm_registration
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
+import vw_runtime.entities.venues_registration
 import vw_runtime.motion.display
 import vw_runtime.motion.driving.registration
 import vw_runtime.motion.driving.signals_registration
@@ -66,6 +67,7 @@ from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
+from vw_runtime.entities.venues import Venues
 from vw_runtime.entities.wrecks import Wrecks
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
@@ -110,6 +112,7 @@ _IN_FRAME_ORDER = (
     Residents,
     Stimuli,
     Fields,
+    Venues,
     Signals,
     Crossings,
     Crashes,
@@ -129,6 +132,7 @@ _TYPES_AND_DATA = (
     population.transit.registration,
     population.wildlife.registration,
     vw_runtime.entities.vehicle_registration,
+    vw_runtime.entities.venues_registration,
     vw_runtime.motion.driving.registration,
 )
 _IN_DISPLAY_ORDER = (

@@ -1,6 +1,6 @@
 """The city as it is now: the bake, plus this world's changes. Every query goes through it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -32,8 +32,10 @@ GROUND_EVENTS = (
         ("row", "column", "was", "tile"),
         reasons=("interior", "demolition"),
     ),
-    StoryEvent("door.locked", "A door was locked.", ("door",), reasons=("command",)),
-    StoryEvent("door.unlocked", "A door was unlocked.", ("door",), reasons=("command",)),
+    StoryEvent("door.locked", "A door was locked.", ("door",), reasons=("command", "no_power")),
+    StoryEvent(
+        "door.unlocked", "A door was unlocked.", ("door",), reasons=("command", "power_back")
+    ),
     StoryEvent(
         "obstacle.placed",
         "Something blocks the way for a while.",
@@ -122,9 +124,17 @@ class Ground(System):
         self._rebuild(world, "demolition", told, breached=_with(self.overlay.breached, line))
 
     def set_locked(self, world: World, door: int, locked: bool, cause: int | None) -> None:
-        event, change = ("door.locked", _with) if locked else ("door.unlocked", _without)
-        world.journal.story(event, None, "command", cause, door=door)
-        self._change(locked=change(self.overlay.locked, door))
+        self.set_locks(world, {door: cause}, locked, "command")
+
+    def set_locks(
+        self, world: World, causes: Mapping[int, int | None], locked: bool, reason: str
+    ) -> None:
+        """Several doors, each with its cause, as one change."""
+        event, was = "door.locked" if locked else "door.unlocked", set(self.overlay.locked)
+        for door, cause in causes.items():
+            world.journal.story(event, None, reason, cause, door=door)
+        if causes:
+            self._change(locked=tuple(sorted(was | set(causes) if locked else was - set(causes))))
 
     def place_obstacle(self, world: World, obstacle: Obstacle) -> None:
         fields = attrs.asdict(obstacle)
