@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from vw.sketched_venues import with_venues
 from vw.slices.document import from_document, to_document
 from vw.slices.model import TOWN, Call, Member, Slice
 from vw.slices.source import FieldError, KeyPath
@@ -33,11 +34,14 @@ def load_city(scene: Slice, progress: Progress) -> City:
         try:
             if not plan.is_sketch:
                 return load_town(plan.seed, progress=progress, **options)
-            return load_sketch(plan.walkable, plan.buildings, plan.doors)
+            doors = (*plan.doors, *(venue.door for venue in plan.venues))
+            return with_venues(load_sketch(plan.walkable, plan.buildings, doors), plan.venues)
         except InputError as error:
             key, colon, problem = str(error).partition(": ")
             if colon and key.startswith(("walkable", "buildings", "doors")):
                 name, _, index = key.rstrip("]").partition("[")
+                if name == "doors" and (venue := int(index) - len(plan.doors)) >= 0:
+                    raise FieldError(("city", "venues", venue, "door"), problem) from None
                 raise FieldError(("city", name, *map(int, index.split())), problem) from None
             raise FieldError(("city",), str(error)) from None
 

@@ -16,7 +16,7 @@ from vw_runtime.core.maths import clamp
 from vw_runtime.core.world import World
 from vw_runtime.entities.venues_hours import spell_at, week_s
 from vw_runtime.entities.venues_kinds import Sites, VenueKind, VenueSettings, sites_of
-from vw_runtime.fields.kinds import POWER, Field, sample
+from vw_runtime.fields.kinds import POWER, Field, patch_at, sample
 from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
@@ -229,7 +229,7 @@ class Venues(System):
                 continue
             share = self._lit(world, place)
             if value < least:
-                cause = fields.cause_at(world, POWER.name, site.x, site.y)
+                cause = int(power.patches["cause"][patch_at(power, site.x, site.y)]) or None
                 decided = compared(value, least, "venues.least_power")
                 told = self._tell(
                     world, "venue.interrupted", place, None, "no_power", cause, **decided

@@ -55,6 +55,7 @@ class VenueSettings(Settings):
     popularity_spread: float = setting(0.4, "How far one's trade is from the usual.", high=1)
     robbed_trade: float = setting(0.5, "The share of its trade that a robbed one keeps.", high=1)
     evacuated_s: float = setting(1800.0, "How long one that was emptied stays shut.")
+    reach_m: float = setting(10.0, "How near its door a robber, or a position that means it, is.")
 
 
 class Sites(NamedTuple):

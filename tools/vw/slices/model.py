@@ -27,6 +27,14 @@ Place = Annotated[tuple[float, float] | str | LatLon, "where"]
 
 
 @attrs.frozen
+class SketchedVenue:
+    name: str = attrs.field(validator=min_len(1))
+    door: tuple[float, float]
+    kind: Literal["shop", "cafe", "restaurant", "pub"] = "shop"
+    hours: str | None = None  # As OpenStreetMap's `opening_hours`.
+
+
+@attrs.frozen
 class CityPlan:
     map: str = attrs.field(default=TOWN, validator=min_len(1))
     seed: int = 1  # The generated town's.
@@ -37,6 +45,7 @@ class CityPlan:
     walkable: str | None = None
     buildings: tuple[str, ...] = ()
     doors: tuple[tuple[float, float], ...] = ()
+    venues: tuple[SketchedVenue, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         if self.is_sketch and (self.map != TOWN or self.centre or self.radius_m):
@@ -47,8 +56,11 @@ class CityPlan:
             raise ValueError(f"{key!r} needs roads, and a sketch has none; use a map")
         if self.gtfs == TOWN and self.map != TOWN:
             raise ValueError("'gtfs' names the generated town's lines; give a feed for this map")
-        if self.doors and not self.buildings:
-            raise ValueError("'doors' are for a sketch's buildings; a map has its own")
+        if (self.doors or self.venues) and not self.buildings:
+            key = "doors" if self.doors else "venues"
+            raise ValueError(f"{key!r} are for a sketch's buildings; a map has its own")
+        if len({venue.name.casefold() for venue in self.venues}) < len(self.venues):
+            raise ValueError("two of the 'venues' have one name; give each its own")
         if self.centre and self.map == TOWN:
             raise ValueError("'centre' needs a map file; the generated town has its own")
 
