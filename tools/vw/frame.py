@@ -26,6 +26,7 @@ import population.traffic.registration
 import population.transit.registration
 import population.wildlife.registration
 import vw_runtime.entities.display
+import vw_runtime.entities.field_registration
 import vw_runtime.entities.harm_registration
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
@@ -70,6 +71,7 @@ from vw_runtime.entities.stimuli import Stimuli
 from vw_runtime.entities.venues import Venues
 from vw_runtime.entities.wrecks import Wrecks
 from vw_runtime.fields.system import Fields
+from vw_runtime.fields.weather import Sky
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.driving.fleet import Fleet
@@ -88,6 +90,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
 _IN_FRAME_ORDER = (
+    Sky,
     Ground,
     Wheel,
     Cabins,
@@ -121,6 +124,7 @@ _IN_FRAME_ORDER = (
 )
 _TYPES_AND_DATA = (
     vw_runtime.entities.registration,
+    vw_runtime.entities.field_registration,
     vw_runtime.entities.harm_registration,
     population.registration,
     population.conversion.registration,

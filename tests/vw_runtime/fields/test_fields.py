@@ -38,12 +38,12 @@ def test_the_deepest_flood_holds_and_a_drain_ends_only_those_over_it():
 @pytest.mark.rule("F1")
 def test_a_plugins_field_is_sampled_by_a_kernel():
     registry = Registry()
-    registry.add(FieldKind("heat", usual=15))
+    registry.add(FieldKind("noise", usual=15))
     with sketch(registry=registry) as sim:
         fields = sim.world.get(Fields)
-        fields.lay(sim.world, "heat", 300.0, (0.0, 0.0, 5.0), None, None)
+        fields.lay(sim.world, "noise", 300.0, (0.0, 0.0, 5.0), None, None)
         rise = numba.njit(lambda field: sample(field, 1.0, 1.0) - sample(field, 9.0, 0.0))
-        assert rise(fields.field(sim.world, "heat")) == 285
+        assert rise(fields.field(sim.world, "noise")) == 285
 
 
 def test_what_cannot_be_done_is_refused_with_a_reason():
