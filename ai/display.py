@@ -1,6 +1,4 @@
-"""How minds show themselves: mood, and the four task trees."""
-
-import numpy as np
+"""How minds show themselves: the four task trees."""
 
 from ai.intelligence import Mind
 from ai.slots import SlotState
@@ -8,23 +6,8 @@ from ai.task import Tree
 from vw_runtime import Inspector, World
 from vw_runtime.core.display import StoryRow
 from vw_runtime.entities.ped import Ped
-from vw_runtime.entities.people import Activity
-from vw_runtime.motion.bodies import PED, Bodies
 
 _NO_TASK = "none"
-
-
-def _calm(world: World, name: str) -> dict[str, str]:
-    bodies = world.get(Bodies)
-    row = bodies.row_of.get(name)
-    return {"mood": "calm"} if row is not None and bodies.cells.kind[row] == PED else {}
-
-
-def _upset(world: World) -> dict[str, dict[str, str]]:
-    bodies = world.get(Bodies)
-    fleeing = bodies.rows["activity"] == Activity.FLEE
-    upset = np.flatnonzero(fleeing | (bodies.rows["alarmed_until"] > world.frame)).tolist()
-    return {bodies.names[row]: {"mood": "fleeing" if fleeing[row] else "alarmed"} for row in upset}
 
 
 def _untold_tasks(world: World) -> dict[str, dict[str, str]]:
@@ -49,7 +32,6 @@ def _untold(mind: Mind) -> dict[str, str]:
 
 
 DISPLAY = (
-    Inspector("mood", _upset, once=_calm),
     Inspector(
         "tasks",
         _untold_tasks,

@@ -49,7 +49,7 @@ class Fact:
 @attrs.define(eq=False)
 class Memories(System):
     facts: dict[str, list[Fact]] = attrs.Factory(dict)  # By name, oldest first; one of each kind.
-    learned: dict[str, None] = attrs.Factory(dict)  # Who has a new fact. Barks empty it.
+    news: dict[str, int] = attrs.Factory(dict)  # By name: their first record since `take_news`.
 
     def attach(self, world: World) -> None:
         by_event: dict[str, list[Memorable]] = {"entity.removed": []}
@@ -61,6 +61,10 @@ class Memories(System):
     def fingerprint(self) -> object:
         return len(self.facts)  # Each is in the story already.
 
+    def take_news(self) -> dict[str, int]:
+        news, self.news = self.news, {}
+        return news
+
     def _hear(
         self, by_event: Mapping[str, Sequence[Memorable]], most: int, people: Bodies, record: Record
     ) -> None:
@@ -69,12 +73,12 @@ class Memories(System):
             return
         if record.event == "entity.removed":
             self.facts.pop(name, None)
-            self.learned.pop(name, None)
+            self.news.pop(name, None)
         for memorable in memorables:
             if (kind := memorable.kind_of(record)) is not None and name in people.row_of:
                 others = [fact for fact in self.facts.get(name, ()) if fact.kind != kind]
                 self.facts[name] = [*others, Fact(kind, record.time, record.id)][-most:]
-                self.learned[name] = None
+                self.news.setdefault(name, record.id)
 
 
 def recall(world: World, name: str, kind: str) -> Fact | None:
@@ -86,5 +90,7 @@ MEMORABLES = (
     Memorable("event.perceived", "{stimulus}"),
     Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
     Memorable("task.ended", "got_away", where={"task": ("flee",), "reason": ("completed",)}),
+    Memorable("task.started", "stopped_short", where={"task": ("watch", "startle")}),
+    Memorable("task.started", "looked_on", where={"task": ("look_on",)}),
     Memorable("seat.taken", "sat"),
 )

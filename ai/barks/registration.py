@@ -1,5 +1,7 @@
 """Registers memory, mood and barks."""
 
+from ai.barks.rules import RULES
+from ai.barks.system import BARK_EVENTS, BarkSettings, Said
 from ai.memory import MEMORABLES, Fact, MemorySettings
 from ai.mood import MoodSettings
 from vw_runtime import Registry
@@ -7,3 +9,4 @@ from vw_runtime import Registry
 
 def register(registry: Registry) -> None:
     registry.add(Fact, MemorySettings, MoodSettings, *MEMORABLES)
+    registry.add(BarkSettings, Said, *RULES, *BARK_EVENTS)

@@ -160,7 +160,7 @@ def test_the_camera_the_ground_and_routes_are_shown(whole):
 @pytest.mark.rule("O6")
 def test_the_inspector_tells_who_someone_is_and_follows_their_mood_and_tasks(whole):
     assert rows_at(whole, "ann", "identity", 0)["personality"] == "timid"
-    assert [rows_at(whole, "ann", "mood", f)["mood"] for f in (0, 90)] == ["calm", "fleeing"]
+    assert [rows_at(whole, "ann", "mood", f)["mood"] for f in (0, 90)] == ["ambient", "panicked"]
     tasks = rows_at(whole, "ann", "tasks", 90)
     assert list(tasks)[:4] == ["primary", "secondary", "movement", "motion"]
     assert (tasks["primary"], tasks["movement"]) == ("flee", "move_away, for the primary task")

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from ai.barks.catalogue import Catalogue, OwnLines
 from vw.sketched_venues import with_venues
 from vw.slices.document import from_document, to_document
 from vw.slices.model import TOWN, Call, Member, Slice
@@ -71,13 +72,18 @@ def input_files(scene: Slice) -> list[Path]:
     return [path for path in (scene.source.path, map_file, *feed) if path]
 
 
+def _shared(scene: Slice, city: City) -> list[object]:
+    lines = OwnLines(Catalogue(scene.barks) if scene.barks else None)
+    return [city, Calendar(scene.start), scene.timetable, lines]
+
+
 def empty_world(scene: Slice, city: City) -> World:
-    shared = [city, Calendar(scene.start), scene.timetable]
+    shared = _shared(scene, city)
     return World(scene.seed, registry=scene.registry, tuning=scene.tuning, shared=shared)
 
 
 def restore_world(data: bytes, scene: Slice, city: City) -> World:
-    shared = [city, Calendar(scene.start), scene.timetable]
+    shared = _shared(scene, city)
     return World.restore(data, registry=scene.registry, shared=shared, source=scene.source.name)
 
 

@@ -10,6 +10,7 @@
 - safe point: removals, additions, flag changes
 """
 
+import ai.barks.display
 import ai.barks.registration
 import ai.display
 import ai.life.registration
@@ -35,6 +36,7 @@ import vw_runtime.motion.display
 import vw_runtime.motion.driving.registration
 import vw_runtime.motion.driving.signals_registration
 import vw_runtime.navigation.display
+from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.memory import Memories
 from ai.perception.system import Perception
@@ -121,6 +123,7 @@ _IN_FRAME_ORDER = (
     Crashes,
     Wrecks,
     Driving,
+    Barks,
 )
 _TYPES_AND_DATA = (
     vw_runtime.entities.registration,
@@ -146,6 +149,7 @@ _IN_DISPLAY_ORDER = (
     vw_runtime.motion.display,
     vw_runtime.navigation.display,
     population.crowds.display,
+    ai.barks.display,
     ai.display,
     vw_runtime.entities.display,
     population.residents.display,

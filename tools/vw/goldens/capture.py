@@ -35,7 +35,7 @@ _NUMBERED_NAME = re.compile(r".+-\d+(-driver)?")  # As ped-12: whoever happened 
 _BOOKKEEPING = (
     *("lod.", "population.", "spawn.", "tile.", "interior.", "crowd.progress"),
     *("traffic.counted", "route.changed", "vehicle.delayed"),
-    *("transit.favoured", "transit.unembodied"),
+    *("transit.favoured", "transit.unembodied", "bark."),
 )
 _GAIT_TREES = ("movement", "motion")
 

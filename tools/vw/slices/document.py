@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
+from ai.barks.catalogue import Catalogue, Line
 from vw.slices.model import (
     EXPECTATIONS,
     Call,
@@ -21,13 +22,13 @@ from vw.slices.model import (
 from vw.slices.names import Names
 from vw.slices.source import Source
 from vw.slices.values import Reader, fields_of
-from vw_runtime import Registry
+from vw_runtime import InputError, Registry
 from vw_runtime.city.model import City
 from vw_runtime.core.tuning import Tuning, Value
 from vw_runtime.core.vocabulary import name_stems
 
 SETTINGS = {"duration": float, "seed": int, "start": datetime, "city": CityPlan}
-_KEYS = (*SETTINGS, "player", "population", "tuning", "actor", "cue", "expect")
+_KEYS = (*SETTINGS, "player", "population", "tuning", "actor", "cue", "expect", "barks")
 _FIRST_PLAYER = "player"
 
 
@@ -47,6 +48,7 @@ def from_document(
         parts["actors"] = tuple(_actor(reader, t, taken) for t in _each(reader, given, "actor"))
         parts["cues"] = tuple(_cue(reader, t) for t in _each(reader, given, "cue"))
         parts["expectations"] = tuple(_expect(reader, t) for t in _each(reader, given, "expect"))
+        parts["barks"] = _barks(reader, given)
         return reader.construct(Slice, {**parts, "source": source, "registry": registry})
 
 
@@ -84,6 +86,16 @@ def _tuning(reader: Reader, document: Mapping[str, Any]) -> dict[str, Value]:
         for key in sorted(tuning.keys() & population.keys()):
             reader.fail(f"{key} is also under [tuning]; remove one", key.partition(".")[2])
     return tuning | population
+
+
+def _barks(reader: Reader, document: Mapping[str, Any]) -> tuple[Line, ...]:
+    """A file's lines become part of the slice, so a recording needs nothing else."""
+    lines = tuple(reader.instance(Line, table) for table in _each(reader, document, "barks"))
+    try:
+        Catalogue(lines)
+    except InputError as error:
+        reader.fail(str(error), "barks")
+    return lines
 
 
 def _player(reader: Reader, table: dict[str, Any], taken: set[str]) -> Member:
@@ -168,6 +180,7 @@ def to_document(scene: Slice) -> dict[str, Any]:
             for cue in scene.cues
         ],
         "expect": plain(scene.expectations),
+        **({"barks": plain(scene.barks)} if scene.barks else {}),
     }
 
 

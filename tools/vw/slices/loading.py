@@ -7,8 +7,9 @@ from typing import Any
 
 import attrs
 
+from ai.barks.catalogue import read_lines
 from vw.frame import standard_registry
-from vw.slices.document import SETTINGS, from_document
+from vw.slices.document import SETTINGS, from_document, plain
 from vw.slices.model import TOWN, CityPlan, Slice
 from vw.slices.names import Names
 from vw.slices.source import Source
@@ -52,6 +53,9 @@ def load_slice(
         document["city"] = _on_map(
             document.get("city", {}), _input_file("map", os.fspath(map), Path())
         )
+    if isinstance(document.get("barks"), str):
+        with source.explaining(), reader.at("barks"):
+            document["barks"] = plain(read_lines(_as_typed(document["barks"], path.parent)))
     scene = from_document(document | changes, source, complete)
     with source.explaining(), reader.at("city", "map"):
         city: CityPlan = attrs.evolve(

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import attrs
 from attrs.validators import ge, gt, le, min_len, optional
 
+from ai.barks.catalogue import Line
 from vw.slices.source import Source
 from vw.wording import show, show_fields
 from vw_runtime import Command, Record, Registry, Who
@@ -249,6 +250,7 @@ class Slice:
     actors: tuple[Member, ...] = ()
     cues: tuple[Cue, ...] = ()
     expectations: tuple[Expectation, ...] = ()
+    barks: tuple[Line, ...] = attrs.field(default=(), repr=False)  # If empty, the built-in lines.
     source: Source = attrs.field(eq=False)
     registry: Registry = attrs.field(eq=False, repr=False)
     # Filled in when the slice is bound to its city.

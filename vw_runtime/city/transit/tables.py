@@ -1,10 +1,6 @@
 """The files of a GTFS feed, in a zip or a folder, read a row at a time."""
 
-import codecs
 import contextlib
-import csv
-import io
-import itertools
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,12 +10,12 @@ from typing import IO
 import xxhash
 
 from vw_runtime.core.errors import InputError
+from vw_runtime.core.spreadsheets import Sheet, encoding_of
 
 _OPTIONAL = ("calendar", "calendar_dates", "frequencies")
 _TABLES = ("stops", "routes", "trips", "stop_times", *_OPTIONAL)
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _CHUNK_BYTES = 1 << 20
-_SEPARATORS = ",;\t|"
 
 
 class Tables:
@@ -28,10 +24,10 @@ class Tables:
     def __init__(self, path: Path, files: dict[str, Callable[[], IO[bytes]]]) -> None:
         self.path = path
         self._files = files
-        self._place = ""
+        self._sheet: Sheet | None = None
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.path}: {self._place}: {problem}")
+        return self._sheet.error(problem) if self._sheet else InputError(f"{self.path}: {problem}")
 
     def digest(self) -> str:
         digest = xxhash.xxh3_128()
@@ -50,56 +46,11 @@ class Tables:
             if table in _OPTIONAL:
                 return
             raise InputError(f"{self.path}: {table}.txt is missing; every GTFS feed needs one")
-        encoding = self._encoding(table)
         with self._opened(table) as file:
-            rows = self._filled_rows(table, io.TextIOWrapper(file, encoding, "replace", newline=""))
-            header = [
-                name.strip('\ufeff" \t\xa0').lower().replace(" ", "_") for name in next(rows, [])
-            ]
-            if not header:
-                return
-            for name in required:
-                if name not in header:
-                    raise self.error(f"there is no column {name}; name it in the first row")
-            width = len(header)
-            columns = [header.index(n) if n in header else -1 for n in (*required, *optional)]
-            for row in rows:
-                if len(row) > width and any(map(str.strip, row[width:])):
-                    raise self.error("this row has too many cells; put quotes round any comma")
-                row += [""] * (max(width - len(row), 0) + 1)
-                yield [row[column].strip() for column in columns]
-
-    def _filled_rows(self, table: str, text: IO[str]) -> Iterator[list[str]]:
-        opening = list(itertools.islice(text, 20))
-        opening = ["\n" if line.startswith("sep=") else line for line in opening]  # Excel's hint.
-        first = next((line for line in opening if line.strip()), "")
-        separator = max(_SEPARATORS, key=first.count)
-        lines = itertools.chain(opening, text)
-        reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
-        try:
-            for row in reader:
-                self._place, line = f"{table}.txt, line {line}", reader.line_num + 1
-                if "".join(row).strip(" \t\xa0\x1a"):
-                    yield row
-        except csv.Error:
-            self._place = f"{table}.txt, line {line}"
-            raise self.error("this is not CSV; is a quote left open?") from None
-
-    def _encoding(self, table: str) -> str:
-        """GTFS asks for UTF-8. What is not is taken for UTF-16, or else for Western European."""
+            encoding = encoding_of(file)
         with self._opened(table) as file:
-            chunk, decoder = file.read(_CHUNK_BYTES), codecs.getincrementaldecoder("utf-8")()
-            if chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                return "utf-16"
-            if b"\0" in chunk[:2]:
-                return "utf-16-le" if chunk[0] else "utf-16-be"
-            try:
-                while chunk:
-                    decoder.decode(chunk)
-                    chunk = file.read(_CHUNK_BYTES)
-            except UnicodeDecodeError:
-                return "cp1252"
-        return "utf-8-sig"
+            self._sheet = Sheet(f"{self.path}: {table}.txt", file, encoding)
+            yield from self._sheet.rows(required, optional)
 
     @contextlib.contextmanager
     def _opened(self, table: str) -> Iterator[IO[bytes]]:

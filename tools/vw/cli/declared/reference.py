@@ -1,4 +1,4 @@
-"""Cities, tuning keys and events."""
+"""Cities, tuning keys, events and barks."""
 
 from pathlib import Path
 from typing import Annotated
@@ -66,3 +66,27 @@ def events(
         from vw.plugins import load_plugins
 
         catalogues.show(catalogues.events(load_plugins(*plugins or ())), text, as_json, markdown)
+
+
+@app.command()
+def barks(
+    text: Containing = "",
+    file: Annotated[
+        Path | None, Option("--file", metavar="CSV", help="Your own catalogue.")
+    ] = None,
+    lint: Annotated[bool, Option("--lint", help="Check the catalogue instead.")] = False,
+    least: Annotated[
+        int | None, Option(metavar="N", min=0, help="The lines that --lint asks for.")
+    ] = None,
+    as_json: AsJson = False,
+    plugins: Plugins = None,
+) -> None:
+    """List the lines that people say, by id, or lint a catalogue of them."""
+    with exit_codes():
+        from vw.cli import barks as command
+        from vw.plugins import load_plugins
+
+        if lint or least is not None:
+            command.lint(file, least, load_plugins(*plugins or ()), as_json)
+        else:
+            command.show(file, text, as_json)

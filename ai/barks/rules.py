@@ -1,0 +1,98 @@
+"""Response rules: what someone remembers, feels and stands in decides what they talk about."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar
+
+import attrs
+
+from ai.memory import Fact
+from vw_runtime import setting
+
+
+@attrs.frozen
+class Speaker:
+    mood: str
+    activity: str
+    news: Mapping[str, Fact]  # What they have only just learned, by kind.
+    recent: Mapping[str, Fact]  # What is still on their mind.
+    field: Callable[[str], float]
+
+
+@attrs.frozen
+class BarkRule:
+    """Its name is the concept that it chooses. With `after` it answers news; otherwise it is small
+    talk. A criterion that lists several things is met by any of them."""
+
+    category: ClassVar[str] = "bark"
+
+    name: str
+    after: tuple[str, ...] = ()  # Kinds of fact.
+    remembers: tuple[str, ...] = ()
+    moods: tuple[str, ...] = ()
+    activities: tuple[str, ...] = ()
+    field: str | None = None
+    field_from: float = setting(-1e9, "The least value of its field, if it has one.", low=-1e9)
+    field_below: float = setting(1e9, "The value at which it stops applying.", low=-1e9)
+    chance: float = setting(1.0, "How often it is taken when it fits.", high=1)
+
+    @property
+    def criteria(self) -> int:
+        return len(
+            [*filter(None, (self.after, self.remembers, self.moods, self.activities, self.field))]
+        )
+
+    def fits(self, speaker: Speaker) -> bool:
+        if self.after and not any(kind in speaker.news for kind in self.after):
+            return False
+        if self.remembers and not any(kind in speaker.recent for kind in self.remembers):
+            return False
+        if self.moods and speaker.mood not in self.moods:
+            return False
+        if self.activities and speaker.activity not in self.activities:
+            return False
+        return self.field is None or self.field_from <= speaker.field(self.field) < self.field_below
+
+    def prompt(self, speaker: Speaker) -> Fact | None:
+        return next((speaker.news[kind] for kind in self.after if kind in speaker.news), None)
+
+
+def choose(
+    rules: Iterable[BarkRule], speaker: Speaker, draw: Callable[[str], float]
+) -> BarkRule | None:
+    """The fitting rule with the most criteria, and then the first, that its chance allows."""
+    fitting = [r for r in rules if bool(r.after) == bool(speaker.news) and r.fits(speaker)]
+    fitting.sort(key=lambda rule: -rule.criteria)
+    return next((rule for rule in fitting if draw(rule.name) < rule.chance), None)
+
+
+_AT_EASE = ("ambient",)
+_NOISES = ("gunshot", "crash", "alarm", "explosion", "monster")
+RULES = (
+    BarkRule("hurt", after=("hurt",)),
+    BarkRule("fall", after=("fell",)),
+    BarkRule("come_round", after=("came_round",)),
+    BarkRule("call_allies", after=("called_allies",)),
+    BarkRule("challenge", after=("alert", "hostile")),
+    BarkRule("suspicious", after=("curious",)),
+    BarkRule("give_up", after=("gave_up",)),
+    BarkRule("fire_panic", after=("fled",), remembers=("heat", "fire", "smoke")),
+    BarkRule("rumour", after=("fled",), remembers=("panic",)),
+    BarkRule("flee", after=("fled",)),
+    BarkRule("aftermath", after=("got_away",)),
+    BarkRule("body", after=("body",)),
+    BarkRule("onlooker", after=("looked_on",)),
+    BarkRule("blackout", after=("blackout",)),
+    BarkRule("flood", after=("water",)),
+    BarkRule("noise", after=("stopped_short",), remembers=_NOISES),
+    BarkRule("open_shop", after=("opened",)),
+    BarkRule("close_shop", after=("closed",)),
+    BarkRule("buy", after=("bought",), chance=0.5),
+    BarkRule("sit", after=("sat",), chance=0.3),
+    BarkRule("queue", moods=_AT_EASE, activities=("queue",)),
+    BarkRule("smoke", moods=_AT_EASE, activities=("smoke",)),
+    BarkRule("rain", moods=_AT_EASE, field="wetness", field_from=0.3, chance=0.6),
+    BarkRule("cold", moods=_AT_EASE, field="temperature", field_below=3.0, chance=0.4),
+    BarkRule("warm", moods=_AT_EASE, field="temperature", field_from=23.0, chance=0.4),
+    BarkRule("night", moods=_AT_EASE, field="light", field_below=0.5, chance=0.4),
+    BarkRule("chatter", moods=_AT_EASE),
+)

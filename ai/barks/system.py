@@ -1,0 +1,182 @@
+"""Gives near people their turns to speak. Only a line's id goes into the story."""
+
+import attrs
+import numpy as np
+
+from ai.barks.catalogue import Catalogue, OwnLines, built_in
+from ai.barks.rules import BarkRule, Speaker, choose
+from ai.memory import Memories
+from ai.mood import mood_of
+from vw_runtime import Settings, StoryEvent, System, World, compared, setting
+from vw_runtime.city.model import City
+from vw_runtime.core.draws import mix
+from vw_runtime.core.jit import Floats
+from vw_runtime.core.records import Named
+from vw_runtime.entities.backdrop import backdrop_of
+from vw_runtime.entities.people import Activity
+from vw_runtime.fields.system import Fields
+from vw_runtime.motion.bodies import NEAR, PED, SCRIPT, Bodies
+
+_ZONES = ("square", "park", "pub", "shop", "station", "stadium", "worship", "school")
+_SILENT = (Activity.UNCONSCIOUS, Activity.DEAD)
+BARK_EVENTS = (
+    StoryEvent(
+        "bark.spoken",
+        "Someone said a line of the catalogue.",
+        ("concept", "line", "mood"),
+        reasons=("news", "small_talk"),
+        choices={"concept": Named(BarkRule.category)},
+        says="{entity} said {line}",
+    ),
+    StoryEvent(
+        "bark.withheld",
+        "Someone had news, or a turn to speak, and said nothing.",
+        ("concept",),
+        reasons=("not_near", "no_rule", "just_spoke", "just_said", "no_line"),
+        trace_only=True,
+        choices={"concept": Named(BarkRule.category)},
+        says="{entity} said nothing",
+        instead_of=("bark.spoken",),
+    ),
+)
+
+
+@attrs.frozen
+class BarkSettings(Settings):
+    registered_as = "barks"
+
+    on: bool = setting(True, "Whether people speak.")
+    cycle_s: float = setting(0.3, "How often people get a turn to speak.", low=0.01)
+    small_talk_every_s: float = setting(
+        150.0, "How often each near person makes small talk.", low=1
+    )
+    recent_s: float = setting(20.0, "How long a fact colours what is said.")
+    speaker_gap_s: float = setting(2.0, "The least time between one person's lines.")
+    concept_gap_s: float = setting(1.5, "The same between lines on one concept, near one player.")
+    zone_m: float = setting(15.0, "How near a place must be to count as the speaker's zone.")
+    least_lines: int = setting(600, "What `vw barks --lint` asks for, without `--least`.")
+
+
+@attrs.frozen
+class Said:
+    speaker: str
+    concept: str
+    line: str
+    time: float
+    player: int
+
+
+@attrs.define(eq=False)
+class Barks(System):
+    said: list[Said] = attrs.Factory(list)  # Lately, oldest first.
+
+    def fingerprint(self) -> object:
+        return len(self.said)  # Each is in the story already.
+
+    def post_physics(self, world: World) -> None:
+        settings = world.get(BarkSettings)
+        cycle, phase = divmod(world.frame, world.clock.frames_in(settings.cycle_s))
+        if phase:
+            return
+        news, bodies = world.get(Memories).take_news(), world.get(Bodies)
+        if not settings.on:
+            return
+        self.said = [said for said in self.said if world.time - said.time < settings.recent_s]
+        for name, first in news.items():
+            row = bodies.row_of.get(name)
+            if row is not None and (
+                bodies.cells.tier[row] == NEAR or bodies.cells.owner[row] == SCRIPT
+            ):
+                self._take_turn(world, row, cycle, first)
+            elif name == world.journal.watched:
+                world.journal.trace("bark.withheld", name, "not_near", first, key="lod.near_*")
+        turns = max(round(settings.small_talk_every_s / settings.cycle_s), 1)
+        near = np.flatnonzero(bodies.rows["tier"] == NEAR)
+        for row in near[bodies.rows["key"][near] % turns == cycle % turns].tolist():
+            if bodies.cells.owner[row] != SCRIPT:
+                self._take_turn(world, row, cycle, None)
+
+    def _take_turn(self, world: World, row: int, cycle: int, first_news: int | None) -> None:
+        cells, name = world.get(Bodies).cells, world.get(Bodies).names[row]
+        if cells.kind[row] != PED or cells.riding[row] or cells.activity[row] in _SILENT:
+            return
+        speaker = _speaker(world, row, first_news)
+        rules = world.tuning.all(BarkRule).values()
+        rule = choose(rules, speaker, lambda each: world.draws.unit(f"bark {each}", name, cycle))
+        if rule is None:
+            world.journal.trace("bark.withheld", name, "no_rule", first_news, key="bark.*.chance")
+            return
+        prompt, player = rule.prompt(speaker), cells.control_point[row]
+        cause = prompt.record if prompt else None
+        if self._is_too_soon(world, name, rule.name, player, cause):
+            return
+        backdrop, seed = (
+            backdrop_of(world),
+            mix(mix(world.draws.stream("bark"), cells.key[row]), cycle),
+        )
+        zone = _zone_at(world, cells.x[row], cells.y[row])
+        line = catalogue_of(world).select(
+            rule.name, backdrop.era or "", backdrop.name, speaker.mood, zone, seed
+        )
+        if line is None:
+            world.journal.trace("bark.withheld", name, "no_line", cause, concept=rule.name)
+            return
+        self.said.append(Said(name, rule.name, line.id, world.time, player))
+        fields = {"concept": rule.name, "line": line.id, "mood": speaker.mood}
+        world.journal.story(
+            "bark.spoken", name, "news" if prompt else "small_talk", cause, **fields
+        )
+
+    def _is_too_soon(
+        self, world: World, name: str, concept: str, player: int, cause: int | None
+    ) -> bool:
+        settings = world.get(BarkSettings)
+        for said in self.said:
+            ago_s = world.time - said.time
+            if said.speaker == name and ago_s < settings.speaker_gap_s:
+                reason, gap = "just_spoke", (settings.speaker_gap_s, "barks.speaker_gap_s")
+            elif (said.concept, said.player) == (
+                concept,
+                player,
+            ) and ago_s < settings.concept_gap_s:
+                reason, gap = "just_said", (settings.concept_gap_s, "barks.concept_gap_s")
+            else:
+                continue
+            numbers = compared(ago_s, *gap)
+            world.journal.trace("bark.withheld", name, reason, cause, concept=concept, **numbers)
+            return True
+        return False
+
+
+def catalogue_of(world: World) -> Catalogue:
+    return world.get(OwnLines).catalogue or built_in()
+
+
+def _speaker(world: World, row: int, first_news: int | None) -> Speaker:
+    bodies, since = world.get(Bodies), world.time - world.get(BarkSettings).recent_s
+    facts, at = world.get(Memories).facts.get(bodies.names[row], ()), bodies.position(row)
+    return Speaker(
+        mood=mood_of(world, row).name.lower(),
+        activity=Activity(bodies.cells.activity[row]).name.lower(),
+        news={f.kind: f for f in facts if first_news is not None and f.record >= first_news},
+        recent={fact.kind: fact for fact in facts if fact.time >= since},
+        field=lambda field: world.get(Fields).at(world, field, at.x, at.y),
+    )
+
+
+def _zones(city: City) -> tuple[Floats, Floats, list[str]]:
+    places = [place for place in city.places if place.kind in _ZONES]
+    return (
+        np.array([p.x for p in places]),
+        np.array([p.y for p in places]),
+        [p.kind for p in places],
+    )
+
+
+def _zone_at(world: World, x: float, y: float) -> str:
+    xs, ys, kinds = world.get(City).derived(_zones)
+    if not kinds:
+        return ""
+    squares, reach_m = (xs - x) * (xs - x) + (ys - y) * (ys - y), world.get(BarkSettings).zone_m
+    nearest = int(squares.argmin())
+    return kinds[nearest] if squares[nearest] <= reach_m * reach_m else ""

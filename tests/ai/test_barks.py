@@ -1,0 +1,173 @@
+import collections
+import json
+
+import attrs
+import pytest
+
+import vw
+from ai.barks.catalogue import BUILT_IN, Catalogue, Line, built_in, read_lines
+from ai.barks.lint import faults
+from ai.barks.rules import RULES, BarkRule, Speaker, choose
+from ai.memory import Fact, Memorable, Memories, recall
+from ai.mood import Mood, mood_of
+from tests.scenes import actor, box, simulate, sketch
+from vw.cli import main
+from vw_runtime import Registry, StoryEvent
+from vw_runtime.entities.backdrop import BACKDROPS, ERAS
+from vw_runtime.motion.bodies import Bodies
+
+CONCEPTS = [rule.name for rule in RULES]
+OWN = "id,concept,era,mood,text\nrun.1,flee,modern,panicked,Sauve qui peut, café!\n"
+OWN = OWN.replace("Sauve qui peut, café!", '"Sauve qui peut, café!"')
+SLICE = f"""
+duration = 4
+barks = "lines.csv"
+city.walkable = "{box(-50, -50, 50, 50)}"
+population.ambient = false
+actor = [{{ name = "ann", at = [5, 0], personality = "timid" }}]
+cue = [{{ time = 0.1, do = "gunshot" }}]
+"""
+
+
+def line(name, **changes):
+    usual = {"concept": "c", "era": "modern", "mood": "ambient", "text": name, "setting": "urban"}
+    return Line(name, **usual | changes)
+
+
+def frightened(**tables):
+    sim = sketch(actor("ann", 5, 0, personality="timid"), **tables)
+    sim.do("gunshot")
+    return sim
+
+
+def mood(sim):
+    return mood_of(sim.world, sim.world.get(Bodies).row_of["ann"])
+
+
+@pytest.mark.spec("V12")
+def test_the_catalogue_is_filtered_by_zone_then_without_it_then_by_era_and_mood():
+    lines = [line("pub", zone="pub"), line("street"), line("other", setting="period")]
+    lines += [line("scared", mood="scared"), line("steam", era="steam")]
+
+    def chosen(setting, zone, mood="ambient"):
+        picks = (Catalogue(lines).select("c", "modern", setting, mood, zone, n) for n in range(6))
+        return {pick and pick.id for pick in picks}
+
+    assert chosen("urban", "pub") == {"pub"}
+    assert chosen("urban", "park") == {"pub", "street"}
+    assert chosen("frontier", "pub") == {"pub", "street", "other"}
+    assert chosen("urban", "", "panicked") == {None}
+
+
+@pytest.mark.spec("V12")
+def test_the_size_of_the_seed_modulo_the_count_picks_the_line():
+    catalogue = Catalogue(line(name) for name in "abc")
+    picks = [catalogue.select("c", "modern", "urban", "ambient", "", n).id for n in (0, 4, -5)]
+    assert picks == ["a", "b", "c"]
+
+
+@pytest.mark.spec("V12")
+def test_the_built_in_lines_pass_the_linter_and_cover_every_concept_in_every_era():
+    lines = read_lines(BUILT_IN)
+    assert list(faults(lines, 600, CONCEPTS)) == []
+    assert {(each.concept, each.era) for each in lines} == {(c, e) for c in CONCEPTS for e in ERAS}
+
+
+@pytest.mark.spec("V12")
+def test_the_linter_names_each_fault():
+    found = "\n".join(faults([line("a"), line("a")], 5000, ["flee"]))
+    for words in ("'a' is given 2", "1 distinct", "era steam", "setting sci_fi", "concept 'c'"):
+        assert words in found
+    assert "modern" not in found
+
+
+def test_the_rule_with_the_most_criteria_wins_unless_its_chance_fails():
+    rules = BarkRule("plain", after=("fled",)), BarkRule("rich", ("fled",), ("panic",), chance=0.5)
+    facts = {kind: Fact(kind, 0.0, 1) for kind in ("fled", "panic")}
+    speaker = Speaker("panicked", "flee", facts, facts, lambda _: 0.0)
+    assert choose(rules, speaker, lambda _: 0.4).name == "rich"
+    assert choose(rules, speaker, lambda _: 0.6).name == "plain"
+    assert choose(rules, attrs.evolve(speaker, recent={}), lambda _: 0.4).name == "plain"
+    assert choose(rules, attrs.evolve(speaker, news={}), lambda _: 0.4) is None
+
+
+@pytest.mark.spec("V12")
+@pytest.mark.parametrize("backdrop", BACKDROPS[:-1], ids=lambda each: each.name)
+def test_someone_who_flees_cries_out_in_the_words_of_the_era(backdrop):
+    sim = frightened(tuning={"scene.setting": backdrop.name})
+    bark = sim.until("bark.spoken", entity="ann", within=3)
+    assert built_in().by_id[bark.fields["line"]].era == backdrop.era
+    assert bark.fields.keys() == {"concept", "line", "mood"}
+    assert sim.journal.find(id=bark.cause)[0].fields["task"] == "flee"
+
+
+def test_why_not_says_that_the_catalogue_has_no_line():
+    sim = frightened(tuning={"scene.setting": "mind_palace"})
+    sim.run(seconds=3)
+    assert "no line" in str(sim.why_not("ann", "bark.spoken"))
+
+
+def test_a_crowd_makes_small_talk_and_does_not_all_cry_out_at_once():
+    sim = simulate(tuning={"traffic.ambient": False, "population.hardware_throttle": 0.3})
+    sim.run(seconds=20)
+    assert len(sim.journal.find("bark.spoken", reason="small_talk")) >= 2
+    sim.do("explosion")
+    sim.run(seconds=3)
+    cries = collections.Counter(r.fields["concept"] for r in sim.journal.find("bark.spoken"))
+    assert 1 <= cries["flee"] <= 2 < len(sim.journal.find("task.started", task="flee"))
+
+
+@pytest.mark.spec("E10")
+def test_mood_falls_from_panicked_through_scared_and_alerted_to_ambient():
+    sim = frightened(tuning={"reaction.flee_s": 1, "mood.scared_for_s": 1, "decision.alert_for_s": 5})
+    sim.until("task.started", task="flee", within=3)
+    moods = []
+    for _ in range(20):
+        moods.append(mood(sim))
+        sim.run(seconds=0.5)
+    assert list(dict.fromkeys(moods)) == sorted(Mood, reverse=True)
+
+
+@pytest.mark.spec("E10")
+def test_memory_holds_the_latest_sixteen_facts_through_a_downshift_and_a_snapshot():
+    registry = Registry()
+    registry.add(StoryEvent("thing.seen", "A thing.", ("what",)), Memorable("thing.seen", "{what}"))
+    sim = sketch(actor("ann", 5, 0), registry=registry)
+    for what in [*range(16), 0, 16]:
+        sim.world.journal.story("thing.seen", "ann", what=what)
+    sim.do("set_tier", target="ann", tier="far")
+    sim.step()
+    twin = vw.Simulation.restore(sim.snapshot(), registry=registry)
+    assert len(twin.world.get(Memories).facts["ann"]) == 16
+    assert [bool(recall(twin.world, "ann", kind)) for kind in ("0", "1", "16")] == [True, False, True]
+    twin.do("remove", target="ann")
+    twin.step()
+    assert recall(twin.world, "ann", "0") is None
+
+
+@pytest.mark.spec("V12")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_slice_replaces_the_lines_and_then_needs_their_file_no_more(tmp_path, encoding):
+    (tmp_path / "lines.csv").write_text(OWN.replace("\n", "\r\n\r\n"), encoding)
+    (tmp_path / "own.toml").write_text(SLICE)
+    sim = vw.Simulation(vw.load_slice(tmp_path / "own.toml"))
+    (tmp_path / "lines.csv").unlink()
+    twin = vw.Simulation.restore(sim.snapshot())
+    assert twin.until("bark.spoken", within=3).fields["line"] == "run.1"
+    assert twin.slice.barks[0].text == "Sauve qui peut, café!"
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (OWN.replace("modern", "moderne"), "line 2.*modern"),
+        (OWN.replace("mood,", ""), "no column mood"),
+        (OWN + OWN.splitlines()[1], "'run.1' is given twice"),
+        ("", "no lines"),
+    ],
+)
+def test_a_bad_catalogue_is_refused_with_its_place(tmp_path, text, problem):
+    (tmp_path / "lines.csv").write_text(text)
+    (tmp_path / "own.toml").write_text(SLICE)
+    with pytest.raises(vw.InputError, match=problem):
+        vw.load_slice(tmp_path / "own.toml")
