@@ -1,9 +1,11 @@
 """What an NPC notices, decides and does."""
 
 from ai.agent import Agent
+from ai.barks.rules import BarkRule
 from ai.events import Event
 from ai.life.urge import Urge
 from ai.life.using import UseSlot, offer_near
+from ai.memory import Memorable, recall
 from ai.responses import Response
 from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
@@ -16,8 +18,10 @@ from vw_runtime.navigation.answers import Position
 __all__ = [
     "Agent",
     "Archetype",
+    "BarkRule",
     "Event",
     "Finish",
+    "Memorable",
     "MoveTo",
     "Pace",
     "Personality",
@@ -33,4 +37,5 @@ __all__ = [
     "locate",
     "offer_near",
     "raise_stimulus",
+    "recall",
 ]

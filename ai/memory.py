@@ -91,6 +91,5 @@ MEMORABLES = (
     Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
     Memorable("task.ended", "got_away", where={"task": ("flee",), "reason": ("completed",)}),
     Memorable("task.started", "stopped_short", where={"task": ("watch", "startle")}),
-    Memorable("task.started", "looked_on", where={"task": ("look_on",)}),
     Memorable("seat.taken", "sat"),
 )

@@ -90,7 +90,7 @@ RULES = (
     BarkRule("sit", after=("sat",), chance=0.3),
     BarkRule("queue", moods=_AT_EASE, activities=("queue",)),
     BarkRule("smoke", moods=_AT_EASE, activities=("smoke",)),
-    BarkRule("rain", moods=_AT_EASE, field="wetness", field_from=0.3, chance=0.6),
+    BarkRule("rain", moods=_AT_EASE, field="rain", field_from=0.1, chance=0.6),
     BarkRule("cold", moods=_AT_EASE, field="temperature", field_below=3.0, chance=0.4),
     BarkRule("warm", moods=_AT_EASE, field="temperature", field_from=23.0, chance=0.4),
     BarkRule("night", moods=_AT_EASE, field="light", field_below=0.5, chance=0.4),

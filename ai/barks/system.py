@@ -5,13 +5,13 @@ import numpy as np
 
 from ai.barks.catalogue import Catalogue, OwnLines, built_in
 from ai.barks.rules import BarkRule, Speaker, choose
-from ai.memory import Memories
+from ai.memory import MEMORABLES, Memories
 from ai.mood import mood_of
 from vw_runtime import Settings, StoryEvent, System, World, compared, setting
 from vw_runtime.city.model import City
 from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Floats
-from vw_runtime.core.records import Named
+from vw_runtime.core.records import Link, Named
 from vw_runtime.entities.backdrop import backdrop_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.fields.system import Fields
@@ -27,6 +27,7 @@ BARK_EVENTS = (
         reasons=("news", "small_talk"),
         choices={"concept": Named(BarkRule.category)},
         says="{entity} said {line}",
+        follows=tuple(Link(each.event, each.where) for each in MEMORABLES),
     ),
     StoryEvent(
         "bark.withheld",
@@ -104,7 +105,8 @@ class Barks(System):
         rules = world.tuning.all(BarkRule).values()
         rule = choose(rules, speaker, lambda each: world.draws.unit(f"bark {each}", name, cycle))
         if rule is None:
-            world.journal.trace("bark.withheld", name, "no_rule", first_news, key="bark.*.chance")
+            latest = max((fact.record for fact in speaker.news.values()), default=None)
+            world.journal.trace("bark.withheld", name, "no_rule", latest, key="bark.*.chance")
             return
         prompt, player = rule.prompt(speaker), cells.control_point[row]
         cause = prompt.record if prompt else None

@@ -1,5 +1,4 @@
 import collections
-import json
 
 import attrs
 import pytest
@@ -11,7 +10,6 @@ from ai.barks.rules import RULES, BarkRule, Speaker, choose
 from ai.memory import Fact, Memorable, Memories, recall
 from ai.mood import Mood, mood_of
 from tests.scenes import actor, box, simulate, sketch
-from vw.cli import main
 from vw_runtime import Registry, StoryEvent
 from vw_runtime.entities.backdrop import BACKDROPS, ERAS
 from vw_runtime.motion.bodies import Bodies
@@ -44,7 +42,7 @@ def mood(sim):
     return mood_of(sim.world, sim.world.get(Bodies).row_of["ann"])
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 def test_the_catalogue_is_filtered_by_zone_then_without_it_then_by_era_and_mood():
     lines = [line("pub", zone="pub"), line("street"), line("other", setting="period")]
     lines += [line("scared", mood="scared"), line("steam", era="steam")]
@@ -59,21 +57,21 @@ def test_the_catalogue_is_filtered_by_zone_then_without_it_then_by_era_and_mood(
     assert chosen("urban", "", "panicked") == {None}
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 def test_the_size_of_the_seed_modulo_the_count_picks_the_line():
     catalogue = Catalogue(line(name) for name in "abc")
     picks = [catalogue.select("c", "modern", "urban", "ambient", "", n).id for n in (0, 4, -5)]
     assert picks == ["a", "b", "c"]
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 def test_the_built_in_lines_pass_the_linter_and_cover_every_concept_in_every_era():
     lines = read_lines(BUILT_IN)
     assert list(faults(lines, 600, CONCEPTS)) == []
     assert {(each.concept, each.era) for each in lines} == {(c, e) for c in CONCEPTS for e in ERAS}
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 def test_the_linter_names_each_fault():
     found = "\n".join(faults([line("a"), line("a")], 5000, ["flee"]))
     for words in ("'a' is given 2", "1 distinct", "era steam", "setting sci_fi", "concept 'c'"):
@@ -91,7 +89,7 @@ def test_the_rule_with_the_most_criteria_wins_unless_its_chance_fails():
     assert choose(rules, attrs.evolve(speaker, news={}), lambda _: 0.4) is None
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 @pytest.mark.parametrize("backdrop", BACKDROPS[:-1], ids=lambda each: each.name)
 def test_someone_who_flees_cries_out_in_the_words_of_the_era(backdrop):
     sim = frightened(tuning={"scene.setting": backdrop.name})
@@ -117,9 +115,11 @@ def test_a_crowd_makes_small_talk_and_does_not_all_cry_out_at_once():
     assert 1 <= cries["flee"] <= 2 < len(sim.journal.find("task.started", task="flee"))
 
 
-@pytest.mark.spec("E10")
+@pytest.mark.rule("E10")
 def test_mood_falls_from_panicked_through_scared_and_alerted_to_ambient():
-    sim = frightened(tuning={"reaction.flee_s": 1, "mood.scared_for_s": 1, "decision.alert_for_s": 5})
+    sim = frightened(
+        tuning={"reaction.flee_s": 1, "mood.scared_for_s": 1, "decision.alert_for_s": 5}
+    )
     sim.until("task.started", task="flee", within=3)
     moods = []
     for _ in range(20):
@@ -128,7 +128,7 @@ def test_mood_falls_from_panicked_through_scared_and_alerted_to_ambient():
     assert list(dict.fromkeys(moods)) == sorted(Mood, reverse=True)
 
 
-@pytest.mark.spec("E10")
+@pytest.mark.rule("E10")
 def test_memory_holds_the_latest_sixteen_facts_through_a_downshift_and_a_snapshot():
     registry = Registry()
     registry.add(StoryEvent("thing.seen", "A thing.", ("what",)), Memorable("thing.seen", "{what}"))
@@ -139,13 +139,17 @@ def test_memory_holds_the_latest_sixteen_facts_through_a_downshift_and_a_snapsho
     sim.step()
     twin = vw.Simulation.restore(sim.snapshot(), registry=registry)
     assert len(twin.world.get(Memories).facts["ann"]) == 16
-    assert [bool(recall(twin.world, "ann", kind)) for kind in ("0", "1", "16")] == [True, False, True]
+    assert [bool(recall(twin.world, "ann", kind)) for kind in ("0", "1", "16")] == [
+        True,
+        False,
+        True,
+    ]
     twin.do("remove", target="ann")
     twin.step()
     assert recall(twin.world, "ann", "0") is None
 
 
-@pytest.mark.spec("V12")
+@pytest.mark.rule("V12")
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_a_slice_replaces_the_lines_and_then_needs_their_file_no_more(tmp_path, encoding):
     (tmp_path / "lines.csv").write_text(OWN.replace("\n", "\r\n\r\n"), encoding)

@@ -17,6 +17,7 @@ import attrs
 from bench import (
     avoidance,
     baking,
+    barks,
     budget,
     cars,
     dispatch,
@@ -45,6 +46,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "recording": recording.measure,
     "scaling": scaling.measure,
     "startup": startup.measure,
+    "barks": barks.measure,
     "baking": baking.measure,
     "reading": reading.measure,
     "viewer": viewer.measure,
