@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 
 from ai.events import Event, ignore
-from ai.perception.nearby import people_near
+from ai.perception.nearby import near
+from ai.perception.senses import senses_of
 from ai.responses import Response
 from ai.slots import Slot, Source
 from ai.task import Task
@@ -15,7 +16,10 @@ from vw_runtime.core.decisions import compared, weighed
 from vw_runtime.entities.identity import Personality
 from vw_runtime.entities.people import Activity, archetype_of, personality_of
 from vw_runtime.entities.stimuli import StimulusKind
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
+
+_FULL_SUSPICION = 100.0
 
 
 @attrs.frozen
@@ -26,6 +30,7 @@ class DecisionSettings(Settings):
     alertness_gain: float = setting(2.0, "Extra fear when fully alert.")
     alert_for_s: float = setting(30.0, "How long alertness takes to fade.", low=0.1)
     herd_gain: float = setting(1.0, "Extra fear when everyone nearby is fleeing.")
+    dread_gain: float = setting(1.0, "Extra fear where the fear field is 1.")
     nearby_m: float = setting(8.0, "Who counts as nearby.")
     ally_fear_scale: float = setting(0.1, "Scales fear of what an ally did.")
     cover_fear_scale: float = setting(0.8, "Scales fear behind cover.")
@@ -41,6 +46,7 @@ class Situation:
     covered: bool = False
     enclosed: bool = False
     compelling: bool = False
+    dread: float = 0.0  # The fear field, where they stand.
 
 
 def weigh(
@@ -53,6 +59,7 @@ def weigh(
         fear = who.fear * (1.0 + settings.intensity_gain * situation.intensity)
         fear *= 1.0 + settings.alertness_gain * situation.alertness
         fear *= 1.0 + settings.herd_gain * situation.share_fleeing_nearby
+        fear *= 1.0 + settings.dread_gain * situation.dread
         fear *= settings.ally_fear_scale if situation.by_ally else 1.0
         fear *= settings.cover_fear_scale if situation.covered else 1.0
         fear *= settings.enclosure_fear_scale if situation.enclosed else 1.0
@@ -63,13 +70,14 @@ def weigh(
 def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot | None:
     """The pending slot with which to respond; or None, with the reason in the journal."""
     bodies, settings = world.get(Bodies), world.get(DecisionSettings)
-    name = bodies.names[row]
+    name, armed = bodies.names[row], senses_of(world, row).armed
     riding, driving = bodies.cells.riding[row], bodies.cells.routine[row] == Activity.DRIVE
     options = [
         response
         for response in world.tuning.all(Response).values()
         if response.event == event.kind
         and (driving if response.at_wheel else not riding)
+        and response.armed in (None, armed)
         and response.from_intensity <= event.intensity < response.below_intensity
     ]
     situation = _situation(world, row, event, nearby)
@@ -100,20 +108,19 @@ def outranked_by(running: Slot, wanted: Slot) -> dict[str, Any]:
 
 
 def nearby_rows(world: World, row: int) -> list[int]:
-    rows: list[int] = people_near(
-        world.get(Bodies).rows, row, world.get(DecisionSettings).nearby_m
-    ).tolist()
-    return rows
+    return near(world, row, world.get(DecisionSettings).nearby_m)
 
 
 def _situation(world: World, row: int, event: Event, nearby: Sequence[int]) -> Situation:
     bodies = world.get(Bodies)
     alert_left_s = max(bodies.cells.alarmed_until[row] - world.frame, 0) * world.dt
+    alarmed = alert_left_s / world.get(DecisionSettings).alert_for_s
     fleeing = [other for other in nearby if bodies.cells.activity[other] == Activity.FLEE]
     group, maker = archetype_of(world, row).group, bodies.row_of.get(event.source or "")
     return Situation(
         intensity=event.intensity,
-        alertness=alert_left_s / world.get(DecisionSettings).alert_for_s,
+        alertness=max(alarmed, bodies.cells.suspicion[row] / _FULL_SUSPICION),
+        dread=world.get(Fields).at(world, "fear", bodies.cells.x[row], bodies.cells.y[row]),
         share_fleeing_nearby=len(fleeing) / max(len(nearby), 1),
         by_ally=bool(group) and maker is not None and archetype_of(world, maker).group == group,
         covered=event.covered,

@@ -1,6 +1,7 @@
 """Events: candidates for an NPC's attention, never commands."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import attrs
 
@@ -21,6 +22,7 @@ EVENT_IGNORED = StoryEvent(
         "slot_active",
         "suppressed",
         "expired",
+        "is_down",
     ),
     choices={"stimulus": Named("stimulus")},
     says="{entity} ignored the {stimulus}",
@@ -40,6 +42,19 @@ class Event:
     source: str | None = None  # Who made it.
     covered: bool = False  # Something solid stood between.
     enclosed: bool = False  # It was perceived from indoors.
+    channel: str = "hearing"  # Or sight, environment or social.
+    hand: int = 0  # How many runners it has passed through.
+
+
+@attrs.frozen
+class Listener:
+    """Is told of each event as it reaches anyone, before the decision maker. If `notices` answers
+    true, it has dealt with the event."""
+
+    category: ClassVar[str] = "listener"
+
+    name: str
+    notices: Callable[[World, int, Event], bool]  # The number is the perceiver's row.
 
 
 def ignore(world: World, name: str, event: Event, reason: str, **decision: Any) -> None:

@@ -27,6 +27,7 @@ class Response:
     from_intensity: float = setting(0.0, "The least intensity that calls for it.")
     below_intensity: float = setting(2.0, "The intensity at which it stops applying.")
     at_wheel: bool = False  # For drivers, who have no others; otherwise for people on foot.
+    armed: bool | None = None  # Only for those whose senses are armed, or are not; or for all.
 
     @property
     def name(self) -> str:
@@ -49,12 +50,11 @@ def check_responses(world: World) -> None:
             )
 
 
-def _to_danger(event: str) -> Iterator[Response]:
-    yield Response(event, "flee", priority=80, drive="fear", from_intensity=_FLEE_FROM_INTENSITY)
-    yield Response(event, "watch", priority=50, from_intensity=_FLEE_FROM_INTENSITY)
-    yield Response(
-        event, "startle", Tree.MOTION, 60, "fear", weight=3.0, below_intensity=_FLEE_FROM_INTENSITY
-    )
+def _to_danger(event: str, priority: int = 80) -> Iterator[Response]:
+    strong = _FLEE_FROM_INTENSITY
+    yield Response(event, "flee", Tree.PRIMARY, priority, "fear", 1.0, strong, armed=False)
+    yield Response(event, "watch", priority=50, from_intensity=strong)
+    yield Response(event, "startle", Tree.MOTION, 60, "fear", 3.0, 0.0, strong, armed=False)
 
 
 def _at_wheel(event: str, task: str, drive: str) -> Response:
@@ -66,6 +66,10 @@ def _at_wheel(event: str, task: str, drive: str) -> Response:
 
 RESPONSES = (
     *(response for event in ("gunshot", "crash", "alarm") for response in _to_danger(event)),
+    *_to_danger("panic", 75),
+    Response("water", "flee", priority=70, drive="fear", from_intensity=0.6),
+    Response("water", "startle", Tree.MOTION, 60, "fear", below_intensity=0.6),
+    Response("blackout", "startle", Tree.MOTION, 60, "fear"),
     *(Response(event, "flee", priority=90, drive="fear") for event in ("explosion", "monster")),
     *(_at_wheel(event, "speed_away", "fear") for event in ("gunshot", "explosion", "monster")),
     _at_wheel("gunshot", "pull_up", "curiosity"),

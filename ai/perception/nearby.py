@@ -1,22 +1,89 @@
-"""Who is near someone."""
+"""Who is near someone. A grid, made at most once a frame, keeps the cost to those who are."""
 
+import math
+
+import attrs
 import numpy as np
 
-from vw_runtime.core.jit import Ints, Table, kernel
+from vw_runtime import System, World
+from vw_runtime.core.codec import derived
+from vw_runtime.core.jit import Ints, Table, helper, inlined, kernel
 from vw_runtime.core.maths import length
-from vw_runtime.motion.bodies import FREE
+from vw_runtime.motion.bodies import FREE, Bodies
+
+_CELL_M = 8.0
+_SIDE = 64  # In cells. The grid wraps round, so it serves a city of any size.
+_HEADS = _SIDE * _SIDE
+
+
+@inlined
+def _cell(metres: float) -> int:
+    return math.floor(metres / _CELL_M)
+
+
+@helper
+def new_grid(rows: Table) -> Ints:
+    """Linked lists: the first row of each cell, then the next after each row; -1 ends them."""
+    return np.full(_HEADS + len(rows), -1, np.int64)
+
+
+@inlined
+def enter(grid: Ints, rows: Table, row: int) -> None:
+    head = _cell(rows[row]["y"]) % _SIDE * _SIDE + _cell(rows[row]["x"]) % _SIDE
+    grid[_HEADS + row] = grid[head]
+    grid[head] = row
+
+
+@helper
+def gather(grid: Ints, rows: Table, row: int, radius_m: float, found: Ints) -> int:
+    """Put the grid's other rows within the radius into `found`, and return how many."""
+    x, y, count = rows[row]["x"], rows[row]["y"], 0
+    west, south = _cell(x - radius_m), _cell(y - radius_m)
+    for north in range(south, min(_cell(y + radius_m) + 1, south + _SIDE)):
+        for east in range(west, min(_cell(x + radius_m) + 1, west + _SIDE)):
+            other = grid[north % _SIDE * _SIDE + east % _SIDE]
+            while other >= 0:
+                if other != row and length(rows[other]["x"] - x, rows[other]["y"] - y) <= radius_m:
+                    found[count] = other
+                    count += 1
+                other = grid[_HEADS + other]
+    return count
 
 
 @kernel
-def people_near(rows: Table, row: int, radius_m: float) -> Ints:
-    """The other rows within the radius, on the same level."""
-    found, count = np.empty(len(rows), np.int64), 0
-    x, y, level = rows[row]["x"], rows[row]["y"], rows[row]["level"]
-    for other in range(len(rows)):
-        body = rows[other]
-        if abs(body["x"] - x) > radius_m or other == row or body["kind"] == FREE:
-            continue
-        if body["level"] == level and length(body["x"] - x, body["y"] - y) <= radius_m:
-            found[count] = other
-            count += 1
-    return found[:count]
+def _everyone(rows: Table) -> Ints:
+    grid = new_grid(rows)
+    for row in range(len(rows)):
+        if rows[row]["kind"] != FREE:
+            enter(grid, rows, row)
+    return grid
+
+
+@kernel
+def _on_the_level(grid: Ints, rows: Table, row: int, radius_m: float) -> Ints:
+    found, kept = np.empty(len(rows), np.int64), 0
+    for index in range(gather(grid, rows, row, radius_m, found)):
+        other = rows[found[index]]
+        if other["kind"] != FREE and other["level"] == rows[row]["level"]:
+            found[kept] = found[index]
+            kept += 1
+    return found[:kept]
+
+
+@attrs.define(eq=False)
+class Neighbours(System):
+    _grid: Ints = derived()
+    _made_at: tuple[int, object] | None = derived()  # The frame and its phase.
+
+    def grid(self, world: World) -> Ints:
+        """Whoever spawns or is teleported later in the same phase is found from the next."""
+        now = world.frame, world.phase
+        if self._made_at != now or world.phase is None:
+            self._grid, self._made_at = _everyone(world.get(Bodies).rows), now
+        return self._grid
+
+
+def near(world: World, row: int, radius_m: float) -> list[int]:
+    """The other rows within the radius, on the same level, in order."""
+    grid = world.get(Neighbours).grid(world)
+    return sorted(_on_the_level(grid, world.get(Bodies).rows, row, float(radius_m)).tolist())

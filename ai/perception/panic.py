@@ -3,9 +3,12 @@
 import attrs
 import numpy as np
 
+from ai.perception.hearing import Spot, carries_m, left_between
+from ai.perception.senses import keenness_of
+from ai.perception.walls import Screen
 from vw_runtime import Settings, setting
-from vw_runtime.city.sight import SightGrid, first_blocker, inside_building
-from vw_runtime.core.jit import Ints, Row, Table, helper, kernel
+from vw_runtime.city.sight import first_blocker, inside_building
+from vw_runtime.core.jit import Ints, Row, Table, helper, inlined, kernel
 from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import PED
@@ -26,10 +29,21 @@ class PanicSettings(Settings):
     least_delay_s: float = setting(0.15, "The quickest reaction.")
     most_delay_s: float = setting(1.2, "The slowest reaction.")
     trace_misses_within: float = setting(3.0, "How many radii away a miss is still traced.", low=1)
+    most_per_frame: int = setting(
+        48, "How many take in stimuli in one frame, nearest first. The rest wait.", low=1
+    )
 
 
 REACH = np.dtype(
-    [("row", "i8"), ("distance_m", "f8"), ("radius_m", "f8"), ("covered", "i8"), ("enclosed", "i8")]
+    [
+        ("row", "i8"),
+        ("distance_m", "f8"),
+        ("radius_m", "f8"),  # For this person; -1 if they can hear nothing of it.
+        ("open_m", "f8"),  # What that would be with nothing between.
+        ("covered", "i8"),
+        ("enclosed", "i8"),
+        ("muffled", "i8"),  # The walls' material set the radius.
+    ]
 )
 
 
@@ -44,12 +58,27 @@ def panic_radius_m(
     return float(radius_m * (settings["indoors_factor"] if indoors else 1.0))
 
 
+@inlined
+def is_among(ids: Ints, wanted: int) -> bool:
+    """`ids` is sorted."""
+    low, high = 0, len(ids)
+    while low < high:
+        middle = (low + high) // 2
+        if ids[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low < len(ids) and ids[low] == wanted
+
+
 @kernel
 def sweep(
     rows: Table,
-    sight: SightGrid,
+    faculties: Table,
+    screens: tuple[Screen, Screen],
     settings: Row,
-    where: tuple[float, float, int],
+    sound: Row,
+    where: Spot,
     met: Ints,
     kind_factor: float,
     age_s: float,
@@ -57,26 +86,32 @@ def sweep(
 ) -> Table:
     """Everyone within `radii` open-air radii whose id is not in the sorted `met`."""
     x, y, level = where
-    found, count = np.empty(len(rows), REACH), 0
-    farthest_m = panic_radius_m(settings, kind_factor, age_s, False, False) * radii
+    buildings, barriers = screens
+    found, count, keenest = np.empty(len(rows), REACH), 0, 0.0
+    for index in range(len(faculties)):
+        keenest = max(keenest, faculties[index]["hearing_gain"])
+    open_m = panic_radius_m(settings, kind_factor, age_s, False, False)
     for row in range(len(rows)):
         body = rows[row]
         distance_m = length(body["x"] - x, body["y"] - y)
-        if distance_m > farthest_m or body["kind"] != PED:
+        if distance_m > open_m * keenest * radii or body["kind"] != PED or body["condition"]:
             continue
         if body["riding"] and body["routine"] != _DRIVE:  # Passengers notice once they are out.
             continue
-        position = np.searchsorted(met, body["id"])
-        if position < len(met) and met[position] == body["id"]:
+        gain = keenness_of(faculties, body)["hearing_gain"]
+        if distance_m > open_m * gain * radii or is_among(met, body["id"]):
             continue
         underground = body["level"] < 0
-        covered = (
-            underground != (level < 0) or first_blocker(sight, x, y, body["x"], body["y"]) >= 0
-        )
-        enclosed = underground or inside_building(sight, body["x"], body["y"]) >= 0
+        covered = underground != (level < 0)
+        covered = covered or first_blocker(buildings.grid, x, y, body["x"], body["y"]) >= 0
+        enclosed = underground or inside_building(buildings.grid, body["x"], body["y"]) >= 0
+        radius_m = panic_radius_m(settings, kind_factor, age_s, covered, enclosed) * gain
+        ear = (body["x"], body["y"], body["level"])
+        left = left_between(buildings, barriers, sound, where, ear)
+        heard_m = carries_m(open_m, left, gain, sound["least_heard"])
         reach = found[count]
-        reach["row"], reach["distance_m"] = row, distance_m
+        reach["row"], reach["distance_m"], reach["open_m"] = row, distance_m, open_m * gain
         reach["covered"], reach["enclosed"] = covered, enclosed
-        reach["radius_m"] = panic_radius_m(settings, kind_factor, age_s, covered, enclosed)
+        reach["radius_m"], reach["muffled"] = min(radius_m, heard_m), heard_m < radius_m
         count += 1
     return found[:count]

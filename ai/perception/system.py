@@ -1,31 +1,35 @@
-"""Turns stimuli into events, and hands each to its perceiver after their own reaction delay."""
+"""Every channel ends here: an event reaches its perceiver after their own reaction delay."""
 
 from typing import Any
 
 import attrs
-import numpy as np
 
-from ai.events import Event
+from ai.events import Event, Listener, ignore
 from ai.intelligence import Mind
-from ai.perception.panic import PanicSettings, sweep
+from ai.perception.panic import PanicSettings
+from ai.perception.sight import VERDICTS
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
-from vw_runtime.core.decisions import compared
-from vw_runtime.core.jit import Ints
+from vw_runtime.core.draws import key_of
 from vw_runtime.core.records import Link, Named
 from vw_runtime.entities.people import ped_of
-from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
-from vw_runtime.motion.bodies import Bodies, Kind
-from vw_runtime.navigation.ground import Ground
+from vw_runtime.entities.stimuli import StimulusKind
+from vw_runtime.motion.bodies import Bodies
+from vw_runtime.navigation.answers import Position
 
 _REACH_FIELDS = ("stimulus", "distance_m", "radius_m")
-_EVERYWHERE_RADII = 1e9
+_REASON_BY_CHANNEL = {
+    "hearing": "in_range",
+    "sight": "seen",
+    "social": "saw_running",
+    "environment": "felt",
+}
 PERCEPTION_EVENTS = (
     StoryEvent(
         "event.perceived",
-        "A stimulus reached someone.",
-        (*_REACH_FIELDS, "intensity"),
-        reasons=("in_range",),
+        "Someone heard, saw or felt something.",
+        (*_REACH_FIELDS, "intensity", "runner", "hand"),
+        reasons=tuple(_REASON_BY_CHANNEL.values()),
         choices={"stimulus": Named("stimulus")},
         says="{entity} noticed the {stimulus}",
         follows=(Link("stimulus.raised", anyone=True),),
@@ -33,9 +37,13 @@ PERCEPTION_EVENTS = (
     ),
     StoryEvent(
         "event.missed",
-        "A fresh stimulus did not reach someone.",
-        _REACH_FIELDS,
-        reasons=("occluded", "too_far", "its_source", "is_player"),
+        "Something did not reach someone.",
+        (*_REACH_FIELDS, "runner"),
+        reasons=(
+            *VERDICTS[1:],
+            *("muffled", "its_source", "is_player", "knew_already", "died_out", "too_mild"),
+            *("switched_off", "not_ambient", "riding"),
+        ),
         trace_only=True,
         choices={"stimulus": Named("stimulus")},
         says="the {stimulus} did not reach {entity}",
@@ -46,115 +54,71 @@ PERCEPTION_EVENTS = (
 
 @attrs.define(eq=False)
 class Perception(System):
-    met: dict[int, Ints] = attrs.Factory(dict)  # By stimulus record: the ids that it has reached.
     due: dict[int, list[tuple[int, int, Event]]] = attrs.Factory(dict)  # By frame: row, id, event.
 
     def fingerprint(self) -> object:
         return list(self.due)
 
     def control(self, world: World) -> None:
-        earlier, self.met = self.met, {}
-        for stimulus in world.get(Stimuli).active:
-            every = world.clock.frames_in(world.get(PanicSettings).sweep_every_s)
-            fresh = stimulus.record not in earlier
-            self.met[stimulus.record] = np.zeros(0, np.int64) if fresh else earlier[stimulus.record]
-            if fresh or (world.frame - stimulus.frame) % every == 0:
-                self._sweep(world, stimulus, fresh=fresh)
         for row, person, event in self.due.pop(world.frame, ()):
             if world.get(Bodies).cells.id[row] == person:
                 _deliver(world, row, event)
 
-    def _sweep(self, world: World, stimulus: Stimulus, *, fresh: bool) -> None:
-        bodies, settings = world.get(Bodies), world.get(PanicSettings)
-        tracing = fresh and world.journal.tracing
-        watched = world.journal.watched
-        radii = settings.trace_misses_within if watched is None else _EVERYWHERE_RADII
-        reached = sweep(
-            bodies.rows,
-            world.get(Ground).sight,
-            world.tuning.row(settings),
-            (stimulus.at.x, stimulus.at.y, stimulus.at.level),
-            self.met[stimulus.record],
-            world.tuning.all(StimulusKind)[stimulus.kind].radius_factor,
-            0.0 if fresh else (world.frame - stimulus.frame) * world.dt,
-            radii if tracing else 1.0,
-        )
-        if tracing and watched in bodies.row_of:
-            _trace_exemption(world, stimulus, watched)
-        ids = bodies.rows["id"][reached["row"][reached["distance_m"] <= reached["radius_m"]]]
-        self.met[stimulus.record] = np.union1d(self.met[stimulus.record], ids)
-        for row, distance_m, radius_m, covered, enclosed in reached.tolist():
-            name = bodies.names[row]
-            if name == stimulus.source:
-                continue
-            keys = _radius_keys(world, stimulus, covered=covered, enclosed=enclosed, aged=not fresh)
-            numbers = compared(distance_m, radius_m, keys)
-            numbers |= {"distance_m": numbers["value"], "radius_m": numbers["limit"]}
-            if distance_m <= radius_m:
-                intensity = 1.0 - distance_m / radius_m if radius_m else 1.0
-                self._perceive(world, row, stimulus, intensity, numbers, (covered, enclosed))
-            elif tracing and watched in (None, name):
-                hidden = covered and distance_m * settings.occluded_factor <= radius_m
-                reason = "occluded" if hidden else "too_far"
-                world.journal.trace(
-                    "event.missed", name, reason, stimulus.record, stimulus=stimulus.kind, **numbers
-                )
-
-    def _perceive(
+    def offer(
         self,
         world: World,
         row: int,
-        stimulus: Stimulus,
+        kind: str,
+        at: Position,
         intensity: float,
-        numbers: dict[str, Any],
-        shelter: tuple[int, int],
-    ) -> None:
-        settings, kind = world.get(PanicSettings), world.tuning.all(StimulusKind)[stimulus.kind]
-        name, person = world.get(Bodies).names[row], world.get(Bodies).cells.id[row]
-        fields = {"stimulus": kind.name, "intensity": round(intensity, 3), **numbers}
-        record = world.journal.story("event.perceived", name, "in_range", stimulus.record, **fields)
-        key = stimulus.key
+        cause: int | None,
+        source: str | None = None,
+        *,
+        channel: str = "sight",
+        key: int | None = None,
+        since_frame: int | None = None,
+        numbers: dict[str, Any] | None = None,
+        **more: Any,
+    ) -> int | None:
+        """Have someone, in any tier, perceive something. Returns the record that says so, or
+        None if they are down. Events with one `key` are about one happening; the delay counts
+        from `since_frame`; `numbers` go in the record, and `more` in the `Event`."""
+        bodies, settings, clock = world.get(Bodies), world.get(PanicSettings), world.clock
+        name, sort = bodies.names[row], world.tuning.all(StimulusKind)[kind]
+        if bodies.cells.condition[row]:
+            world.journal.trace("event.missed", name, "is_down", cause, stimulus=kind)
+            return None
+        record = world.journal.story(
+            "event.perceived",
+            name,
+            _REASON_BY_CHANNEL[channel],
+            cause,
+            stimulus=kind,
+            intensity=round(intensity, 3),
+            **(numbers or {}),
+        )
+        key = key_of(f"{kind}/{world.frame}/{at.x}/{at.y}") if key is None else key
         delay_s = world.draws.between(
             settings.least_delay_s, settings.most_delay_s, "reaction delay", name, key
         )
-        frame = world.frame + world.clock.frames_in(delay_s)
+        began = world.frame if since_frame is None else since_frame
+        frame = max(began + clock.frames_in(delay_s), world.frame + 1)
+        expires = frame + clock.frames_in(sort.expires_s)
         event = Event(
-            kind=kind.name,
-            at=stimulus.at,
-            priority=kind.priority,
-            expires_frame=frame + world.clock.frames_in(kind.expires_s),
-            intensity=intensity,
-            key=key,
-            cause=record,
-            source=stimulus.source,
-            covered=bool(shelter[0]),
-            enclosed=bool(shelter[1]),
+            kind, at, sort.priority, expires, intensity, key, record, source, channel=channel, **more
         )
-        self.due.setdefault(frame, []).append((row, person, event))
-
-
-def _trace_exemption(world: World, stimulus: Stimulus, name: str) -> None:
-    bodies = world.get(Bodies)
-    is_source = name == stimulus.source
-    if is_source or bodies.cells.kind[bodies.row_of[name]] == Kind.PLAYER:
-        reason = "its_source" if is_source else "is_player"
-        world.journal.trace("event.missed", name, reason, stimulus.record, stimulus=stimulus.kind)
-
-
-def _radius_keys(
-    world: World, stimulus: Stimulus, *, covered: int, enclosed: int, aged: bool
-) -> str:
-    scaled = world.tuning.all(StimulusKind)[stimulus.kind].radius_factor != 1.0
-    factors = {
-        f"stimulus.{stimulus.kind}.radius_factor": scaled,
-        "panic.occluded_factor": covered,
-        "panic.indoors_factor": enclosed,
-        "panic.aged_factor": aged,
-    }
-    return " ".join(["panic.base_radius_m", *(key for key, applies in factors.items() if applies)])
+        self.due.setdefault(frame, []).append((row, bodies.cells.id[row], event))
+        return record
 
 
 def _deliver(world: World, row: int, event: Event) -> None:
+    bodies = world.get(Bodies)
+    if bodies.cells.condition[row]:
+        ignore(world, bodies.names[row], event, "is_down")
+        return
+    dealt_with = [each.notices(world, row, event) for each in world.tuning.all(Listener).values()]
+    if any(dealt_with):
+        return
     ped = ped_of(world, row)
     if ped is not None and isinstance(ped.brain, Mind):
         ped.brain.inbox.append(event)

@@ -46,6 +46,9 @@ STIMULUS_KINDS = (
     StimulusKind("alarm", radius_factor=1.25),
     StimulusKind("monster", radius_factor=1.5, priority=80, compelling=True),
     StimulusKind("explosion", radius_factor=1.7, priority=90, compelling=True),
+    StimulusKind("panic", radius_factor=0.5, lingers_s=0.0, priority=55),
+    StimulusKind("water", radius_factor=0.5, lingers_s=0.0, priority=40),
+    StimulusKind("blackout", lingers_s=0.0, priority=20),
 )
 
 
