@@ -53,8 +53,10 @@ def weigh(
     options: Sequence[Response], who: Personality, situation: Situation, settings: DecisionSettings
 ) -> list[float]:
     """The pull of each option, and last that of doing nothing."""
-    if situation.compelling:
-        drives, calm = {"fear": 1.0, "curiosity": 0.0}, 0.0
+    if any(option.drive == "duty" and option.weight for option in options):
+        drives, calm = {"fear": 0.0, "curiosity": 0.0, "duty": 1.0}, 0.0
+    elif situation.compelling:
+        drives, calm = {"fear": 1.0, "curiosity": 0.0, "duty": 0.0}, 0.0
     else:
         fear = who.fear * (1.0 + settings.intensity_gain * situation.intensity)
         fear *= 1.0 + settings.alertness_gain * situation.alertness
@@ -63,7 +65,7 @@ def weigh(
         fear *= settings.ally_fear_scale if situation.by_ally else 1.0
         fear *= settings.cover_fear_scale if situation.covered else 1.0
         fear *= settings.enclosure_fear_scale if situation.enclosed else 1.0
-        drives, calm = {"fear": fear, "curiosity": who.curiosity}, who.calm
+        drives, calm = {"fear": fear, "curiosity": who.curiosity, "duty": 0.0}, who.calm
     return [*(drives[option.drive] * option.weight for option in options), calm]
 
 
@@ -89,6 +91,8 @@ def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot 
     weights = weigh(options, who, situation, settings)
     drives = " ".join(f"personality.{who.name}.{drive}" for drive in ("fear", "curiosity", "calm"))
     key = f"stimulus.{event.kind}.compelling" if situation.compelling else drives
+    if any(option.drive == "duty" for option in options):
+        key = f"response.{event.kind}.*.drive"
     odds = weighed(dict(zip([*(o.task for o in options), "nothing"], weights, strict=True)), key)
     choice = world.draws.weighted(weights, "response", name, event.key)
     if choice is None or choice == len(options):

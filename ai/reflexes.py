@@ -50,6 +50,9 @@ class Reflexes(System):
 
     def react(self, world: World, row: int, event: Event) -> None:
         name = world.get(Bodies).names[row]
+        if world.get(Bodies).cells.condition[row]:
+            ignore(world, name, event, "is_down")
+            return
         wanted, running = decide(world, row, event, nearby_rows(world, row)), self.running.get(name)
         if wanted is None:
             return

@@ -22,7 +22,11 @@ class Response:
     task: str
     tree: Tree = Tree.PRIMARY
     priority: int = setting(50, "A higher one pre-empts a lower one in its tree.", low=11)
-    drive: str = setting("curiosity", "The drive that it answers.", choices=("fear", "curiosity"))
+    drive: str = setting(
+        "curiosity",
+        "The drive that it answers. A duty is never shirked.",
+        choices=("fear", "curiosity", "duty"),
+    )
     weight: float = setting(1.0, "Scales that drive.")
     from_intensity: float = setting(0.0, "The least intensity that calls for it.")
     below_intensity: float = setting(2.0, "The intensity at which it stops applying.")

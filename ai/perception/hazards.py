@@ -151,7 +151,9 @@ def _trace_miss(world: World, hazard: Hazard, field: Field, row: int) -> None:
     if cells.kind[row] != PED:
         reason = "is_player"
     elif cells.condition[row] or cells.riding[row] or cells.level[row]:
-        reason = "is_down" if cells.condition[row] else "riding" if cells.riding[row] else "occluded"
+        reason = (
+            "is_down" if cells.condition[row] else "riding" if cells.riding[row] else "occluded"
+        )
     elif (value - hazard.from_value) * (hazard.full_value - hazard.from_value) < 0.0:
         reason = "too_mild"
         numbers = compared(value, hazard.from_value, f"hazard.{hazard.name}.from_value")

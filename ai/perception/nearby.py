@@ -72,14 +72,22 @@ def _on_the_level(grid: Ints, rows: Table, row: int, radius_m: float) -> Ints:
 
 @attrs.define(eq=False)
 class Neighbours(System):
-    _grid: Ints = derived()
-    _made_at: tuple[int, object] | None = derived()  # The frame and its phase.
+    _grid: Ints | None = derived()
+    _in_control: bool = derived(bool)  # Nobody walks meanwhile, so one grid serves.
+
+    def fingerprint(self) -> object:
+        return None
+
+    def control(self, world: World) -> None:
+        self._grid, self._in_control = None, True
+
+    def pre_physics(self, world: World) -> None:
+        self._in_control = False
 
     def grid(self, world: World) -> Ints:
-        """Whoever spawns or is teleported later in the same phase is found from the next."""
-        now = world.frame, world.phase
-        if self._made_at != now or world.phase is None:
-            self._grid, self._made_at = _everyone(world.get(Bodies).rows), now
+        """Whoever spawns later in this control phase is found from the next."""
+        if self._grid is None or not self._in_control:
+            self._grid = _everyone(world.get(Bodies).rows)
         return self._grid
 
 

@@ -10,10 +10,9 @@ from ai.perception.panic import PanicSettings
 from ai.perception.sight import VERDICTS
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
-from vw_runtime.core.draws import key_of
 from vw_runtime.core.records import Link, Named
 from vw_runtime.entities.people import ped_of
-from vw_runtime.entities.stimuli import StimulusKind
+from vw_runtime.entities.stimuli import StimulusKind, happening_key
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -62,7 +61,7 @@ class Perception(System):
     def control(self, world: World) -> None:
         for row, person, event in self.due.pop(world.frame, ()):
             if world.get(Bodies).cells.id[row] == person:
-                _deliver(world, row, event)
+                deliver(world, row, event)
 
     def offer(
         self,
@@ -97,7 +96,7 @@ class Perception(System):
             intensity=round(intensity, 3),
             **(numbers or {}),
         )
-        key = key_of(f"{kind}/{world.frame}/{at.x}/{at.y}") if key is None else key
+        key = happening_key(world, kind, at) if key is None else key
         delay_s = world.draws.between(
             settings.least_delay_s, settings.most_delay_s, "reaction delay", name, key
         )
@@ -105,13 +104,23 @@ class Perception(System):
         frame = max(began + clock.frames_in(delay_s), world.frame + 1)
         expires = frame + clock.frames_in(sort.expires_s)
         event = Event(
-            kind, at, sort.priority, expires, intensity, key, record, source, channel=channel, **more
+            kind,
+            at,
+            sort.priority,
+            expires,
+            intensity,
+            key,
+            record,
+            source,
+            channel=channel,
+            **more,
         )
         self.due.setdefault(frame, []).append((row, bodies.cells.id[row], event))
         return record
 
 
-def _deliver(world: World, row: int, event: Event) -> None:
+def deliver(world: World, row: int, event: Event) -> None:
+    """Hand someone an event now: to the listeners, and then to the decision maker."""
     bodies = world.get(Bodies)
     if bodies.cells.condition[row]:
         ignore(world, bodies.names[row], event, "is_down")

@@ -6,10 +6,12 @@ import attrs
 
 from ai.agent import Agent
 from ai.events import Event
+from ai.perception.runners import Runner, Runners
 from ai.task import Reflex, Tree
 from ai.tasks.movement import MoveAway, Pace
 from vw_runtime import Settings, World, setting
 from vw_runtime.entities.people import Activity
+from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
 
@@ -41,6 +43,8 @@ class Flee(Reflex):
 
     threat: Position
     speed: float
+    origin: int = attrs.field(default=0, eq=False)  # These two: see `Runner`.
+    hand: int = attrs.field(default=0, eq=False)
 
     @classmethod
     def from_event(cls, world: World, name: str, event: Event) -> Self:
@@ -51,16 +55,24 @@ class Flee(Reflex):
             seconds=varied_seconds(world, settings.flee_s, name, event),
             threat=event.at,
             speed=speed,
+            origin=event.key,
+            hand=event.hand,
         )
 
     def start(self, agent: Agent) -> None:
         super().start(agent)
         agent.delegate(Tree.MOVEMENT, MoveAway(self.threat))
         agent.delegate(Tree.MOTION, Pace(self.speed))
+        self._be_seen(agent.world, agent.row)
 
     def act_alone(self, world: World, row: int) -> None:
         world.get(Walking).run_from(world, row, self.threat.x, self.threat.y)
         world.get(Walking).set_pace(row, self.speed)
+        self._be_seen(world, row)
+
+    def _be_seen(self, world: World, row: int) -> None:
+        runner = Runner(row, self.threat, self.origin, self.hand)
+        world.get(Runners).by_id[world.get(Bodies).cells.id[row]] = runner
 
 
 @attrs.define(kw_only=True)

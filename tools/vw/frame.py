@@ -15,6 +15,7 @@ import ai.barks.registration
 import ai.display
 import ai.life.registration
 import ai.perception.display
+import ai.perception.registration
 import ai.registration
 import population.conversion.display
 import population.conversion.registration
@@ -39,7 +40,15 @@ import vw_runtime.navigation.display
 from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.memory import Memories
+from ai.perception.contagion import Contagion
+from ai.perception.earshot import Earshot
+from ai.perception.hazards import Hazards
+from ai.perception.nearby import Neighbours
+from ai.perception.runners import Runners
+from ai.perception.senses import Faculties
+from ai.perception.sight import Eyes
 from ai.perception.system import Perception
+from ai.perception.walls import Walls
 from ai.reflexes import Reflexes
 from ai.tasks.down import Collapses
 from population.census import Census
@@ -87,6 +96,7 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
 _STATE_WITHOUT_HOOKS = (
+    *(Faculties, Eyes, Walls, Runners),
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
     Memories,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
@@ -106,6 +116,10 @@ _IN_FRAME_ORDER = (
     LodManager,
     Converter,
     Reflexes,
+    Neighbours,
+    Earshot,
+    Contagion,
+    Hazards,
     Perception,
     Crowds,
     Errands,
@@ -132,6 +146,7 @@ _TYPES_AND_DATA = (
     population.registration,
     population.conversion.registration,
     ai.registration,
+    ai.perception.registration,
     ai.life.registration,
     ai.barks.registration,
     vw_runtime.motion.driving.signals_registration,

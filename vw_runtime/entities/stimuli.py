@@ -13,6 +13,7 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.places import locate
 from vw_runtime.navigation.answers import Position
 
+_TICKS_PER_S = 30
 STIMULUS_RAISED = StoryEvent(
     "stimulus.raised",
     "Something happened that people may notice.",
@@ -59,11 +60,12 @@ class Stimulus:
     frame: int
     source: str | None  # Who made it, if anyone.
     record: int  # Its `stimulus.raised`; later stimuli have larger ones.
+    key: int  # For draws. Unlike `record`, it does not depend on what happened elsewhere.
 
-    @property
-    def key(self) -> int:
-        """For draws. Unlike `record`, it does not depend on what happened elsewhere."""
-        return key_of(f"{self.kind}/{self.frame}/{self.at.x}/{self.at.y}")
+
+def happening_key(world: World, kind: str, at: Position) -> int:
+    """Names what happens here and now, alike at any frame rate."""
+    return key_of(f"{kind}/{world.frame * _TICKS_PER_S // world.clock.hz}/{at.x}/{at.y}")
 
 
 @attrs.define(eq=False)
@@ -96,5 +98,6 @@ def raise_stimulus(
     at = locate(world, at)
     x, y = round(at.x, 2), round(at.y, 2)
     record = world.journal.story("stimulus.raised", source, None, cause, stimulus=kind, x=x, y=y)
-    world.get(Stimuli).active.append(Stimulus(kind, at, world.frame, source, record))
+    key = happening_key(world, kind, at)
+    world.get(Stimuli).active.append(Stimulus(kind, at, world.frame, source, record, key))
     return record
