@@ -56,6 +56,12 @@ def air_of(world: World) -> Air:
     return Air(*(fields.field(world, name) for name in Air._fields))
 
 
+@helper
+def _value(field: Field, x: float, y: float) -> float:
+    """Compiled once, where `sample` is compiled at each use."""
+    return sample(field, x, y)
+
+
 @inlined
 def light_factor(settings: Row, light: float) -> float:
     return float(1.0 - (1.0 - settings["dark_factor"]) * (1.0 - clamp(light, 0.0, 1.0)))
@@ -89,10 +95,10 @@ def in_view(eye: Row, keenness: Row, air: Air, settings: Row, other: Row) -> tup
     facing = length(eye["facing_x"], eye["facing_y"])
     if ahead_m < keenness["cone_cosine"] * distance_m * facing - _ROUNDING:
         return OUTSIDE_CONE, range_m
-    lit, clear = light_factor(settings, sample(air.light, other["x"], other["y"])), 1.0
+    lit, clear = light_factor(settings, _value(air.light, other["x"], other["y"])), 1.0
     for step in range(3):
         x, y = eye["x"] + east * step / 2.0, eye["y"] + north * step / 2.0
-        here = air_factor(settings, sample(air.visibility, x, y), sample(air.smoke, x, y))
+        here = air_factor(settings, _value(air.visibility, x, y), _value(air.smoke, x, y))
         clear = min(clear, here)
     range_m *= lit * clear
     if distance_m > range_m:

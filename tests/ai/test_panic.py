@@ -92,7 +92,8 @@ def test_one_shot_in_a_crowd_gets_varied_responses_spread_over_time_in_every_tie
 
 
 def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
-    sim = simulate(seed=2, tuning={"panic.sweep_every_s": 1000, "transit.most_agents": 0})
+    only_witnesses = {"panic.sweep_every_s": 1000, "social.enabled": False}
+    sim = simulate(seed=2, tuning={**only_witnesses, "transit.most_agents": 0})
     sim.run(seconds=1)
     sim.do("explosion")
     sim.run(seconds=23)
