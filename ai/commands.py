@@ -5,6 +5,7 @@ from attrs import validators
 
 from ai.agent import Agent
 from ai.intelligence import BrainSettings, Mind
+from ai.life import pastimes
 from ai.slots import Slot, Source
 from ai.task import Task, Tree
 from ai.tasks import routine
@@ -12,6 +13,7 @@ from vw_runtime import Command, RefusalError, Where, Who, World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.commands import SPEED
+from vw_runtime.entities.harm import check_up
 from vw_runtime.entities.people import ped_of, take_over
 from vw_runtime.entities.places import locate
 from vw_runtime.entities.vehicles import is_in_service
@@ -19,7 +21,7 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.flows import NO_GOAL
 
 
-def _agent(world: World, target: str | None) -> Agent:
+def agent_for(world: World, target: str | None) -> Agent:
     row = target_row(world, target)
     ped = None if world.get(Cabins).driven_by(world, row) is None else ped_of(world, row)
     if ped is None:  # A driver has a brain already, and one who came with a vehicle stays its own.
@@ -32,6 +34,7 @@ def _agent(world: World, target: str | None) -> Agent:
 
 def check_on_foot(world: World, target: str | None) -> None:
     bodies, row = world.get(Bodies), target_row(world, target)
+    check_up(world, row)
     if bodies.cells.riding[row]:
         raise RefusalError("in_vehicle", f"{bodies.names[row]} is in a vehicle; see leave_vehicle")
 
@@ -47,16 +50,18 @@ def _is_fare(world: World, row: int) -> bool:
 def has_errand(world: World, target: str | None) -> bool:
     """Whether a task that a command gave them is still to finish."""
     priority = world.get(BrainSettings).script_priority
-    return _agent(world, target).mind.trees.at(Tree.PRIMARY, priority) is not None
+    return agent_for(world, target).mind.trees.at(Tree.PRIMARY, priority) is not None
 
 
 def give_task(world: World, target: str | None, tree: Tree, task: Task, cause: int | None) -> None:
-    agent, priority = _agent(world, target), world.get(BrainSettings).script_priority
+    check_up(world, target_row(world, target))
+    agent, priority = agent_for(world, target), world.get(BrainSettings).script_priority
     agent.mind.trees.put(agent, Slot(tree, priority, task, Source("command", tag=cause)))
 
 
 def set_routine(world: World, target: str | None, task: Task, cause: int | None) -> None:
-    agent = _agent(world, target)
+    check_up(world, target_row(world, target))
+    agent = agent_for(world, target)
     cells = world.get(Bodies).cells
     cells.routine[agent.row], cells.goal[agent.row] = task.activity, NO_GOAL
     agent.mind.replace_routine(agent, task, Source("command", tag=cause))
@@ -110,7 +115,8 @@ class Sit(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         check_on_foot(world, self.target)
-        give_task(world, self.target, Tree.PRIMARY, routine.Sit(locate(world, self.at)), cause)
+        task = pastimes.Sit.at(world, locate(world, self.at))
+        give_task(world, self.target, Tree.PRIMARY, task, cause)
 
 
 @attrs.frozen
@@ -132,7 +138,7 @@ class SuppressTasks(Command):
     on: bool = True
 
     def apply(self, world: World, cause: int | None) -> None:
-        _agent(world, self.target).mind.suppressed = self.on
+        agent_for(world, self.target).mind.suppressed = self.on
 
 
 COMMANDS = (WalkTo, Wander, Stand, Sit, Phone, SuppressTasks)

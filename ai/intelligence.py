@@ -164,7 +164,7 @@ class Mind(Brain):
 
     def update_post_task_state(self, agent: Agent) -> None:
         if (primary := self.trees.active(Tree.PRIMARY)) is not None:
-            agent.world.get(Bodies).cells.activity[agent.row] = primary.task.activity
+            agent.world.get(Bodies).cells.activity[agent.row] = primary.task.looks_like()
         advice = [_worth_of(slot.task) for slot in self.trees.slots if slot.task.worth]
         agent.world.get(Bodies).cells.worth[agent.row] = max(advice, default=Worth.ORDINARY)
 

@@ -20,7 +20,6 @@ from ai.tasks.routine import (
     FollowCrowd,
     Phone,
     Rest,
-    Sit,
     Stand,
     WalkTo,
     Wander,
@@ -32,7 +31,7 @@ from vw_runtime import Registry
 
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
-    registry.add(Rest, Stand, Wander, WalkTo, Sit, Phone, Flee, Watch, Startle)
+    registry.add(Rest, Stand, Wander, WalkTo, Phone, Flee, Watch, Startle)
     registry.add(FollowCrowd, Evacuate, Errand, FollowErrand)
     registry.add(EnterVehicle, Ride, Drive, DriveTo, Cruise, PullUp, SpeedAway)
     registry.add(DRIVE_ARRIVED, *VEHICLE_COMMANDS)

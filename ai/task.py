@@ -35,6 +35,7 @@ class Wait:
 class Finish:
     reason: str = "completed"
     succeeded: bool = True
+    then: "Task | None" = None  # Takes the finished task's place at once.
 
 
 @attrs.define
@@ -51,6 +52,10 @@ class Task:
     def from_event(cls, world: World, name: str, event: Event) -> Self:
         """The task with which the NPC called `name` would respond to the event."""
         return cls()
+
+    def looks_like(self) -> Activity:
+        """What others see it doing now, if that changes as it goes."""
+        return self.activity
 
     def start(self, agent: "Agent") -> None:
         """Called on starting, and again on each resuming."""

@@ -87,7 +87,11 @@ class Trees:
     def _finish(self, agent: "Agent", slot: Slot, finish: Finish) -> None:
         state = SlotState.COMPLETED if finish.succeeded else SlotState.ABORTED
         self._end(agent, slot, state, finish.reason, None)
-        self._report(slot, finish)
+        if finish.then is None:
+            self._report(slot, finish)
+        else:
+            source = attrs.evolve(slot.source, tag=self.last_ended)
+            self.put(agent, Slot(slot.tree, slot.priority, finish.then, source, parent=slot.parent))
 
     def _report(self, slot: Slot, finish: Finish) -> None:
         """Tell a parent that what it delegated has ended."""

@@ -25,8 +25,10 @@ URGE = "urge"  # The reason of the tasks that urges start.
 # Routines that can be left for a pastime, and for a pressing urge.
 _AT_LEISURE = frozenset(map(int, (Activity.WANDER, Activity.STAND, Activity.ERRAND)))
 _INTERRUPTIBLE = _AT_LEISURE | {int(Activity.REST)}
+_STAND = int(Activity.STAND)
 _IS_IDLE = np.zeros(len(Activity), np.bool_)
 _IS_IDLE[[Activity.SIT, Activity.QUEUE, Activity.BUY, Activity.SMOKE, Activity.WATCH]] = True
+_IS_IDLE[[Activity.REST, Activity.WALK_TO]] = True  # The second is on the way to a slot.
 
 
 @attrs.define(eq=False)
@@ -70,7 +72,9 @@ def barred(agent: "Agent") -> str | None:
         return "scripted"
     if cells.riding[row] or cells.condition[row] or agent.mind.suppressed:
         return "unable"
-    return None if cells.routine[row] in _INTERRUPTIBLE else "on_duty"
+    # A citizen who stands is waiting for something, such as a bus.
+    waiting = cells.routine[row] == _STAND and not agent.mind.appetite.free
+    return None if cells.routine[row] in _INTERRUPTIBLE and not waiting else "on_duty"
 
 
 def open_urges(agent: "Agent") -> list[Urge]:
@@ -81,21 +85,23 @@ def open_urges(agent: "Agent") -> list[Urge]:
             primary = slot.priority
         elif slot.parent is None:
             others[slot.tree] = slot.priority
-    world, appetite = agent.world, agent.mind.appetite
-    if primary > ROUTINE_PRIORITY:
-        appetite.sated_until = world.frame + world.clock.frames_in(
-            world.get(LifeSettings).between_s
-        )
-    if (
-        world.frame < appetite.sated_until
-        or world.get(Bodies).cells.routine[agent.row] not in _AT_LEISURE
-    ):
-        primary = max(primary, PASTIME_PRIORITY)
+    if primary < PASTIME_PRIORITY and no_leisure(agent):
+        primary = PASTIME_PRIORITY
     return [
         urge
-        for urge in world.tuning.all(Urge).values()
+        for urge in agent.world.tuning.all(Urge).values()
         if urge.priority > primary and not (others and urge.priority <= others.get(urge.tree, 0))
     ]
+
+
+def no_leisure(agent: "Agent") -> str | None:
+    """Why no pastime tempts this person, though a pressing urge might."""
+    cells, frame = agent.world.get(Bodies).cells, agent.world.frame
+    if frame < cells.alarmed_until[agent.row]:
+        return "alarmed"
+    if frame < agent.mind.appetite.sated_until:
+        return "sated"
+    return None if cells.routine[agent.row] in _AT_LEISURE else "busy"
 
 
 def pull_of(agent: "Agent", urge: Urge) -> float:

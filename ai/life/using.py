@@ -30,13 +30,18 @@ def offer_near(agent: Agent, offer: str, within_m: float | None = None) -> Offer
 class UseSlot(Task):
     """Subclass it for an activity of your own. However it ends, the slot is freed."""
 
+    when_taken: ClassVar[str] = "slot_taken"
+
     offer: Offer
-    seconds: float
+    seconds: float | None  # With None they neither leave of their own accord nor give up.
     hurry: float = attrs.field(default=1.0, kw_only=True)  # Scales the pace on the way.
 
     holding: bool = attrs.field(default=False, eq=False, kw_only=True)
     settled: bool = attrs.field(default=False, eq=False, kw_only=True)
     until_frame: int = attrs.field(default=NEVER, eq=False, kw_only=True)
+
+    def looks_like(self) -> Activity:
+        return self.activity if self.settled else Activity.WALK_TO
 
     def settle(self, agent: Agent) -> None:
         """Called on getting there."""
@@ -53,36 +58,40 @@ class UseSlot(Task):
             self.set_off(agent)
 
     def set_off(self, agent: Agent) -> None:
-        world = agent.world
-        self.until_frame = world.frame + world.clock.frames_in(world.get(LifeSettings).give_up_s)
+        self._allow(agent, agent.world.get(LifeSettings).give_up_s)
         agent.delegate(Tree.MOVEMENT, MoveTo(self.offer.at))
         agent.delegate(Tree.MOTION, Pace(agent.walk_speed * self.hurry))
 
     def advance(self, agent: Agent) -> Wait | Finish:
         world, result = agent.world, agent.delegated_result
         if not self.holding:
-            return Finish("slot_taken", succeeded=False)
+            return Finish(self.when_taken, succeeded=False)
         if not world.get(Offers).is_usable(world, self.offer.object):
             return Finish("object_gone", succeeded=False)
         if result is not None and not result.succeeded:
             return result
         if reason := self.reason_to_go(agent):
             return Finish(reason)
-        if self.is_late(agent):
+        if self.seconds is not None and world.get(Errands).spare_s(world, agent.row) <= 0.0:
             return Finish("would_be_late")
         if result is not None and not self.settled:
-            self.settled, self.until_frame = True, world.frame + world.clock.frames_in(self.seconds)
+            self.settled = True
+            self._allow(agent, self.seconds or 0.0)
             self.settle(agent)
         if world.frame >= self.until_frame:
             return Finish() if self.settled else Finish("gave_up", succeeded=False)
         check = world.frame + world.clock.frames_in(world.get(LifeSettings).check_s)
         return Wait(min(self.until_frame, check))
 
-    def is_late(self, agent: Agent) -> bool:
-        return agent.world.get(Errands).spare_s(agent.world, agent.row) <= 0.0
-
     def stop(self, agent: Agent) -> None:
-        agent.world.get(Offers).release(agent.world, self.offer, agent.name)
+        world = agent.world
+        world.get(Offers).release(world, self.offer, agent.name)
+        pause = world.clock.frames_in(world.get(LifeSettings).between_s)
+        agent.mind.appetite.sated_until = world.frame + pause
+
+    def _allow(self, agent: Agent, seconds: float) -> None:
+        if self.seconds is not None:
+            self.until_frame = agent.world.frame + agent.world.clock.frames_in(seconds)
 
 
 @attrs.define

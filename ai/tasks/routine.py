@@ -11,7 +11,6 @@ from vw_runtime import StoryEvent
 from vw_runtime.core.records import Link
 from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.people import Activity, routine_pace
-from vw_runtime.entities.reservations import Reservations, seat_at
 from vw_runtime.navigation.answers import Position
 
 ROUTINE_EVENTS = (
@@ -122,43 +121,6 @@ class WalkTo(Task):
             if self.leave:
                 agent.leave("left", record)
         return result or Wait()
-
-
-@attrs.define
-class Sit(Task):
-    """Reserves a seat, walks to it and stays. Anything more urgent frees the seat."""
-
-    activity: ClassVar[Activity] = Activity.SIT
-
-    at: Position
-    seated: bool = attrs.field(default=False, eq=False)
-    reserved: bool = attrs.field(default=False, eq=False)
-
-    @property
-    def seat(self) -> str:
-        return seat_at(self.at.x, self.at.y)
-
-    def start(self, agent: Agent) -> None:
-        self.reserved = agent.world.get(Reservations).reserve(self.seat, agent.name)
-        if self.reserved:
-            agent.delegate(Tree.MOVEMENT, MoveTo(self.at))
-            agent.delegate(Tree.MOTION, Pace(agent.walk_speed))
-
-    def advance(self, agent: Agent) -> Wait | Finish:
-        result = agent.delegated_result
-        if not self.reserved:
-            return Finish("seat_taken", succeeded=False)
-        if result is not None and not result.succeeded:
-            return result
-        if result is not None and not self.seated:
-            self.seated = True
-            agent.world.journal.story("seat.taken", agent.name, None, agent.cause, seat=self.seat)
-        return Wait()
-
-    def stop(self, agent: Agent) -> None:
-        agent.world.get(Reservations).release(self.seat, agent.name)
-        if self.seated:
-            agent.world.journal.story("seat.freed", agent.name, None, agent.cause, seat=self.seat)
 
 
 @attrs.define

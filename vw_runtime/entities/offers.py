@@ -103,6 +103,11 @@ class Offers(System):
         free = (each for each in slots if each.slot not in held)
         return min(free, key=lambda o: length(o.at.x - near.x, o.at.y - near.y), default=None)
 
+    def first_if_unused(self, world: World, thing: SmartObject) -> Offer | None:
+        slots, held = self.slots(world, thing), world.get(Reservations).holders
+        unused = slots and not any(each.slot in held for each in slots)
+        return slots[0] if unused and self.is_usable(world, thing) else None
+
     def slots(self, world: World, thing: SmartObject) -> list[Offer]:
         ground = world.get(Ground)
         if self._ground_version != ground.version or len(self._slots) > _LAYOUTS_KEPT:
@@ -115,7 +120,7 @@ class Offers(System):
     def is_usable(self, world: World, thing: SmartObject) -> bool:
         """A prop is, whether real, dummy or asleep, until it is broken, moved or removed."""
         if not thing.is_prop:
-            return thing.name in self.added or thing.place >= 0
+            return True
         props = world.get(Props)
         site, condition = props.site_named(thing.name), props.condition(thing.name)
         if site is None or condition.damage >= 1.0 or condition.carrier is not None:

@@ -20,7 +20,7 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import graph_route
 
 _RETRY_S = 10.0
-_DETOUR = 1.414  # Streets on a grid are at worst this much longer than the straight line.
+_DETOUR = 1.35  # The way by the streets is seldom longer than this many straight lines.
 
 
 @attrs.frozen
