@@ -27,6 +27,7 @@ from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 
 _MOVED_M = 0.1
+_ELBOW_M = 0.38  # Each way: less than the least gap between the slots of one object.
 _LAYOUTS_KEPT = 4096
 
 
@@ -46,6 +47,7 @@ class Offer:
 @attrs.define(eq=False)
 class Offers(System):
     added: dict[str, SmartObject] = attrs.Factory(dict)
+    reserved_at: dict[str, Position] = attrs.Factory(dict)  # By slot; some have since been freed.
 
     _grids: dict[str, Grid] = derived(dict)  # By kind.
     _slots: dict[SmartObject, list[Offer]] = derived(dict)
@@ -57,6 +59,9 @@ class Offers(System):
             name: city.derived(MapObjects(name, kind.places, spacing_m))
             for name, kind in world.tuning.all(ObjectKind).items()
         }
+
+    def fingerprint(self) -> object:
+        return len(self.added)  # Who holds what is in `Reservations`.
 
     def nearest(
         self,
@@ -99,9 +104,17 @@ class Offers(System):
         slots, held = self.slots(world, thing), world.get(Reservations).holders
         if "queue" in world.tuning.all(ObjectKind)[thing.kind].offers:
             last = max((each.number for each in slots if each.slot in held), default=-1)
-            return slots[last + 1] if last + 1 < len(slots) else None
-        free = (each for each in slots if each.slot not in held)
+            slots = [each for each in slots if each.number == last + 1]
+        free = (each for each in slots if self.is_free(world, each))
         return min(free, key=lambda o: length(o.at.x - near.x, o.at.y - near.y), default=None)
+
+    def is_free(self, world: World, offer: Offer) -> bool:
+        """Neighbouring objects' slots may overlap, and then only one can be used."""
+        held, at = world.get(Reservations).holders, offer.at
+        return offer.slot not in held and not any(
+            abs(other.x - at.x) < _ELBOW_M > abs(other.y - at.y) and slot in held
+            for slot, other in self.reserved_at.items()
+        )
 
     def first_if_unused(self, world: World, thing: SmartObject) -> Offer | None:
         slots, held = self.slots(world, thing), world.get(Reservations).holders
@@ -129,7 +142,12 @@ class Offers(System):
         return length(now.x - thing.at.x, now.y - thing.at.y) < _MOVED_M
 
     def reserve(self, world: World, offer: Offer, name: str) -> bool:
-        return world.get(Reservations).reserve(offer.slot, name)
+        reservations = world.get(Reservations)
+        if offer.slot in reservations.holders or not self.is_free(world, offer):
+            return reservations.holders.get(offer.slot) == name
+        kept = {s: at for s, at in self.reserved_at.items() if s in reservations.holders}
+        self.reserved_at = kept | {offer.slot: offer.at}
+        return reservations.reserve(offer.slot, name)
 
     def release(self, world: World, offer: Offer, name: str) -> None:
         world.get(Reservations).release(offer.slot, name)
