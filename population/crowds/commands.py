@@ -11,7 +11,7 @@ from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import PED, Bodies
 
-_MOST_GOALS = 16  # Each has a field of its own.
+MOST_GOALS = 16  # Each has a field of its own.
 
 
 @attrs.frozen
@@ -21,7 +21,7 @@ class ReleaseCrowd(Command):
     at: Where
     count: int = attrs.field(validator=validators.gt(0))
     to: tuple[Where, ...] = attrs.field(
-        validator=[validators.min_len(1), validators.max_len(_MOST_GOALS)]
+        validator=[validators.min_len(1), validators.max_len(MOST_GOALS)]
     )
     per_second: float | None = attrs.field(default=None, validator=up_to(1e6))  # Stewards' limit.
 

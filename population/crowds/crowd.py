@@ -16,6 +16,7 @@ from vw_runtime.entities import people
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
+from vw_runtime.entities.fires_heat import heat_at
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flow_steering import STRANDED
 from vw_runtime.motion.flows import DELAY, Flow, Region
@@ -53,6 +54,8 @@ class Crowd:
     arrived: int = 0
     delays: Table = attrs.Factory(lambda: np.zeros(0, DELAY))  # Those that its fields know of.
     record: int | None = None  # Its `crowd.released`.
+    names: list[str] = attrs.Factory(list)  # Of those inside who are someone already.
+    escaping: bool = False  # They run, and at the goal they stay in the street.
 
     _layout: _Layout | None = derived()
 
@@ -68,7 +71,17 @@ class Crowd:
         """Solve the fields again, around the queues that `advance` has just met."""
         flow = self._laid_out(world).flow
         self.delays = flow.delays(world, self.delays)
+        self._shun_heat(world, flow)
         flow.solve(self.delays)
+
+    def _shun_heat(self, world: World, flow: Flow) -> None:
+        """Heat is kept as a delay, so that a restored world solves the same fields."""
+        heats = heat_at(world, *flow.places())
+        if len(points := np.flatnonzero(heats)):
+            hot = np.zeros(len(points), DELAY)
+            hot["point"] = points
+            hot["delay"] = heats[points] * world.get(CrowdSettings).heat_delay
+            self.delays = np.concatenate([self.delays[~np.isin(self.delays["point"], points)], hot])
 
     def has_way_out(self, world: World) -> bool:
         return bool(self._laid_out(world).ways_out)
@@ -122,7 +135,7 @@ class Crowd:
 
     def _come_out(self, world: World, layout: _Layout, post: int) -> None:
         self.inside -= 1
-        name = f"crowd{self.number}-{self.count - self.inside}"
+        name = self.names.pop() if self.names else f"crowd{self.number}-{self.count - self.inside}"
         while is_known(world, name) or world.named(name) is not None:
             name = f"other-{name}"
         at, who = Position(*layout.posts[post].item()[:3]), identity_of(world, name, "civilian")
@@ -133,11 +146,15 @@ class Crowd:
         appeal = [exp((min(costs) - cost) / detour_m) * (cost < NO_WAY) for cost in costs]
         cells.goal[row] = self.first_goal + (world.draws.weighted(appeal, "goal", name) or 0)
         cells.owner[row] = Owner.EVENT
-        people.start_routine(world, row, Activity.FOLLOW_CROWD, "spawned", used)
+        routine = Activity.EVACUATE if self.escaping else Activity.FOLLOW_CROWD
+        people.start_routine(world, row, routine, "spawned", used)
 
     def _let_in(self, world: World, row: int, gate: Gateway) -> None:
         self.arrived += 1
-        people.remove_person(world, row, "door", self._use(world, row, gate, "in"))
+        if self.escaping:
+            _let_go(world, row, self.record)
+        else:
+            people.remove_person(world, row, "door", self._use(world, row, gate, "in"))
 
     def _use(self, world: World, row: int, gate: Gateway, way: str) -> int:
         gate.allowance -= 1.0
@@ -151,8 +168,13 @@ class Crowd:
         told = world.journal.story(
             "crowd.stranded", bodies.names[row], "unreachable", self.record, crowd=self.number
         )
-        if bodies.cells.owner[row] == Owner.SCRIPT:
-            people.change_routine(world, row, Activity.STAND, told)
-        else:
-            bodies.cells.owner[row] = Owner.AMBIENT
-            people.change_routine(world, row, Activity.WANDER, told)
+        _let_go(world, row, told)
+
+
+def _let_go(world: World, row: int, cause: int | None) -> None:
+    cells = world.get(Bodies).cells
+    if cells.owner[row] == Owner.SCRIPT:
+        people.change_routine(world, row, Activity.STAND, cause)
+    else:
+        cells.owner[row] = Owner.AMBIENT
+        people.change_routine(world, row, Activity.WANDER, cause)

@@ -51,8 +51,7 @@ def gates_at(world: World, where: Where) -> list[Gateway]:
     name = where if isinstance(where, str) else f"[{at.x:g}, {at.y:g}]"
     place = place_named(world, where) if isinstance(where, str) else None
     if place is not None and place.door >= 0:
-        doors = np.flatnonzero(city.doors["building"] == city.doors["building"][place.door])
-        gates = [_door(city, name, door, settings) for door in doors.tolist()]
+        gates = doors_of(world, int(city.doors["building"][place.door]), name)
     else:
         is_station = place is not None and place.kind == "station"
         width_m = settings.platform_width_m if is_station else settings.open_width_m
@@ -62,6 +61,12 @@ def gates_at(world: World, where: Where) -> list[Gateway]:
     if usable := [gate for gate in gates if len(gate.posts(world))]:
         return usable
     raise RefusalError("not_walkable", f"nobody can stand at {name}")
+
+
+def doors_of(world: World, building: int, name: str) -> list[Gateway]:
+    city, settings = world.get(City), world.get(CrowdSettings)
+    doors = np.flatnonzero(city.doors["building"] == building).tolist()
+    return [_door(city, name, door, settings) for door in doors]
 
 
 def hold_back(gates: list[Gateway], per_second: float) -> None:

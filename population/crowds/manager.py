@@ -10,6 +10,7 @@ from population.crowds.gates import Gateway
 from population.crowds.settings import CrowdSettings
 from vw_runtime import RefusalError, System, World
 from vw_runtime.entities.people import Activity, change_routine
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies, Owner
 from vw_runtime.motion.flows import NO_GOAL, FlowSettings, forget_targets
 from vw_runtime.navigation.ground import Ground
@@ -54,6 +55,24 @@ class Crowds(System):
             raise RefusalError("unreachable", f"no goal can be walked to from {gates[0].place}")
         self._begin(crowd)
         crowd.record = crowd.tell(world, "crowd.released", "release", cause)
+
+    def empty(
+        self,
+        world: World,
+        doors: list[Gateway],
+        names: list[str],
+        strangers: int,
+        safety: list[Gateway],
+        cause: int | None,
+    ) -> None:
+        """Everyone in a building runs to the nearest place of safety, and is let go there."""
+        crowd = self._plan(world, len(names) + strangers, doors, [safety], [])
+        crowd.names, crowd.escaping = names, True
+        if not crowd.has_way_out(world):
+            raise RefusalError("unreachable", f"nowhere safe can be reached from {doors[0].place}")
+        self._begin(crowd)
+        crowd.reroute(world)
+        crowd.record = crowd.tell(world, "crowd.released", "evacuation", cause)
 
     def evacuate(
         self, world: World, rows: list[int], exits: list[Gateway], cause: int | None
@@ -101,6 +120,9 @@ def _goes_on(world: World, crowd: Crowd, frames: int) -> bool:
     if not crowd.inside and not crowd.walking(world):
         crowd.tell(world, "crowd.cleared", None, crowd.record)
         return False
-    if world.frame % world.clock.frames_in(world.get(FlowSettings).reroute_every_s) < frames:
+    every_s = world.get(FlowSettings).reroute_every_s
+    if len(world.get(Fields).field(world, "heat").patches):
+        every_s = min(every_s, world.get(CrowdSettings).reroute_in_heat_s)
+    if world.frame % world.clock.frames_in(every_s) < frames:
         crowd.reroute(world)
     return True

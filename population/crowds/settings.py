@@ -17,3 +17,7 @@ class CrowdSettings(Settings):
     detour_m: float = setting(40.0, "The extra walk that makes a goal e times rarer.", low=0.1)
     margin_m: float = setting(150.0, "How far a field's raster reaches beyond its gates.", low=5)
     report_every_s: float = setting(30.0, "How often a crowd's counts are told.", low=0.1)
+    heat_delay: float = setting(60.0, "What full heat adds to the cost of a metre.")
+    reroute_in_heat_s: float = setting(10.0, "How often fields take in a fire.", low=1)
+    alarm_heat: float = setting(0.2, "The heat that empties a building.", low=0.01, high=1)
+    muster_m: float = setting(40.0, "How far from the heat its people run.", low=1, high=500)

@@ -16,10 +16,12 @@ import ai.display
 import ai.life.registration
 import ai.perception.display
 import ai.perception.registration
+import ai.reactions.fire
 import ai.registration
 import population.conversion.display
 import population.conversion.registration
 import population.crowds.display
+import population.crowds.registration
 import population.display
 import population.lod.display
 import population.registration
@@ -29,6 +31,7 @@ import population.transit.registration
 import population.wildlife.registration
 import vw_runtime.entities.display
 import vw_runtime.entities.field_registration
+import vw_runtime.entities.fires_registration
 import vw_runtime.entities.harm_registration
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
@@ -49,11 +52,14 @@ from ai.perception.senses import Faculties
 from ai.perception.sight import Eyes
 from ai.perception.system import Perception
 from ai.perception.walls import Walls
+from ai.reactions.fire import Onlookers
 from ai.reflexes import Reflexes
 from ai.tasks.down import Collapses
 from population.census import Census
 from population.conversion.converter import Converter
 from population.crowd_source import CrowdSource
+from population.crowds.alarms import Alarms
+from population.crowds.fixtures import Fixtures
 from population.crowds.manager import Crowds
 from population.lod.manager import LodManager
 from population.manager import Population
@@ -72,6 +78,8 @@ from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.crashes import Crashes
+from vw_runtime.entities.fires import Fires
+from vw_runtime.entities.fires_heat import Heat
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.harm_blasts import Blasts
 from vw_runtime.entities.parking import Parking
@@ -119,6 +127,10 @@ _IN_FRAME_ORDER = (
     Neighbours,
     Earshot,
     Contagion,
+    Fixtures,
+    Fires,
+    Heat,
+    Alarms,
     Hazards,
     Perception,
     Crowds,
@@ -128,6 +140,7 @@ _IN_FRAME_ORDER = (
     Walking,
     Steering,
     Arrivals,
+    Onlookers,
     Residents,
     Stimuli,
     Fields,
@@ -153,6 +166,9 @@ _TYPES_AND_DATA = (
     population.traffic.registration,
     population.transit.registration,
     population.wildlife.registration,
+    population.crowds.registration,
+    vw_runtime.entities.fires_registration,
+    ai.reactions.fire,
     vw_runtime.entities.vehicle_registration,
     vw_runtime.entities.venues_registration,
     vw_runtime.motion.driving.registration,

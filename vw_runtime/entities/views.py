@@ -8,7 +8,7 @@ import numpy as np
 from vw_runtime.core.jit import Table, helper, lean_kernel
 from vw_runtime.core.maths import heading
 from vw_runtime.core.world import World
-from vw_runtime.entities.animals import FIRST_ANIMAL_ID, animals
+from vw_runtime.entities.animals import animals
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
@@ -67,9 +67,8 @@ def nameless_poses(world: World, *, with_far: bool) -> Table:
         return table
     more = np.zeros(len(own), RAW_POSE)
     more["kind"], more["index"] = _ANIMAL, range(len(own))
-    more["id"] = [FIRST_ANIMAL_ID + animal.handle.serial for animal in own]
-    for column in ("x", "y", "heading"):
-        more[column] = [getattr(animal, column, 0.0) for animal in own]
+    for column in ("id", "x", "y", "heading", "speed"):
+        more[column] = [getattr(animal, column) for animal in own]
     return np.concatenate([table, more])
 
 

@@ -137,6 +137,10 @@ class Flow:
         cells.target_x[row], cells.target_y[row], cells.target_cell[row] = at.x, at.y, -1
         return False
 
+    def places(self) -> tuple[Floats, Floats]:
+        """The x and the y of each point."""
+        return self._lattice.points["x"], self._lattice.points["y"]
+
     def nearest_ways(self) -> tuple[Floats, Table, float]:
         """Each point's x and y, its `WAY` to the nearest goal, and the metres between points."""
         points, fields = self._lattice.points, self._fields

@@ -15,7 +15,14 @@ from vw_runtime.core.jit import Table
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.navigation.mesh import Mesh
-from vw_runtime.navigation.overlay import Mesher, Obstacle, Overlay, links_of, sight_of
+from vw_runtime.navigation.overlay import (
+    Mesher,
+    Obstacle,
+    Overlay,
+    closed_inward,
+    links_of,
+    sight_of,
+)
 
 GROUND_EVENTS = (
     StoryEvent("building.demolished", "A building is gone.", ("building",), reasons=("command",)),
@@ -52,6 +59,7 @@ class Ground(System):
 
     version: int = 0  # Counts changes. Cell numbers and paths from an earlier version are void.
     overlay: Overlay = Overlay()
+    closures: dict[str, list[tuple[float, float, float]]] = attrs.Factory(dict)  # By owner.
 
     mesh: Mesh = derived()  # A person's.
     sight: SightGrid = derived()
@@ -66,7 +74,7 @@ class Ground(System):
         self._city = world.get(City)
         self.mesh = self.mesh_for(PERSON)
         self.sight = sight_of(self._city, self.overlay.demolished)
-        self.links = links_of(self._city, self.overlay.obstacles)
+        self._lay_links()
 
     def fingerprint(self) -> object:
         return self.version
@@ -99,6 +107,19 @@ class Ground(System):
         """For what its owner sets down and takes up again, and tells of itself."""
         self._change(
             obstacles=(*(each for each in self.overlay.obstacles if each not in old), *new)
+        )
+
+    def close_ways(self, owner: str, circles: list[tuple[float, float, float]]) -> None:
+        """Close the pavement links that lead into these circles (x, y, radius), in place of the
+        owner's earlier ones. The ways out stay open, and so does the mesh."""
+        if circles != self.closures.get(owner, []):
+            self.closures[owner] = circles
+            self._lay_links()
+
+    def _lay_links(self) -> None:
+        circles = [circle for each in self.closures.values() for circle in each]
+        self.links = closed_inward(
+            self._city, links_of(self._city, self.overlay.obstacles), circles
         )
 
     def open_interior(self, world: World, x: float, y: float, cause: int | None = None) -> bool:
@@ -168,7 +189,7 @@ class Ground(System):
         if "demolished" in fields:
             self.sight = sight_of(self._city, self.overlay.demolished)
         if "obstacles" in fields:
-            self.links = links_of(self._city, self.overlay.obstacles)
+            self._lay_links()
 
 
 def _with(numbers: tuple[int, ...], number: int) -> tuple[int, ...]:

@@ -127,6 +127,19 @@ def links_of(city: City, obstacles: tuple[Obstacle, ...]) -> Table:
     return read_only(links)
 
 
+def closed_inward(city: City, links: Table, circles: list[tuple[float, float, float]]) -> Table:
+    """`links`, less those on the ground that touch a circle and set off toward its centre."""
+    if not circles:
+        return links
+    links, ends = links.copy(), city.derived(_link_ends)
+    x0, y0, x1, y1 = ends
+    for x, y, radius_m in circles:
+        inward = (x1 - x0) * (x - x0) + (y1 - y0) * (y - y0) > 0.0
+        touching = (gaps_m(ends, x, y) < radius_m) & (links["level"] == 0)
+        links["surface"][touching & inward] = Surface.BARRIER
+    return read_only(links)
+
+
 def _link_ends(city: City) -> Floats:
     nodes, links = city.graph.nodes, city.graph.links
     return np.array([nodes[axis][links[end]] for end in ("start", "end") for axis in "xy"])

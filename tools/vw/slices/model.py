@@ -212,13 +212,13 @@ class ActorPlace(Expectation):
 @attrs.frozen(kw_only=True)
 class HeadCount(Bounded):
     head_count: Place
-    kind: Literal["ped", "vehicle"] = "ped"
+    kind: Literal["ped", "vehicle", "animal"] = "ped"
     radius_m: float = attrs.field(validator=gt(0))
     time: float | None = attrs.field(default=None, validator=optional(ge(0)))
 
     def __str__(self) -> str:
         where = f"within {self.radius_m:g} m of {show(self.head_count)}"
-        counted = "people" if self.kind == "ped" else "vehicles"
+        counted = "people" if self.kind == "ped" else f"{self.kind}s"
         return f"{self.bounds()} {counted} {where} {_when(self.time)}"
 
 

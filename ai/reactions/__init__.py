@@ -1,0 +1,1 @@
+"""Reactions to what the fields hold."""
