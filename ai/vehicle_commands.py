@@ -16,6 +16,7 @@ from vw_runtime.entities import vehicle_guidance as guidance
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.commands import SPEED
+from vw_runtime.entities.harm import check_up
 from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.occupants import cabin_of, position_of
 from vw_runtime.entities.places import locate
@@ -47,6 +48,10 @@ def _driven(world: World, target: str | None) -> int:
         person = target_row(world, target)
         vehicle = _vehicle_around(world, person)
     name, cabin = fleet.names[vehicle], cabin_of(world, vehicle)
+    if person is not None:
+        check_up(world, person)
+    elif cabin.driver is not None:
+        check_up(world, world.get(Bodies).row_of[cabin.driver])
     if cabin.wrecked:
         raise RefusalError("wrecked", f"{name} is a wreck")
     if person is not None and world.get(Cabins).driven_by(world, person) is None:
@@ -177,6 +182,7 @@ class LeaveVehicle(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         person = target_row(world, self.target)
+        check_up(world, person)
         vehicle = _vehicle_around(world, person)
         name = world.get(Fleet).names[vehicle]
         check_private(world, vehicle)

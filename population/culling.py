@@ -17,6 +17,7 @@ from vw_runtime import StoryEvent, World
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.records import Link
+from vw_runtime.entities.harm import Harm, HarmSettings, Health, casualties
 from vw_runtime.entities.people import Activity, Worth, remove_person
 from vw_runtime.motion.bodies import AMBIENT, FAR, PED, Bodies
 from vw_runtime.navigation.ground import Ground
@@ -57,6 +58,8 @@ class Cull:
         if settings.cull_surplus_police and survey.police > settings.most_police:
             police = self._visitors(self._rows["archetype"] == POLICE)
             self._thin(police, len(police), settings.most_police, "surplus_police", "most_police")
+        if len(self.world.get(Harm).down) > self.world.get(HarmSettings).most_corpses:
+            self._surplus_corpses()
         total = settings.surplus_people
         for index, budget in enumerate(budgets):
             total += budget.total
@@ -125,6 +128,24 @@ class Cull:
             elif cells.worth[row] == Worth.DELETABLE or cells.kept_until[row] == LET_GO:
                 self._cull(row, "deletable")
 
+    def _surplus_corpses(self) -> None:
+        """The oldest go first, of those that nobody would see go."""
+        dead = casualties(self.world, Health.DEAD)
+        corpses = [(row, each) for row, each in dead if self._rows["owner"][row] == AMBIENT]
+        most = self.world.get(HarmSettings).most_corpses
+        wanted = min(len(corpses) - most, self.allowance - self.culled)
+        if wanted <= 0:
+            return
+        verdicts = self._judge(np.array([row for row, _ in corpses]))["verdict"].tolist()
+        free = [
+            (row, each)
+            for (row, each), verdict in zip(corpses, verdicts, strict=True)
+            if verdict > CullVerdict.KEPT
+        ]
+        for row, each in free[:wanted]:
+            numbers = compared(len(corpses), most, "harm.most_corpses")
+            self._cull(row, "surplus_corpses", each.record, **numbers)
+
     def _relieve_pressure(self, far_budget: int) -> None:
         """It knows no allowance, and overrides tasks and holds."""
         rows = self._rows
@@ -165,7 +186,7 @@ class Cull:
                 world.journal.trace("cull.refused", name, reason)
         return judged
 
-    def _cull(self, row: int, reason: str, **numbers: object) -> None:
-        remove_person(self.world, row, reason, self.cause_for(self.world, row), **numbers)
+    def _cull(self, row: int, reason: str, cause: int | None = None, **numbers: Any) -> None:
+        remove_person(self.world, row, reason, cause or self.cause_for(self.world, row), **numbers)
         self.world.get(Census).culled += 1
         self.culled += 1

@@ -6,7 +6,8 @@
 - physics: trains; walking on the graph; steering on the navmesh; dodging vehicles; driving
 - post-physics: steered vehicles and their riders; cameras follow; arrivals and doors; residents go
   in; old stimuli go; crashes and wrecks
-- post-pre-render: the far give up their entities
+- pre-render: appearances, if a host is reading them
+- post-pre-render: the far give up their entities; looks and hands
 - safe point: removals, additions, flag changes
 """
 
@@ -74,6 +75,7 @@ from population.transit.passengers import Passengers
 from population.transit.system import Transit
 from population.zones import Zones
 from vw_runtime import Registry
+from vw_runtime.entities.appearance import Appearances
 from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
@@ -151,6 +153,7 @@ _IN_FRAME_ORDER = (
     Wrecks,
     Driving,
     Barks,
+    Appearances,
 )
 _TYPES_AND_DATA = (
     vw_runtime.entities.registration,

@@ -29,12 +29,6 @@ if TYPE_CHECKING:
 _LONGEST_S = 300  # Showing a run means running it again, and the notebook stores the page.
 _HEIGHT_PX = 640
 _PICTURE_PX = 700
-_WORDS = {
-    "kind": views.KINDS,
-    "tier": views.TIERS,
-    "representation": views.REPRESENTATIONS,
-    "activity": views.ACTIVITIES,
-}
 _Poses = tuple[Table, list[str]]  # As `views.raw_poses` gives them.
 
 
@@ -96,7 +90,7 @@ def _picture(sim: "Simulation", poses: _Poses, caption: str) -> str:
     figures = [
         Pose(
             name,
-            {column: words[row[column]] for column, words in _WORDS.items()},
+            {column: words[row[column]] for column, words in views.WORDS.items()},
             float(row["x"]),
             float(row["y"]),
             float(row["heading"]),

@@ -35,6 +35,7 @@ from vw_runtime.core.registry import registered_name
 from vw_runtime.core.tuning import Tuning
 from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
+from vw_runtime.entities.appearance import Appearances
 
 
 class Simulation:
@@ -160,6 +161,10 @@ class Simulation:
     def poses(self) -> Table:
         """All that a renderer would draw, as a numpy structured array."""
         return views.poses(self.world)
+
+    def appearances(self) -> Table:
+        """How to animate each person in `poses`, as a numpy structured array."""
+        return self.world.get(Appearances).read(self.world)
 
     def find_path(self, start: Any, goal: Any) -> list[tuple[float, float]]:
         """The points of a walk between two places. Raises `NoPathError` with the reason."""

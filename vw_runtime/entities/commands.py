@@ -10,6 +10,7 @@ from vw_runtime.core.maths import direction, length
 from vw_runtime.core.records import Named
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import Cameras, CameraSettings, target_row
+from vw_runtime.entities.harm import check_up
 from vw_runtime.entities.moves import note_move
 from vw_runtime.entities.occupants import alight, cabin_of
 from vw_runtime.entities.people import remove_person, take_over
@@ -79,6 +80,7 @@ class Look(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         row = target_row(world, self.target)
+        check_up(world, row)
         if self.facing is not None:
             turn_body(world, row, self.facing)
         if (rig := world.get(Cameras).of(world.get(Bodies).names[row])) is not None:
@@ -145,6 +147,8 @@ class _StimulusCommand(Command):
     by: Who | None = None
 
     def _raise(self, world: World, kind: str, cause: int | None) -> None:
+        if (maker := world.get(Bodies).row_of.get(self.by or "")) is not None:
+            check_up(world, maker)
         at = self.at or world.get(Bodies).position(target_row(world, self.by))
         raise_stimulus(world, kind, at, source=self.by, cause=cause)
 

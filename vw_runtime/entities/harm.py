@@ -53,6 +53,8 @@ class HarmSettings(Settings):
     blast_damage: float = setting(1.4, "The damage at the centre of an explosion.")
     player_blast_share: float = setting(0.2, "The share of that which a player takes.", high=1)
     rider_blast_share: float = setting(0.5, "The share for someone in a vehicle.", high=1)
+    noticed_within_m: float = setting(12.0, "How near a passer-by must be to notice a body.")
+    look_every_s: float = setting(0.5, "How often those near a body may notice it.", low=0.01)
     most_corpses: int = setting(16, "Beyond this many, the oldest that nobody sees are culled.")
 
 

@@ -5,10 +5,11 @@ import math
 import attrs
 import numpy as np
 
-from vw_runtime.core.jit import Table, helper, lean_kernel
+from vw_runtime.core.jit import Ints, Table, helper, lean_kernel
 from vw_runtime.core.maths import heading
 from vw_runtime.core.world import World
 from vw_runtime.entities.animals import animals
+from vw_runtime.entities.appearance_overlays import OVERLAYS, items_in_hand, overlays_of
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.props import DRAWN, FIRST_PROP_ID, REAL, Props
@@ -25,12 +26,18 @@ _VEHICLE = KINDS.index("vehicle")
 FIRST_VEHICLE_ID = 1 << 28
 
 RAW_POSE = np.dtype(
-    [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity")]
+    [(name, "i8") for name in ("id", "kind", "tier", "representation", "activity", "overlay")]
     + [("x", "f8"), ("y", "f8"), ("level", "i8"), ("heading", "f8"), ("speed", "f8")]
     + [("length", "f8"), ("width", "f8")]  # Of a vehicle; otherwise 0.
     + [("index", "i8")]  # Into its owner's names.
 )
-_WORDS = {"kind": KINDS, "tier": TIERS, "representation": REPRESENTATIONS, "activity": ACTIVITIES}
+WORDS = {
+    "kind": KINDS,
+    "tier": TIERS,
+    "representation": REPRESENTATIONS,
+    "activity": ACTIVITIES,
+    "overlay": OVERLAYS,
+}
 
 
 @attrs.frozen
@@ -61,7 +68,8 @@ def nameless_poses(world: World, *, with_far: bool) -> Table:
     bodies, props = world.get(Bodies), world.get(Props)
     vehicles = world.get(Fleet).rows
     table = np.empty(len(bodies.rows) + props.count + len(vehicles), RAW_POSE)
-    count = _copy_poses(bodies.rows, props.rows[: props.count], with_far, table)
+    overlays = overlays_of(world, items_in_hand(world))
+    count = _copy_poses(bodies.rows, overlays, props.rows[: props.count], with_far, table)
     table = table[: count + _copy_vehicles(vehicles, with_far, table[count:])]
     if not (own := animals(world)):
         return table
@@ -82,7 +90,7 @@ def names_of(world: World, table: Table) -> list[str]:
 
 
 @lean_kernel
-def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> int:
+def _copy_poses(bodies: Table, overlays: Ints, props: Table, with_far: bool, table: Table) -> int:
     """Writes `table`, and says how much of it."""
     count = 0
     for row in range(len(bodies)):
@@ -92,8 +100,9 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
             pose = table[count]
             pose["index"] = row
             pose["id"], pose["kind"], pose["tier"] = body["id"], body["kind"], body["tier"]
-            pose["representation"] = REAL
-            pose["activity"] = body["routine"] if body["riding"] else body["activity"]
+            pose["representation"], pose["overlay"] = REAL, overlays[row]
+            rides = body["riding"] and not body["condition"]
+            pose["activity"] = body["routine"] if rides else body["activity"]
             pose["x"], pose["y"], pose["level"] = body["x"], body["y"], body["level"]
             pose["heading"] = _degrees(body["facing_x"], body["facing_y"])
             pose["speed"], pose["length"], pose["width"] = body["speed"], 0.0, 0.0
@@ -109,7 +118,7 @@ def _copy_poses(bodies: Table, props: Table, with_far: bool, table: Table) -> in
             pose["representation"], pose["activity"] = prop["representation"], 0
             pose["x"], pose["y"], pose["level"] = prop["x"], prop["y"], prop["level"]
             pose["heading"], pose["speed"] = _degrees(prop["east"], prop["north"]), 0.0
-            pose["length"], pose["width"] = 0.0, 0.0
+            pose["length"], pose["width"], pose["overlay"] = 0.0, 0.0, 0
             count += 1
     return count
 
@@ -129,7 +138,7 @@ def _copy_vehicles(vehicles: Table, with_far: bool, table: Table) -> int:
             pose["tier"], pose["representation"] = vehicle["tier"], vehicle["tier"]
             pose["x"], pose["y"], pose["level"] = vehicle["x"], vehicle["y"], vehicle["level"]
             pose["heading"] = _degrees(vehicle["facing_x"], vehicle["facing_y"])
-            pose["speed"], pose["activity"] = vehicle["speed"], 0
+            pose["speed"], pose["activity"], pose["overlay"] = vehicle["speed"], 0, 0
             pose["length"], pose["width"] = vehicle["length_m"], vehicle["width_m"]
             count += 1
     return count
@@ -146,7 +155,7 @@ def poses(world: World) -> Table:
     raw, names = raw_poses(world)
     columns = {"id": raw["id"], "name": np.array(names, np.str_)}
     for column in (RAW_POSE.names or ())[:-1]:
-        columns[column] = np.array(_WORDS[column])[raw[column]] if column in _WORDS else raw[column]
+        columns[column] = np.array(WORDS[column])[raw[column]] if column in WORDS else raw[column]
     table = np.empty(len(raw), [(column, values.dtype) for column, values in columns.items()])
     for column, values in columns.items():
         table[column] = values

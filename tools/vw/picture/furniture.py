@@ -5,6 +5,7 @@ import textwrap
 
 import attrs
 
+from vw.display.signs import Outline
 from vw.picture import palette
 from vw.picture.canvas import Canvas
 
@@ -21,7 +22,8 @@ class Key:
     colour: str
     name: str
     amount: str
-    form: str = "dot"  # Of its symbol, as for a shape.
+    form: str = "dot"  # Of its symbol, as for a shape,
+    outline: Outline = ()  # unless it has this.
 
 
 def draw_caption(canvas: Canvas, caption: str) -> None:
@@ -68,7 +70,9 @@ def draw_legend(canvas: Canvas, keys: list[Key]) -> None:
 def _draw_symbol(canvas: Canvas, x: float, y: float, key: Key) -> None:
     half, width, pen = 5.5 * canvas.unit, round(2 * canvas.unit), canvas.pen
     box = (x - half, y - half, x + half, y + half)
-    if key.form == "dot":
+    if key.outline:
+        pen.polygon([(x + 1.2 * half * a, y + 1.2 * half * b) for a, b in key.outline], key.colour)
+    elif key.form == "dot":
         pen.ellipse(box, key.colour)
     elif key.form == "circle":
         pen.ellipse(box, None, key.colour, width)

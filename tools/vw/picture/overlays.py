@@ -4,15 +4,17 @@ import collections
 
 import numpy as np
 
+from vw.display.signs import SIGNS, Sign
 from vw.picture import palette
 from vw.picture.canvas import Canvas
 from vw.picture.furniture import Key
 from vw.picture.scene import Figure, Scene
-from vw_runtime.city.model import City
+from vw_runtime.city.model import City, Floats
 from vw_runtime.core.maths import clamp, direction
 
 _EMPHASIS = {"player": 1.6, "actor": 1.3, "far": 0.8}
 _TRAILS_REACH_M = 60.0
+_SIGN_SIZE, _IN_SIGN_SIZE = 1.9, 0.65  # Of a figure's radius.
 
 
 def draw_graph(canvas: Canvas, city: City) -> list[Key]:
@@ -69,9 +71,14 @@ def draw_people(canvas: Canvas, scene: Scene, colours: dict[str, str]) -> list[K
         draw = _draw_vehicle if figure.group == "vehicle" else _draw_figure
         draw(canvas, figure, colours[figure.group])
     counts = collections.Counter(figure.group for figure in scene.people)
+    counts.update(sign.name for figure in scene.people for sign in figure.signs)
     return [
         Key(colour, group, f"{counts[group]:,}", "cell" if group == "vehicle" else "dot")
         for group, colour in colours.items()
+    ] + [
+        Key(palette.OVERLAY[sign.colour], sign.name, f"{count:,}", outline=sign.outline)
+        for sign in SIGNS
+        if (count := counts[sign.name])
     ]
 
 
@@ -97,9 +104,20 @@ def _draw_vehicle(canvas: Canvas, figure: Figure, colour: str) -> None:
         canvas.fill([centre + corners @ axes], paint)
 
 
+def _draw_sign(canvas: Canvas, centre: Floats, reach: float, sign: Sign) -> None:
+    corners = centre + reach * np.array([*sign.outline, sign.outline[0]])
+    canvas.stroke(corners, 1.8 * canvas.unit, palette.WHITE)
+    canvas.fill([corners], palette.OVERLAY[sign.colour])
+
+
 def _draw_figure(canvas: Canvas, figure: Figure, colour: str) -> None:
-    """A drop that points where the person faces."""
+    """A drop that points where the person faces, on the signs of what they are doing."""
     centre, radius = canvas.place((figure.x, figure.y)), figure_radius(canvas, figure)
+    for sign in figure.signs:
+        _draw_sign(canvas, centre, radius * _SIGN_SIZE, sign)
+    if any(sign.covers for sign in figure.signs):
+        return
+    radius *= _IN_SIGN_SIZE if figure.signs else 1.0
     turns = np.array([direction(figure.heading + turn) for turn in (-55, 0, 55)]) * (1, -1)
     for size, paint in ((radius + 0.9 * canvas.unit, palette.WHITE), (radius, colour)):
         canvas.disc(centre[0], centre[1], size, paint)

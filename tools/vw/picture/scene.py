@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
+from vw.display.signs import Sign
 from vw_runtime.city.tiles.changes import Changes
 from vw_runtime.core.display import Colour, Shape
 
@@ -21,6 +22,7 @@ class Figure:
     label: str = ""
     length_m: float = 0.0  # Of a vehicle.
     width_m: float = 0.0
+    signs: Sequence[Sign] = ()  # What a person is doing, the lowest first.
 
 
 @attrs.frozen

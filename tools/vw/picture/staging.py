@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 import attrs
 
 from vw.display.model import Layer
+from vw.display.signs import signs_of
 from vw.picture.draw import framed
 from vw.picture.scene import Figure, Marks, Scene, Trail
 from vw.recording.moments import Moment, Pose
@@ -41,7 +42,8 @@ def scene_of(title: str, moment: Moment, named: Container[str]) -> Scene:
 
 def _figure(pose: Pose, group: str, named: Container[str]) -> Figure:
     label = pose.name if pose.name in named or group == "player" else ""
-    return Figure(pose.x, pose.y, pose.heading, group, label, pose.length_m, pose.width_m)
+    size = pose.length_m, pose.width_m
+    return Figure(pose.x, pose.y, pose.heading, group, label, *size, signs_of(pose.words))
 
 
 def _group(pose: Pose, named: Container[str]) -> str:

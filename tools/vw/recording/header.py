@@ -33,10 +33,5 @@ def header(scene: Slice, world: World) -> dict[str, Any]:
         HEADER_KEY: declarations(world.registry),
         declared.HEADER_KEY: declared.to_header(world.registry),
         "name_stems": name_stems(world.registry),
-        "codes": {
-            "kind": views.KINDS,
-            "tier": views.TIERS,
-            "representation": views.REPRESENTATIONS,
-            "activity": views.ACTIVITIES,
-        },
+        "codes": views.WORDS,
     }

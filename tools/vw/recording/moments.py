@@ -18,7 +18,7 @@ _STRETCH_S = 10  # How much of a long track is in memory at once.
 @attrs.frozen(eq=False)
 class Pose:
     name: str
-    words: Mapping[str, str]  # kind, tier, representation and activity.
+    words: Mapping[str, str]  # kind, tier, representation, activity and overlay.
     x: float
     y: float
     heading: float

@@ -33,7 +33,7 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _SMALLEST_PAGE_BYTES = 512
 _PAGE_ROWS = 2000
 _LAST = 1 << 62
-_CODED = {"kind", "tier", "representation", "activity"}
+_CODED = {"kind", "tier", "representation", "activity"}  # Newer recordings have "overlay" too.
 _TEXT = (str, type(None))
 _SIGNS_OF_DAMAGE = (
     sqlite3.Error,
@@ -93,7 +93,7 @@ class Recording:
             if max(self.keyframe_digests()) > self.frames:
                 raise ValueError("its last frames are missing")
             self.seconds = self.frames / self.hz
-            if self.codes.keys() != _CODED or self.hz < 1 or self.frames < 0:
+            if self.codes.keys() - {"overlay"} != _CODED or self.hz < 1 or self.frames < 0:
                 raise ValueError("its header makes no sense")
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ KIND = "pose block"
 VERSION = 1
 # The other columns are whole numbers.
 STEPS = {"x": 1 / 32, "y": 1 / 32, "heading": 1.0, "speed": 1 / 16, "length": 0.1, "width": 0.1}
-_COLUMNS = ("id", "kind", "tier", "representation", "activity", "level", *STEPS)
+_COLUMNS = ("id", "kind", "tier", "representation", "activity", "level", *STEPS, "overlay")
 ROW = np.dtype([(name, "f8" if name in STEPS else "i8") for name in ("frame", *_COLUMNS)])
 
 

@@ -86,6 +86,7 @@ def _take_in(frame: int, poses: Table, rows: Table, named: Ints) -> int:
         row[10] = math.floor(pose["speed"] * _PER_STEP[3] + 0.5)
         row[11] = math.floor(pose["length"] * _PER_STEP[4] + 0.5)
         row[12] = math.floor(pose["width"] * _PER_STEP[5] + 0.5)
+        row[13] = pose["overlay"]
         if named[pose["id"] % _NAME_SLOTS] != pose["id"]:
             named[pose["id"] % _NAME_SLOTS] = pose["id"]
             poses[strangers] = pose

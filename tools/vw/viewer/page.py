@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
 import orjson
 
 from vw.diffing.comparison import diff
 from vw.display.gathering import gather
+from vw.display.signs import SIGNS
 from vw.picture.request import AFTER_STIMULUS_S
 from vw.recording.reader import Recording
 from vw.viewer.bundle import bundle
@@ -90,6 +92,7 @@ def _add_run(
         "lastFrame": frames[-1],
         "blockEnds": block_ends,
         "codes": recording.codes,
+        "signs": [attrs.asdict(sign) for sign in SIGNS],
         "ground": ground_changes(recording),
         "expectations": recording.outcomes or [],
         "opensAt": _opening_time(recording, frames),

@@ -20,6 +20,7 @@ const KINDS = { player: "players", animal: "animals", vehicle: "vehicles" };
 const DETAIL_FROM_SCALE = 2.4;
 const HEADINGS_FROM_SCALE = 3;
 const HEADING_STEPS = 32;
+const IN_SIGN_SIZE = 0.65;
 const REACH_PX = 12;
 
 function groupOf(pose, run) {
@@ -42,12 +43,13 @@ export function paintFigures(pen, view, groups, theme) {
     if (name.endsWith("props") && view.scale < DETAIL_FROM_SCALE) continue;
     const radius = radiusAt(view.scale) * group.size;
     const paint = painterOf(pen, name, group, radius, view.scale, theme);
+    const paintInSign = painterOf(pen, name, group.inSign ??= { ...group }, IN_SIGN_SIZE * radius, view.scale, theme);
     pen.fillStyle = theme.marks[group.colour];
     for (const pose of groups.get(name) ?? []) {
       const across = view.across(pose.x), down = view.down(pose.y);
-      if (!view.shows(across, down, 2 * radius + pose.length * view.scale)) continue;
+      if (pose.sign?.covers || !view.shows(across, down, 2 * radius + pose.length * view.scale)) continue;
       if (pose.level < 0) pen.globalAlpha = 0.4;
-      paint(pose, across, down);
+      (pose.sign ? paintInSign : paint)(pose, across, down);
       if (pose.level < 0) pen.globalAlpha = 1;
     }
   }

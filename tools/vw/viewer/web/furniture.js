@@ -3,6 +3,7 @@
 import { byId, element, legendKey, refill, setText } from "./dom.js";
 import { GROUPS, groupsOf } from "./figures.js";
 import { amountText, roundBelow, spaced } from "./numbers.js";
+import { clipOf, signsOf } from "./signs.js";
 
 const LONGEST_SCALE_PX = 140;
 
@@ -10,8 +11,10 @@ export function drawFurniture(state) {
   const { run, theme, camera } = state;
   const groups = groupsOf(run.momentAt(state.time), run);
   const counts = [...GROUPS.keys()].reverse().filter((name) => groups.has(name)).map((name) => [name, groups.get(name).length]);
-  refill(byId("legend"), [theme, counts.join()], () => [
+  const signs = signsOf(run.momentAt(state.time), run);
+  refill(byId("legend"), [theme, counts.join(), signs.map(([sign, poses]) => sign.name + poses.length).join()], () => [
     ...counts.map(([name, count]) => legendKey(theme.marks[GROUPS.get(name).colour], name, amountText(count), GROUPS.get(name).shape)),
+    ...signs.map(([sign, poses]) => signKey(sign, poses.length, theme)),
     state.comparison && legendKey(theme.marks.purple, "differs between runs", "", "ring"),
   ]);
 
@@ -26,6 +29,12 @@ export function drawFurniture(state) {
   setText(byId("scale"), metres < 1000 ? `${metres} m` : `${metres / 1000} km`);
   byId("scale").style.width = `${metres * camera.scale}px`;
   setText(byId("credit"), [...new Set(state.runs.map((each) => each.map.credit))].filter(Boolean).join("; "));
+}
+
+function signKey(sign, count, theme) {
+  const key = legendKey(theme.marks[sign.colour], sign.name, amountText(count), "sign");
+  key.firstChild.style.clipPath = clipOf(sign);
+  return key;
 }
 
 function overlaySwitch(state, { name, about, styles }) {

@@ -34,10 +34,11 @@ export function drawInspector(state) {
   });
 }
 
-function poseRows({ kind, tier, representation, activity, speed, x, y, level }) {
+function poseRows({ kind, tier, representation, activity, overlay, speed, x, y, level }) {
   const rows = [["is", kind === "prop" ? `${representation} prop` : `${kind}, ${tier} tier`]];
   if (kind === "vehicle") rows.push(["speed", `${speed.toFixed(1)} m/s`]);
   else if (kind !== "prop") rows.push(["doing", `${activity === "none" ? "nothing" : spaced(activity)}, ${speed.toFixed(1)} m/s`]);
+  if (overlay !== "none") rows.push(["hands", overlay]);
   return [...rows, ["at", `${x.toFixed(1)}, ${y.toFixed(1)}${level ? `, level ${level}` : ""}`]];
 }
 

@@ -5,6 +5,7 @@ import { element, freshPen } from "./dom.js";
 import { GROUPS, groupsOf, paintFigures, paintRing, poseNear, radiusAt } from "./figures.js";
 import { Labeller, landmarkStyle, paintNames } from "./labels.js";
 import { OverlayPainter } from "./overlays.js";
+import { paintSigns, signsOf } from "./signs.js";
 import { paintTerrain } from "./terrain.js";
 import { View } from "./view.js";
 
@@ -42,6 +43,7 @@ export class Pane {
       .filter((painter) => state.overlays.has(painter.layer.name))
       .flatMap((painter) => painter.draw(pen, view, moment, theme, isZooming));
     const groups = groupsOf(moment, run), radius = radiusAt(view.scale);
+    paintSigns(pen, view, signsOf(moment, run), radius, theme);
     paintFigures(pen, view, groups, theme);
     for (const pose of this.#differing(moment)) paintRing(pen, view, pose, 1.3 * radius + 3.5, theme.marks.purple, 1.2);
 

@@ -19,7 +19,7 @@ export class PoseBlock {
   }
 
   posesAt(now) {
-    const { frame, x, y, heading, speed, level, kind, tier, representation, activity, length, width } = this.columns;
+    const { frame, x, y, heading, speed, level, kind, tier, representation, activity, overlay, length, width } = this.columns;
     const { codes, hz } = this.run;
     const poses = new Map();
     let end = 0;
@@ -46,6 +46,7 @@ export class PoseBlock {
         tier: codes.tier[tier[row]],
         representation: codes.representation[representation[row]],
         activity: codes.activity[activity[row]],
+        overlay: codes.overlay?.[overlay[row]] ?? "none",
       });
     });
     return poses;
