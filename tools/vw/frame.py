@@ -15,6 +15,7 @@ import ai.barks.display
 import ai.barks.registration
 import ai.display
 import ai.life.registration
+import ai.perception.casualties
 import ai.perception.display
 import ai.perception.registration
 import ai.reactions.fire
@@ -44,6 +45,7 @@ import vw_runtime.navigation.display
 from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.memory import Memories
+from ai.perception.casualties import BodySightings
 from ai.perception.contagion import Contagion
 from ai.perception.earshot import Earshot
 from ai.perception.hazards import Hazards
@@ -134,6 +136,7 @@ _IN_FRAME_ORDER = (
     Heat,
     Alarms,
     Hazards,
+    BodySightings,
     Perception,
     Crowds,
     Errands,
@@ -162,6 +165,7 @@ _TYPES_AND_DATA = (
     population.registration,
     population.conversion.registration,
     ai.registration,
+    ai.perception.casualties,
     ai.perception.registration,
     ai.life.registration,
     ai.barks.registration,
