@@ -22,6 +22,8 @@ class Demand:
     core_pavement_m: float
     outer_pavement_m: float
     capacity: int  # The most people that this player's share of the tiers can hold.
+    core_turnout: float = 1.0  # The mean of the population field there.
+    outer_turnout: float = 1.0
 
 
 @attrs.frozen
@@ -44,9 +46,13 @@ def budget_for(demand: Demand, ranges: Ranges, settings: PopulationSettings) -> 
     scale *= clamp(damper, settings.least_damper, 1.0)
     scale *= settings.indoors_scale if ranges.indoors else 1.0
     wanted = profile.people * scale
-    core = round(min(wanted, demand.core_pavement_m * settings.core_most_per_m))
+    core_room = demand.core_pavement_m * settings.core_most_per_m
+    core = round(min(wanted, core_room) * demand.core_turnout)
     outer = min(wanted * profile.outer_ratio, demand.outer_pavement_m * settings.outer_most_per_m)
-    total = min(core + round(outer), max(demand.capacity - settings.headroom_people, 0))
+    total = min(
+        core + round(outer * demand.outer_turnout),
+        max(demand.capacity - settings.headroom_people, 0),
+    )
     radius_m = settings.core_radius_m
     return Budget(
         core=min(core, total),

@@ -23,6 +23,7 @@ from population.settings import PopulationSettings
 from population.spawn_places import count_spots
 from population.spawning import PlaceStock, Spawn
 from population.survey import CORE, OUTER, Survey, take_survey
+from population.turnout import turnout_in
 from population.zones import Zones
 from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
@@ -168,6 +169,8 @@ class Population(System):
             core_pavement_m=core_m,
             outer_pavement_m=count_spots(grid, x, y, ranges.spawn_far_m) * SPACING_M - core_m,
             capacity=world.get(LodSettings).far_budget + nearer,
+            core_turnout=turnout_in(world, x, y, 0.0, settings.core_radius_m),
+            outer_turnout=turnout_in(world, x, y, settings.core_radius_m, ranges.spawn_far_m),
         )
         return budget_for(demand, ranges, settings)
 

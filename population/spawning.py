@@ -10,6 +10,7 @@ from population.requests import SpawnRequests, Ticket
 from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
 from population.spawn_places import PLACE, SpawnVerdict, draw_places, judge_places
+from population.turnout import extra_attempts, thinned
 from vw_runtime import StoryEvent, World
 from vw_runtime.city.model import City
 from vw_runtime.core.jit import Table
@@ -84,7 +85,8 @@ class Spawn:
 
     def find_places(self, ring: str, inner_m: float, outer_m: float, attempts: int) -> None:
         centre = self.keyholes[self.own]["x"], self.keyholes[self.own]["y"]
-        self.stock.found[ring] = self._draw(ring, centre, inner_m, outer_m, attempts)
+        drawn = self._draw(ring, centre, inner_m, outer_m, attempts * extra_attempts(self.world))
+        self.stock.found[ring] = thinned(self.world, drawn, f"turnout/{ring}/{self.world.frame}")
 
     def walkers(self, ring: str, most: int, reason: str) -> int:
         places = self.stock.found.pop(ring, None)

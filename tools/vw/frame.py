@@ -15,6 +15,7 @@ import ai.barks.display
 import ai.barks.registration
 import ai.display
 import ai.life.registration
+import ai.life.weather
 import ai.perception.casualties
 import ai.perception.display
 import ai.perception.registration
@@ -82,6 +83,7 @@ from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.crashes import Crashes
+from vw_runtime.entities.field_feeds import FieldFeeds
 from vw_runtime.entities.fires import Fires
 from vw_runtime.entities.fires_heat import Heat
 from vw_runtime.entities.harm import Harm
@@ -91,6 +93,7 @@ from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.props import Props
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.stimuli import Stimuli
+from vw_runtime.entities.underfoot import Underfoot
 from vw_runtime.entities.venues import Venues
 from vw_runtime.entities.wrecks import Wrecks
 from vw_runtime.fields.system import Fields
@@ -147,8 +150,10 @@ _IN_FRAME_ORDER = (
     Arrivals,
     Onlookers,
     Residents,
+    FieldFeeds,
     Stimuli,
     Fields,
+    Underfoot,
     Venues,
     Signals,
     Crossings,
@@ -168,6 +173,7 @@ _TYPES_AND_DATA = (
     ai.perception.casualties,
     ai.perception.registration,
     ai.life.registration,
+    ai.life.weather,
     ai.barks.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,

@@ -36,6 +36,9 @@ from vw_runtime.core.tuning import Tuning
 from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
 from vw_runtime.entities.appearance import Appearances
+from vw_runtime.fields.climate import Weather
+from vw_runtime.fields.system import Fields
+from vw_runtime.fields.weather import weather_of
 
 
 class Simulation:
@@ -165,6 +168,17 @@ class Simulation:
     def appearances(self) -> Table:
         """How to animate each person in `poses`, as a numpy structured array."""
         return self.world.get(Appearances).read(self.world)
+
+    @property
+    def weather(self) -> Weather:
+        return weather_of(self.world)
+
+    def field(self, name: str, at: Any) -> float:
+        """The value of a field, such as `"light"`, at a place or where someone is."""
+        with Source("field").explaining():
+            name, at = self._reader.read(name, str, "name"), self._reader.read(at, Where, "at")
+        place = places.locate(self.world, at)
+        return self.world.get(Fields).at(self.world, name, place.x, place.y)
 
     def find_path(self, start: Any, goal: Any) -> list[tuple[float, float]]:
         """The points of a walk between two places. Raises `NoPathError` with the reason."""

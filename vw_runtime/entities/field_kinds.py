@@ -93,7 +93,7 @@ def _visibility(world: World, field: Field) -> Field:
 
 
 def _rain(world: World, field: Field) -> Field:
-    return _in_the_open(world, field, weather_of(world).rain)
+    return field._replace(usual=weather_of(world).rain)
 
 
 def _wetness(world: World, field: Field) -> Field:

@@ -9,7 +9,7 @@ from vw_runtime.core.jit import Ints, Table
 from vw_runtime.fields.kinds import FIXTURE, FIXTURE_CELL_M, Field, bucket_of
 
 COVER_M = {"shelter": 3.0, "bus_stop": 2.5, "tram_stop": 2.5, "station": 4.0}
-AWNING_M = dict.fromkeys(("shop", "cafe", "restaurant", "pub", "hotel"), 2.5)
+AWNING_M = dict.fromkeys(("shop", "cafe", "restaurant", "pub", "hotel", "venue", "office"), 3.6)
 _PASSAGES = ("building_passage", "passage")
 _PLEASANT_M = 12.0
 

@@ -20,8 +20,9 @@ from vw_runtime.motion.route_steps import (
 
 _ROAD, _CROSSING, _BLOCKED = int(Surface.ROAD), int(Surface.CROSSING), int(Surface.BARRIER)
 
-Graph = tuple[Table, Table, Row, int, Ints]
-"""Nodes, links, the walking settings, the stream of draws for junctions, and errands' legs."""
+Graph = tuple[Table, Table, Row, int, Ints, Floats]
+"""Nodes, links, the walking settings, the stream of draws for junctions, errands' legs, and each
+node's allure (none where all are alike)."""
 
 
 @helper
@@ -91,7 +92,7 @@ def _take_next_leg(body: Row, nodes: Table, links: Table, legs: Ints) -> None:
 @helper
 def take_next_link(body: Row, graph: Graph) -> None:
     """The walker has reached its target, and needs another."""
-    nodes, links, settings, stream, legs = graph
+    nodes, links, settings, stream, legs, allure = graph
     if body["joining"]:
         _aim_along(body, nodes, links, body["link"])
         return
@@ -106,6 +107,8 @@ def take_next_link(body: Row, graph: Graph) -> None:
     for index in range(node["first_link"], node["first_link"] + node["link_count"]):
         luck = unit(stream, junction, index)
         ticket = _appeal(body, nodes, links, index, settings) * luck / (1.0 - luck)
+        if len(allure):
+            ticket *= allure[links[index]["end"]]
         if ticket > best_ticket:
             best, best_ticket = index, ticket
     _aim_along(body, nodes, links, best)
@@ -132,9 +135,8 @@ def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) ->
         body = rows[row]
         if body["mode"] == STILL or body["steered"]:
             continue
-        wanted = (
-            0.0 if body["held"] else body["pace"] * (1.0 - body["slowed"] * (body["tier"] == MID))
-        )
+        pace = body["pace"] * (1.0 - body["drag"])
+        wanted = 0.0 if body["held"] else pace * (1.0 - body["slowed"] * (body["tier"] == MID))
         change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
         body["speed"] += clamp(wanted - body["speed"], -change, change)
         stride_m = body["speed"] * dt

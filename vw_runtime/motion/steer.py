@@ -192,13 +192,14 @@ def steer(
             )
             notice_walls(me, mesh, reach_m, scratch.queue, scratch.kept, scratch.scores)
             me["hemmed_in"] = me["blocked_s"] > 0.0 and is_hemmed_in(me, mesh, settings["apart_m"])
-        wanted = 0.0 if body["held"] else body["pace"] * crowd_speed_share(me["density"], settings)
+        pace = body["pace"] * (1.0 - body["drag"])
+        wanted = 0.0 if body["held"] else pace * crowd_speed_share(me["density"], settings)
         change = max(body["pace"], me["stride"], 1.0) * dt / walking["reach_pace_s"]
         me["stride"] += clamp(wanted - me["stride"], -change, change)
         speed = min(me["stride"], gap_to_target(body) / dt)
         confronted = choose_velocity(walkers, row, speed, mesh, settings, scratch.planes)
         if wanted > 0.0:
-            note_progress(me, body["pace"], confronted, settings, dt)
+            note_progress(me, pace, confronted, settings, dt)
         elif speed == 0.0:
             me["next_vx"] = me["next_vy"] = 0.0
 

@@ -27,6 +27,7 @@ from vw_runtime.navigation.spots import spot_grid
 PATH_FAILED = StoryEvent(
     "path.failed", "Trace: a search found no way.", ("x", "y"), trace_only=True
 )
+NO_ALLURE = np.zeros(0)
 _ON_MESH_M = 0.01
 
 
@@ -54,6 +55,7 @@ class Walking(System):
     ground_version: int = 0
     teleports: int = 0
     failures: dict[int, str] = attrs.Factory(dict)  # By row: why the intent failed.
+    allure: Floats = NO_ALLURE  # Of each node, to wanderers. Replaced, and never written.
 
     finished: list[int] = derived(list)  # Rows whose intent ended in this frame.
     _bodies: Bodies = derived()
@@ -89,7 +91,7 @@ class Walking(System):
     def graph(self, world: World) -> Graph:
         settings = world.tuning.row(world.get(WalkingSettings))
         nodes, links = world.get(City).graph.nodes, world.get(Ground).links
-        return nodes, links, settings, self._stream, self.legs.links
+        return nodes, links, settings, self._stream, self.legs.links, self.allure
 
     def status(self, row: int) -> Status:
         return Status(self._bodies.cells.status[row])
@@ -147,6 +149,16 @@ class Walking(System):
     def arrive(self, row: int) -> None:
         self.stop(row, Status.ARRIVED)
         self.finished.append(row)
+
+    def balk(self, world: World, row: int, x: float, y: float) -> None:
+        """Have a body give up its way toward a place. One that follows a flow field keeps it."""
+        cells = self._bodies.cells
+        if cells.mode[row] == Mode.PATH:
+            self._fail(row, "unreachable")
+        elif cells.link[row] >= 0 and cells.joining[row]:
+            self._take_to_graph(world, row, (x, y))
+        elif cells.link[row] >= 0:
+            self._turn_back(world, row)
 
     def flow(self, world: World, row: int) -> None:
         """Hand the choice of target to a flow field."""
@@ -238,13 +250,17 @@ class Walking(System):
         cells.link[row], cells.joining[row] = links["back"][cells.link[row]], 0
         set_off(self._bodies.rows, row, world.get(City).graph.nodes, links)
 
-    def _take_to_graph(self, world: World, row: int) -> None:
+    def _take_to_graph(
+        self, world: World, row: int, shunned: tuple[float, float] | None = None
+    ) -> None:
         city, cells = world.get(City), self._bodies.cells
+        if shunned is None and cells.mode[row] == Mode.AWAY:
+            shunned = cells.threat_x[row], cells.threat_y[row]
         doorstep = None
         if cells.link[row] < 0 or cells.joining[row]:
             doorstep = open_way_out(world, self._bodies.position(row))
             at = doorstep or self._bodies.position(row)
-            index = spot_near(world, at, *self._where_to_join(world, row, at))
+            index = spot_near(world, at, *_where_to_join(world, at, shunned))
             if index < 0:
                 self._fail(row, "no_pavement_near")
                 return
@@ -255,13 +271,15 @@ class Walking(System):
         if doorstep is not None:  # It cannot wait its turn: it would set off through the wall.
             self._search(world, row)
 
-    def _where_to_join(self, world: World, row: int, at: Position) -> tuple[float, float]:
-        cells = self._bodies.cells
-        if cells.mode[row] != Mode.AWAY:
-            return at.x, at.y
-        away_x, away_y = at.x - cells.threat_x[row], at.y - cells.threat_y[row]
-        scale = world.get(WalkingSettings).run_ahead_m / max(length(away_x, away_y), 1e-9)
-        return at.x + away_x * scale, at.y + away_y * scale
+
+def _where_to_join(
+    world: World, at: Position, shunned: tuple[float, float] | None
+) -> tuple[float, float]:
+    if shunned is None:
+        return at.x, at.y
+    away_x, away_y = at.x - shunned[0], at.y - shunned[1]
+    scale = world.get(WalkingSettings).run_ahead_m / max(length(away_x, away_y), 1e-9)
+    return at.x + away_x * scale, at.y + away_y * scale
 
 
 def _standable(world: World, points: Floats) -> Floats:

@@ -39,7 +39,7 @@ def needs_new_route(body: Row, me: Row, routes: Floats, settings: Row, elapsed_s
         return False
     end_x, end_y = routes[body["route_end"] - 1, 0], routes[body["route_end"] - 1, 1]
     left_m = _left_m(body, routes)
-    gained = left_m < me["least_left_m"] - _LEAST_GAIN_S * body["pace"]
+    gained = left_m < me["least_left_m"] - _LEAST_GAIN_S * body["pace"] * (1.0 - body["drag"])
     if gained or end_x != me["watched_x"] or end_y != me["watched_y"]:
         reset_watch(me)
         me["least_left_m"], me["watched_x"], me["watched_y"] = left_m, end_x, end_y

@@ -11,6 +11,7 @@ from vw_runtime.navigation.footing import find_footing
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh_queries import snap
 from vw_runtime.navigation.navigator import find_route
+from vw_runtime.navigation.overlay import cut_reach_m
 
 _BESIDE_M = 0.1
 
@@ -45,8 +46,10 @@ def route_from(world: World, start: Position, goal: Position) -> Route:
     ground = world.get(Ground)
     radii_m = [
         each.radius_m
-        for each in ground.overlay.obstacles
-        if each.level == start.level and length(each.x - start.x, each.y - start.y) < each.radius_m
+        for each in ground.overlay.cut_out()
+        if each.level == start.level
+        and length(each.x - start.x, each.y - start.y)
+        < (cut_reach_m(each) if each in ground.overlay.floods else each.radius_m)
     ]
     if radii_m:
         edge = find_footing(world.get(City), ground.sight, ground.mesh, start, 2.0 * max(radii_m))

@@ -118,9 +118,11 @@ class Ground(System):
 
     def _lay_links(self) -> None:
         circles = [circle for each in self.closures.values() for circle in each]
-        self.links = closed_inward(
-            self._city, links_of(self._city, self.overlay.obstacles), circles
-        )
+        self.links = closed_inward(self._city, links_of(self._city, self.overlay), circles)
+
+    def set_floods(self, floods: tuple[Obstacle, ...]) -> None:
+        if floods != self.overlay.floods:
+            self._change(floods=floods)
 
     def open_interior(self, world: World, x: float, y: float, cause: int | None = None) -> bool:
         """Whether the point is in a building that has a door, and so now has an interior."""
@@ -188,7 +190,7 @@ class Ground(System):
         self.mesh = self.mesh_for(PERSON)
         if "demolished" in fields:
             self.sight = sight_of(self._city, self.overlay.demolished)
-        if "obstacles" in fields:
+        if "obstacles" in fields or "floods" in fields:
             self._lay_links()
 
 

@@ -207,7 +207,15 @@ def _walk_on_graph(
     components = city.graph.nodes["component"]
     if components[start_node] != components[goal_node]:
         return None, 0
-    links = world.get(Ground).links
+    links, nodes = world.get(Ground).links, city.graph.nodes
+    for flood in world.get(Ground).overlay.floods:  # A search would try the whole city first.
+        start_in, goal_in = (
+            node["level"] == flood.level
+            and length(node["x"] - flood.x, node["y"] - flood.y) < flood.radius_m
+            for node in (nodes[start_node], nodes[goal_node])
+        )
+        if goal_in and not start_in:
+            return None, 0
     return finder.on_graph(city).walk(links, finder.rates, start_node, goal_node, haste)
 
 

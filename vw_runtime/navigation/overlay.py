@@ -17,6 +17,7 @@ from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.stitching import Patch, Stitched, patch_of, stitch, with_patches
 
 _OCTAGON_REACH = 1.09  # Its corners, in radii of the disc that it holds.
+_WIDEST_CUT_M = 150.0  # A flood of greater radius would take seconds to cut from the mesh.
 
 
 @attrs.frozen
@@ -38,6 +39,11 @@ class Overlay:
     interiors: tuple[int, ...] = ()
     locked: tuple[int, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
+    floods: tuple[Obstacle, ...] = ()  # Deep water, which can be left but not entered.
+
+    def cut_out(self) -> tuple[Obstacle, ...]:
+        """The discs that the mesh lacks."""
+        return (*self.obstacles, *(each for each in self.floods if each.radius_m <= _WIDEST_CUT_M))
 
 
 @attrs.frozen
@@ -81,7 +87,7 @@ class Mesher:
     def _recipes(self, overlay: Overlay) -> dict[Key, _Recipe]:
         dirty, doors = self.dirty_tiles(overlay), self._city.doors
         blocked: dict[Key, list[Obstacle]] = {}
-        for each in overlay.obstacles:
+        for each in overlay.cut_out():
             reach_m = (each.radius_m + self._profile.radius_m) * _OCTAGON_REACH
             for key in tiles_near(np.array([[each.x, each.y]]), reach_m):
                 blocked.setdefault(key, []).append(each)
@@ -116,14 +122,24 @@ def sight_of(city: City, demolished: tuple[int, ...]) -> SightGrid:
     return grid._replace(walls=walls)
 
 
-def links_of(city: City, obstacles: tuple[Obstacle, ...]) -> Table:
-    if not obstacles:
+def cut_reach_m(disc: Obstacle) -> float:
+    """How far from its centre a disc takes away a person's mesh."""
+    return (disc.radius_m + PERSON.radius_m) * _OCTAGON_REACH
+
+
+def links_of(city: City, overlay: Overlay) -> Table:
+    if not overlay.obstacles and not overlay.floods:
         return city.graph.links
     links, ends = city.graph.links.copy(), city.derived(_link_ends)
-    for each in obstacles:
+    for each in overlay.obstacles:
         covered = gaps_m(ends, each.x, each.y) < each.radius_m + PERSON.radius_m
         covered &= links["level"] == each.level
         links["surface"][covered | covered[links["back"]]] = Surface.BARRIER
+    for each in overlay.floods:
+        gap_m, start_m = (gaps_m(part, each.x, each.y) for part in (ends, ends[[0, 1, 0, 1]]))
+        for radius_m in (each.radius_m, cut_reach_m(each)):
+            enters = (gap_m < radius_m) & (start_m >= radius_m) & (links["level"] == each.level)
+            links["surface"][enters] = Surface.BARRIER
     return read_only(links)
 
 

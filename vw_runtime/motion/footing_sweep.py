@@ -1,0 +1,53 @@
+"""Kernels that read the ground under people's feet from the fields."""
+
+from vw_runtime.core.draws import unit
+from vw_runtime.core.jit import Floats, Ints, Row, Table, lean_kernel
+from vw_runtime.core.maths import exp, length
+from vw_runtime.fields.kinds import Field, sample
+from vw_runtime.motion.bodies import FREE, STILL
+
+BALKS, SLIPS = 0, 1
+_SPARE_M = 0.4  # How much short of deep water someone stops.
+
+
+@lean_kernel
+def feel_ground(
+    rows: Table, water: Field, ice: Field, settings: Row, draw: tuple[int, int], news: Ints
+) -> int:
+    """Sets everyone's drag. Lists in `news`, and counts, those who balk or slip, and which."""
+    count, deep_m, sweep_s = 0, settings["deep_m"], settings["every_s"]
+    for row in range(len(rows)):
+        body = rows[row]
+        body["drag"] = 0.0
+        if body["kind"] == FREE or body["riding"] or body["condition"] or body["level"] < 0:
+            continue
+        x, y, aground = body["x"], body["y"], body["level"] == 0
+        depth_m, glaze = sample(water, x, y) if aground else 0.0, sample(ice, x, y)
+        wading = settings["deep_drag"] * min(depth_m / deep_m, 1.0)
+        body["drag"] = max(wading, settings["ice_drag"] * glaze)
+        if body["mode"] == STILL or body["held"]:
+            continue
+        to_x, to_y = body["target_x"] - x, body["target_y"] - y
+        ahead = min((body["pace"] * sweep_s + _SPARE_M) / max(length(to_x, to_y), 1e-9), 1.0)
+        slips = glaze * settings["slips_per_min"] / 60.0 * sweep_s
+        if aground and depth_m <= deep_m < sample(water, x + to_x * ahead, y + to_y * ahead):
+            body["drag"] = 1.0
+            news[count, 0], news[count, 1] = row, BALKS
+            count += 1
+        elif slips and unit(draw[0], body["key"], draw[1]) < slips * body["speed"] * body["speed"]:
+            news[count, 0], news[count, 1] = row, SLIPS
+            count += 1
+    return count
+
+
+@lean_kernel
+def rate_nodes(
+    nodes: Table, people: Field, heat: Field, water: Field, settings: Row, allure: Floats
+) -> None:
+    """How much wanderers like each node of the pavement graph: 1 for an ordinary one."""
+    for index in range(len(nodes)):
+        x, y = nodes[index]["x"], nodes[index]["y"]
+        dread = settings["shuns_heat"] * sample(heat, x, y)
+        dread += settings["shuns_water"] * min(sample(water, x, y), 2.0 * settings["deep_m"])
+        share = max(sample(people, x, y), 1e-3) / max(people.usual, 1e-3)
+        allure[index] = share * share * (exp(-dread) if dread else 1.0)
