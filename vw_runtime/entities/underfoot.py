@@ -42,7 +42,7 @@ class UnderfootSettings(Settings):
     deep_m: float = setting(0.5, "Nobody walks into deeper water than this.", low=0.01)
     deep_drag: float = setting(0.7, "The share of pace that water so deep takes.", high=0.9)
     ice_drag: float = setting(0.2, "The share of pace that sheet ice takes.", high=0.9)
-    slips_per_min: float = setting(0.05, "Falls on sheet ice at 1 m/s; it goes as speed squared.")
+    slips_per_min: float = setting(0.02, "Falls on sheet ice at 1 m/s; it goes as speed squared.")
     shuns_heat: float = setting(25.0, "How strongly wanderers turn from heat.", high=100)
     shuns_water: float = setting(10.0, "The same for a metre of water.", high=100)
 
