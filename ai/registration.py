@@ -11,6 +11,7 @@ from ai.slots import Slot, SlotState, Source
 from ai.task import Finish, Tree
 from ai.tasks.driving import DRIVE_ARRIVED, Cruise, Drive, DriveTo, PullUp, Ride, SpeedAway
 from ai.tasks.entering import EnterVehicle
+from ai.tasks.keeping import KeepShop
 from ai.tasks.movement import FollowErrand, FollowField, MoveAway, MoveTo, Pace, Roam
 from ai.tasks.reactions import Flee, ReactionSettings, Startle, Watch
 from ai.tasks.routine import (
@@ -32,7 +33,7 @@ from vw_runtime import Registry
 def register(registry: Registry) -> None:
     registry.add(Mind, Event, Finish, Slot, SlotState, Source, Tree, Trees, *COMMANDS)
     registry.add(Rest, Stand, Wander, WalkTo, Phone, Flee, Watch, Startle)
-    registry.add(FollowCrowd, Evacuate, Errand, FollowErrand)
+    registry.add(FollowCrowd, Evacuate, Errand, FollowErrand, KeepShop)
     registry.add(EnterVehicle, Ride, Drive, DriveTo, Cruise, PullUp, SpeedAway)
     registry.add(DRIVE_ARRIVED, *VEHICLE_COMMANDS)
     registry.add(FollowField, MoveTo, Roam, MoveAway, Pace, *RESPONSES)

@@ -3,20 +3,21 @@
 import attrs
 
 from population.residents.deviations import Deviation, Lapse
-from population.residents.directory import Directory, number_of
-from population.residents.lookout import Lookout
+from population.residents.directory import Directory, days_under_way, number_of
+from population.residents.lookout import AT_DOOR_S, Lookout
 from population.residents.trips import Trip
 from vw_runtime import System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity, change_routine, remove_person
+from vw_runtime.entities.venues import Venues
 from vw_runtime.motion.bodies import SCRIPT, Bodies, Status
 from vw_runtime.motion.errands import ClosedErrand, Destination, Errands
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 
 _AT_DOOR_M = 1.5
-_FOR_GOOD = (None, "command", "left")  # Reasons for removal. Any other but "door" is a cull.
+_FOR_GOOD = (None, "command", "left", "killed")  # Any other reason but "door" is a cull.
 _FORGET_EVERY_S = 30.0
 
 
@@ -95,10 +96,41 @@ class Residents(System):
             errands.take_up(world, row)
         elif cells.owner[row] == SCRIPT:
             change_routine(world, row, Activity.STAND, None, reason="arrived")
-        elif self.can_use_door(world, trip.end):
-            remove_person(world, row, "door", self.use_door(world, name, trip.end, "in", None))
         else:
-            change_routine(world, row, Activity.WANDER, None, reason="door_shut")
+            self._go_in(world, row, trip)
+
+    def come_out(self, world: World, name: str, address: int) -> int:
+        used, place = self.use_door(world, name, address, "out", None), self._place(world, address)
+        if world.get(Venues).is_venue(place):
+            world.get(Venues).leave(world, place, name, used)
+        return used
+
+    def _place(self, world: World, address: int) -> int:
+        return int(self.directory(world).addresses["place"][address])
+
+    def _go_in(self, world: World, row: int, trip: Trip) -> None:
+        venues, name = world.get(Venues), world.get(Bodies).names[row]
+        place, answer = self._place(world, trip.end), None
+        if venues.is_venue(place):
+            is_let_in = not venues.admit(world, place, name, None, self._stay_s(world, trip))
+            answer = world.journal.last_id
+        else:
+            is_let_in = self.can_use_door(world, trip.end)
+        if is_let_in:
+            remove_person(world, row, "door", self.use_door(world, name, trip.end, "in", answer))
+        else:
+            change_routine(world, row, Activity.WANDER, answer, reason="door_shut")
+
+    def _stay_s(self, world: World, trip: Trip) -> float | None:
+        """Until just after their next walk is due, so that they are counted out if seen to go."""
+        directory, now_s = self.directory(world), self.now_s(world)
+        trips = (
+            t
+            for day in days_under_way(now_s, now_s)
+            for t in directory.trips_of(trip.resident, day)
+        )
+        leave_s = next((each.leave_s for each in trips if each.leave_s > trip.leave_s), None)
+        return None if leave_s is None else max(leave_s - now_s, 0.0) + AT_DOOR_S
 
     def _deviation(self, world: World, trip: Trip, errand: ClosedErrand) -> Deviation | None:
         if errand.scripted or errand.reason in _FOR_GOOD:

@@ -145,7 +145,7 @@ class _Waking:
         for walker in walkers:
             if walker.at_door and self.room > 0 and self._is_in_range(index, walker):
                 name, door = name_of(walker.trip.resident), walker.trip.start
-                used = self.residents.use_door(world, name, door, "out", None)
+                used = self.residents.come_out(world, name, door)
                 self._give_body(walker, "door", used)
         covers = world.get(Crossings).covers
         walkers = [

@@ -6,6 +6,7 @@ from population.transit.doors import mesh_of, open_doors, to_world
 from population.transit.passengers import Passengers
 from population.transit.run import NO_BODY, Run
 from population.transit.system import Transit
+from population.transit.track_walks import TrackWalks
 from population.transit.vehicles import is_lost
 from vw_runtime import Inspector, Overlay, Shape, StoryRow, World
 from vw_runtime.city.transit.feed import Mode
@@ -57,6 +58,8 @@ def _rows(world: World) -> dict[str, dict[str, str]]:
             }
     for name, passenger in world.get(Passengers).by_name.items():
         rows[name] = {"trip": f"{passenger.stage.value}: {passenger.vehicle}"}
+    for name, walker in world.get(TrackWalks).walkers.items():
+        rows[name] = {"trip": f"led from {walker.vehicle} to {walker.stop}"}
     return rows
 
 

@@ -169,6 +169,8 @@ def _gap_m(a: Position, b: Position) -> float:
 
 def _why_missed(world: World, passenger: Passenger, run: Run | None, row: int) -> str:
     cells = world.get(Bodies).cells
+    if cells.activity[row] in (Activity.UNCONSCIOUS, Activity.DEAD):
+        return "down"
     if cells.routine[row] != Activity.STAND or cells.activity[row] in _ON_ANOTHER_ERRAND:
         return "replaced"
     if run is None:

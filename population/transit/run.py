@@ -39,6 +39,9 @@ class Run:
     look_s: float = 0.0  # Before this, nothing can happen to it.
     held_back_s: float = 0.0
     is_cancelled: bool = False
+    is_stalled: bool = False  # A train without power. It stays at `from_m`, once it has braked.
+    moved_s: float = 0.0  # When a stalled train last moved.
+    on_track: bool = False  # Its passengers are, so it must not move.
     # With a vehicle, `from_m` is where it was last known to be.
     row: int = NO_BODY
     vehicle_id: int = 0
@@ -73,7 +76,7 @@ class Run:
         return course.marks_m[-1] if self.is_done(world) else course.calls[self.call].along_m
 
     def along_m(self, world: World) -> float:
-        if self.row != NO_BODY or self.is_calling:
+        if self.row != NO_BODY or self.is_calling or self.is_stalled:
             return self.from_m
         share = clamp((now_s(world) - self.from_s) / max(self.to_s - self.from_s, 1e-6), 0.0, 1.0)
         return self.from_m + (self.goal_m(world) - self.from_m) * share

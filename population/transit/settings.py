@@ -34,3 +34,8 @@ class TransitSettings(Settings):
     step_m: float = setting(3.0, "How far from a door the ground may be.", low=0.1)
     longest_wait_s: float = setting(7200.0, "How far ahead `ride` looks for a trip.")
     farthest_stop_m: float = setting(1000.0, "How far `ride` will walk to a stop.")
+    least_power: float = setting(0.5, "With less power than this, a train stalls.")
+    lead_off_s: float = setting(20.0, "How long it stands before its passengers are led off.")
+    lead_each_s: float = setting(1.25, "The time between two who step down to the track.")
+    most_led: int = setting(12, "The most of its count who are then people, near a player.")
+    track_walk_mps: float = setting(1.1, "Their pace along the track.", low=0.1, high=5)

@@ -17,6 +17,7 @@ from vw_runtime.city.transit.timetable import Course, Timetable
 from vw_runtime.core.maths import length
 from vw_runtime.entities import occupants, people
 from vw_runtime.entities.cabins import Cabins
+from vw_runtime.entities.identity import Identity
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import AMBIENT, Bodies, Kind
 from vw_runtime.motion.walking import Walking
@@ -85,15 +86,23 @@ def let_one_off(world: World, run: Run) -> bool:
     near = (np.abs(rows["x"] - at.x) < 0.6) & (np.abs(rows["y"] - at.y) < 0.6)
     if not (near & (rows["riding"] == 0)).any():
         who = world.get(CrowdSource).next_identity(world, "civilian", 0.0)
-        row, spawned = people.create_person(world, who, Kind.PED, at, "alighted", run.record)
-        world.get(Bodies).cells.distance_m[row] = distance_m(world, at.x, at.y)
-        occupants.cabin_of(world, run.row)
-        world.get(Cabins).seat(world, row, run.row, driving=False)
-        people.start_routine(world, row, Activity.RIDE, "spawned", spawned)
-        record = tell(world, "transit.alighted", who.name, "their_stop", spawned, run)
-        occupants.alight(world, row, at, "transit", record)
+        step_out(world, run, who, at, "their_stop", run.record)
         run.load, run.to_alight = run.load - 1, run.to_alight - 1
     return True
+
+
+def step_out(
+    world: World, run: Run, who: Identity, at: Position, reason: str, cause: int | None
+) -> int:
+    """Someone who had no body gets one, outside a door. Returns its row."""
+    row, spawned = people.create_person(world, who, Kind.PED, at, "alighted", cause)
+    world.get(Bodies).cells.distance_m[row] = distance_m(world, at.x, at.y)
+    occupants.cabin_of(world, run.row)
+    world.get(Cabins).seat(world, row, run.row, driving=False)
+    people.start_routine(world, row, Activity.RIDE, "spawned", spawned)
+    record = tell(world, "transit.alighted", who.name, reason, spawned, run)
+    occupants.alight(world, row, at, "transit", record)
+    return row
 
 
 def tell(

@@ -6,6 +6,7 @@ from population.manager import Gate, Population
 from population.traffic.keyhole import Sight
 from population.transit import vehicles
 from population.transit.doors import mesh_of, side_to_open, to_world
+from population.transit.power import follow_power
 from population.transit.run import NO_BODY, Run, now_s, start_s
 from population.transit.settings import TransitSettings
 from population.transit.watching import distance_m, would_show
@@ -50,6 +51,7 @@ class Transit(System):
             now = now_s(world)
             self._start_trips(world, now)
             for run in [*self.runs.values()]:
+                follow_power(world, run, now)
                 if run.row != NO_BODY:
                     self._drive(world, run, now)
                 elif is_cut or run.is_wanted or run.look_s <= now:
@@ -101,7 +103,7 @@ class Transit(System):
                 return
         elif spare_m > 0.0:
             run.held_back_s = 0.0
-        while run.to_s <= now and not run.is_done(world):
+        while run.to_s <= now and not (run.is_stalled or run.is_done(world)):
             (_depart if run.is_calling else _arrive)(world, run, run.to_s)
         run.look_s = run.to_s
         if not course.bodiless:
@@ -135,7 +137,7 @@ class Transit(System):
             if run.is_cancelled and not run.open_side:
                 run.open_side = side_to_open(world, run) if cells.speed[row] == 0.0 else 0
                 run.to_s = now + world.get(TransitSettings).dwell_s
-            elif now >= run.to_s and not run.is_in_use:
+            elif now >= run.to_s and not (run.is_in_use or run.is_stalled):
                 _depart(world, run, now)
         elif not run.is_done(world):
             status = vehicles.progress(world, run)
@@ -158,7 +160,7 @@ def _may_dissolve(world: World, run: Run) -> bool:
     x, y = cells.x[run.row], cells.y[run.row]
     is_far = distance_m(world, x, y) > settings.body_within_m + settings.body_kept_m
     is_spent = run.is_done(world) and not run.is_calling
-    if run.is_wanted or not (is_far or is_spent) or people_aboard(world, run):
+    if run.is_wanted or run.on_track or not (is_far or is_spent) or people_aboard(world, run):
         return False
     half_m = cells.length_m[run.row] / 2
     tail, head = (to_world(world, run, (ahead_m, 0.0)) for ahead_m in (-half_m, half_m))

@@ -32,7 +32,8 @@ def embody(world: World, run: Run, others: Iterable[Run]) -> str:
         return "name_taken"
     if course.mode is Mode.TRAIN and _is_track_taken(world, course, others):
         return "track_taken"
-    tried = [here_m] if run.is_calling else [here_m + offset_m for offset_m in _OFFSETS_TRIED_M]
+    is_still = run.is_calling or run.is_stalled
+    tried = [here_m] if is_still else [here_m + offset_m for offset_m in _OFFSETS_TRIED_M]
     sight, problem = Sight.now(world), "in_view"
     nose_m = model.length_m / 2 if course.mode is Mode.TRAIN else 0.0
     for along_m in tried:
@@ -41,7 +42,7 @@ def embody(world: World, run: Run, others: Iterable[Run]) -> str:
             continue
         problem = "no_room"
         braking_mps = math.sqrt(2.0 * model.acceleration * max(run.goal_m(world) - along_m, 0.0))
-        speed = min(braking_mps, run.best_mps(world))
+        speed = 0.0 if run.is_stalled else min(braking_mps, run.best_mps(world))
         if course.mode is Mode.TRAIN:
             cells = _create(world, run, along_m).cells
             cells.guide[run.row], cells.speed[run.row] = TRACK, speed
@@ -165,7 +166,8 @@ def move_train(world: World, run: Run) -> None:
     left_m = run.goal_m(world) - run.from_m
     braking_mps = math.sqrt(2.0 * rate * max(left_m, 0.0))
     top_mps = world.get(TransitSettings).train_mps if run.is_done(world) else run.best_mps(world)
-    speed = min(cells.speed[run.row] + rate * world.dt, braking_mps, top_mps)
+    gain_mps = (-rate if run.is_stalled else rate) * world.dt
+    speed = min(max(cells.speed[run.row] + gain_mps, 0.0), braking_mps, top_mps)
     run.from_m = min(run.from_m + speed * world.dt, run.goal_m(world))
     cells.speed[run.row] = speed if run.from_m < run.goal_m(world) else 0.0
     _pose_train(world, run)

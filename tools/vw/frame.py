@@ -26,6 +26,7 @@ import population.conversion.registration
 import population.crowds.display
 import population.crowds.registration
 import population.display
+import population.keepers.registration
 import population.lod.display
 import population.registration
 import population.residents.display
@@ -65,6 +66,7 @@ from population.crowd_source import CrowdSource
 from population.crowds.alarms import Alarms
 from population.crowds.fixtures import Fixtures
 from population.crowds.manager import Crowds
+from population.keepers.manager import Keepers
 from population.lod.manager import LodManager
 from population.manager import Population
 from population.requests import SpawnRequests
@@ -76,6 +78,7 @@ from population.traffic.emergency import Dispatch
 from population.traffic.manager import Traffic
 from population.transit.passengers import Passengers
 from population.transit.system import Transit
+from population.transit.track_walks import TrackWalks
 from population.zones import Zones
 from vw_runtime import Registry
 from vw_runtime.entities.appearance import Appearances
@@ -126,6 +129,7 @@ _IN_FRAME_ORDER = (
     Harm,
     Collapses,
     Population,
+    Keepers,
     Traffic,
     Dispatch,
     LodManager,
@@ -145,6 +149,7 @@ _IN_FRAME_ORDER = (
     Errands,
     Transit,
     Passengers,
+    TrackWalks,
     Walking,
     Steering,
     Arrivals,
@@ -178,6 +183,7 @@ _TYPES_AND_DATA = (
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
     population.transit.registration,
+    population.keepers.registration,
     population.wildlife.registration,
     population.crowds.registration,
     vw_runtime.entities.fires_registration,

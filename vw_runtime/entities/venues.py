@@ -16,7 +16,7 @@ from vw_runtime.core.maths import clamp
 from vw_runtime.core.world import World
 from vw_runtime.entities.venues_hours import spell_at, week_s
 from vw_runtime.entities.venues_kinds import Sites, VenueKind, VenueSettings, sites_of
-from vw_runtime.fields.kinds import POWER, Field, patch_at, sample
+from vw_runtime.fields.kinds import POWER, Field, sample
 from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
@@ -40,10 +40,17 @@ class Robbery:
 
 @attrs.frozen
 class Upset:
-    """The latest thing to turn a venue's trade up or down, and the share of it that was left."""
+    """The latest loss or return of a venue's power, and the share of its trade that it had then."""
 
     share: float
     frame: int
+    record: int
+
+
+@attrs.frozen
+class Evacuation:
+    frame: int
+    until_frame: int
     record: int
 
 
@@ -54,7 +61,7 @@ class Venues(System):
     visits: dict[int, list[Visit]] = attrs.Factory(dict)
     robberies: dict[int, Robbery] = attrs.Factory(dict)
     upsets: dict[int, Upset] = attrs.Factory(dict)
-    evacuations: dict[int, Upset] = attrs.Factory(dict)  # `frame` is when it may open again.
+    evacuations: dict[int, Evacuation] = attrs.Factory(dict)
     dark: dict[int, int] = attrs.Factory(dict)  # The record of its loss of power.
     locked: list[int] = attrs.Factory(list)  # The doors that were locked for that.
 
@@ -108,7 +115,7 @@ class Venues(System):
         overlay, door = world.get(Ground).overlay, self.site(place).door
         if overlay.demolished and self._city.doors["building"][door] in overlay.demolished:
             return "demolished"
-        if place in self.evacuations and world.frame < self.evacuations[place].frame:
+        if self._is_evacuated(world, place):
             return "evacuated"
         if not self.spell(world, place)[0]:
             return "closed"
@@ -167,11 +174,15 @@ class Venues(System):
         """Shut a building's venues. Returns how many customers the caller is to bring out."""
         inside = self.inside(world, building)
         shut_s = world.get(VenueSettings).evacuated_s if seconds is None else seconds
+        until_frame = world.frame + world.clock.frames_in(shut_s)
         for place in self._in(building):
+            if self._is_evacuated(world, place):
+                self.evacuations[place] = attrs.evolve(
+                    self.evacuations[place], until_frame=until_frame
+                )
+                continue
             record = self._tell(world, "venue.interrupted", place, None, "evacuated", cause)
-            self.evacuations[place] = Upset(
-                0.0, world.frame + world.clock.frames_in(shut_s), record
-            )
+            self.evacuations[place] = Evacuation(world.frame, until_frame, record)
             self.visits.pop(place, None)
         return inside
 
@@ -182,6 +193,14 @@ class Venues(System):
     def reset(self, world: World, place: int, cause: int | None) -> None:
         del self.robberies[place]
         world.journal.story("venue.reset", None, None, cause, venue=self.name(place))
+
+    def _is_evacuated(self, world: World, place: int) -> bool:
+        """It stays so for as long as there is heat at its door."""
+        if (evacuation := self.evacuations.get(place)) is None:
+            return False
+        site = self.site(place)
+        heat = world.get(Fields).at(world, "heat", site.x, site.y)
+        return world.frame < evacuation.until_frame or heat > 0.0
 
     def _in(self, building: int) -> list[int]:
         found: list[int] = self.sites.places[self.sites.buildings == building].tolist()
@@ -201,9 +220,9 @@ class Venues(System):
         _, since_s, until_s = self.spell(world, place)
         share = min(since_s / settings.fill_s, until_s / settings.fill_s, self._lit(world, place))
         if place in self.evacuations:
-            share = min(share, _filled(world, self.evacuations[place]))
+            share = min(share, _filled(world, self.evacuations[place].until_frame))
         if place in self.robberies:
-            lost = (world.frame - self.robberies[place].frame) * world.dt / settings.fill_s
+            lost = _filled(world, self.robberies[place].frame)
             share *= max(1.0 - lost, settings.robbed_trade)
         spread = settings.popularity_spread
         share *= world.draws.between(1.0 - spread, 1.0 + spread, "popularity", index=place)
@@ -214,7 +233,7 @@ class Venues(System):
         """The share of its trade that power cuts have left it."""
         if (upset := self.upsets.get(place)) is None:
             return 1.0
-        change = _filled(world, upset)
+        change = _filled(world, upset.frame)
         return clamp(upset.share + (-change if place in self.dark else change), 0.0, 1.0)
 
     def _follow_power(self, world: World, power: Field) -> None:
@@ -229,7 +248,7 @@ class Venues(System):
                 continue
             share = self._lit(world, place)
             if value < least:
-                cause = int(power.patches["cause"][patch_at(power, site.x, site.y)]) or None
+                cause = fields.cause_at(world, POWER.name, site.x, site.y)
                 decided = compared(value, least, "venues.least_power")
                 told = self._tell(
                     world, "venue.interrupted", place, None, "no_power", cause, **decided
@@ -277,5 +296,5 @@ class Venues(System):
         )
 
 
-def _filled(world: World, upset: Upset) -> float:
-    return (world.frame - upset.frame) * world.dt / world.get(VenueSettings).fill_s
+def _filled(world: World, since_frame: int) -> float:
+    return (world.frame - since_frame) * world.dt / world.get(VenueSettings).fill_s

@@ -1,0 +1,1 @@
+"""The people who keep shops, cafes, restaurants and pubs."""
