@@ -55,7 +55,7 @@ def spell_at(hours: Hours, at_s: float) -> tuple[bool, float, float]:
     Neither is more than a week.
     """
     whole_s = since_s = until_s = WEEK_MIN * 60.0
-    for opens, closes in hours:
+    for opens, closes in reversed(hours):  # The last may run on over the first.
         if closes - opens >= WEEK_MIN:
             return True, whole_s, whole_s
         open_for_s, lasts_s = (at_s - opens * 60) % whole_s, (closes - opens) * 60
