@@ -13,11 +13,14 @@ from vw_runtime import Reason, Registry
 from vw_runtime.entities.offers import Offer, Offers
 from vw_runtime.entities.smart_objects import OBJECT_KINDS, SmartObject
 
-_REASONS = (URGE, "slot_taken", "object_gone", "gave_up", "would_be_late", "shut", "turned_away")
+_REASONS = (
+    *(URGE, "slot_taken", "object_gone", "displaced", "gave_up", "would_be_late", "shut"),
+    *("turned_away", "passed"),
+)
 
 
 def register(registry: Registry) -> None:
     registry.add(Offers, Offer, SmartObject, *OBJECT_KINDS, AddObject, LiveFreely)
     registry.add(Appetite, LifeSettings, UnmetUrges, *HABITS, *URGES)
     registry.add(Sit, Queue, Buy, Smoke, Sightsee, Shelter, KeepAway)
-    registry.add(PURCHASE_MADE, URGE_UNMET, *map(Reason, (*_REASONS, "passed")), *DISPLAY)
+    registry.add(PURCHASE_MADE, URGE_UNMET, *map(Reason, _REASONS), *DISPLAY)

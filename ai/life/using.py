@@ -8,9 +8,12 @@ from ai.agent import Agent
 from ai.life.urge import LifeSettings
 from ai.task import NEVER, Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
+from vw_runtime import maths
 from vw_runtime.entities.offers import Offer, Offers
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.errands import Errands
+
+_STILL_THERE_M = 3.0  # Someone may be jostled, or stop short of a crowded slot.
 
 
 def varied(agent: Agent, mean_s: float) -> float:
@@ -70,6 +73,8 @@ class UseSlot(Task):
             return Finish("object_gone", succeeded=False)
         if result is not None and not result.succeeded:
             return result
+        if self.settled and self._has_been_moved(agent):
+            return Finish("displaced", succeeded=False)
         if reason := self.reason_to_go(agent):
             return Finish(reason)
         if self.seconds is not None and world.get(Errands).spare_s(world, agent.row) <= 0.0:
@@ -88,6 +93,10 @@ class UseSlot(Task):
         world.get(Offers).release(world, self.offer, agent.name)
         pause = world.clock.frames_in(world.get(LifeSettings).between_s)
         agent.mind.appetite.sated_until = world.frame + pause
+
+    def _has_been_moved(self, agent: Agent) -> bool:
+        at, slot = agent.position, self.offer.at
+        return maths.length(at.x - slot.x, at.y - slot.y) > _STILL_THERE_M
 
     def _allow(self, agent: Agent, seconds: float) -> None:
         if self.seconds is not None:

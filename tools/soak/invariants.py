@@ -6,6 +6,7 @@ import vw
 from population.census import Census
 from population.traffic.cells import Cells
 from soak.observer import PopObserver
+from soak.slots import SlotWarden
 from soak.traffic import TrafficWarden
 from vw_runtime import Record
 from vw_runtime.entities.views import ACTIVITIES, KINDS, TIERS
@@ -29,6 +30,7 @@ class Invariants:
         self.broken: list[str] = []
         self.observer = PopObserver(sim, float(sim.tuning["population.spawn_in_view_m"]))
         self.warden = TrafficWarden(sim)
+        self._slots = SlotWarden(sim)
         self._sim = sim
         self._leaps, self._lifted_before = 0, sim.world.get(Census).vehicles_lifted
         self._budgets = np.array([sim.tuning[f"lod.{tier}_budget"] for tier in TIERS])
@@ -47,6 +49,9 @@ class Invariants:
         self.warden.look(observer.poses, observer.names)
         while self.warden.offences:
             self._report(self.warden.offences.pop())
+        if self._sim.frame % self._sim.world.clock.hz == 0:
+            for breach in self._slots.look():
+                self._report(breach)
         while observer.pops:
             self._report("{1} in view: {2}".format(*observer.pops.pop()))
         while observer.jumps:
