@@ -8,7 +8,7 @@ from ai.agent import Agent
 from ai.bridge import Bridge, BridgeVerdict
 from ai.decision import decide, nearby_rows, outranked_by
 from ai.events import Event, ignore
-from ai.life.deliberation import Appetite, deliberate
+from ai.life.deliberation import Appetite, deliberate, is_engrossed
 from ai.reflexes import Reflexes, routine_slot, routine_task
 from ai.slots import Slot, Source
 from ai.task import NEVER, Reflex, Task, Tree
@@ -166,6 +166,8 @@ class Mind(Brain):
         if (primary := self.trees.active(Tree.PRIMARY)) is not None:
             agent.world.get(Bodies).cells.activity[agent.row] = primary.task.looks_like()
         advice = [_worth_of(slot.task) for slot in self.trees.slots if slot.task.worth]
+        if primary is not None and is_engrossed(agent, primary):
+            advice.append(Worth.ENGAGED)
         agent.world.get(Bodies).cells.worth[agent.row] = max(advice, default=Worth.ORDINARY)
 
     def wrap_up(self, agent: Agent, *, full: bool) -> None:

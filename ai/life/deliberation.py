@@ -39,6 +39,8 @@ class Appetite:
     pull: float = 0.0  # Summed over time, since the last choice.
     threshold: float = 0.0
     draw: int = 0  # The index of the next choice's draws; 0 before the first.
+    leisure_pull: float = 0.0  # Of all the pastimes together, when they were last scored.
+    scored_until: int = 0
     sated_until: int = 0  # The frame before which no pastime tempts.
 
 
@@ -50,19 +52,45 @@ class Hindrance(NamedTuple):
 def deliberate(agent: "Agent", elapsed_s: float) -> None:
     if barred(agent):
         return
-    world, appetite = agent.world, agent.mind.appetite
-    pulls = [(urge, pull_of(agent, urge)) for urge in open_urges(agent)]
-    total = 0.0
-    for _, pull in pulls:
-        total += pull
+    world, appetite, urges = agent.world, agent.mind.appetite, open_urges(agent)
     if not appetite.draw:
         # A new brain must not repeat the draws of this person's last one.
         _draw_again(agent, (int(world.clock.time // 10.0) << 32) + 1)
-    appetite.pull += total * elapsed_s
-    if total > 0.0 and appetite.pull >= appetite.threshold:
-        index = world.draws.weighted([p for _, p in pulls], "urge", agent.name, appetite.draw)
-        _act_on(agent, pulls[index or 0][0], {urge.name: pull for urge, pull in pulls if pull})
+    appetite.pull += _total_pull(agent, urges) * elapsed_s
+    if appetite.pull >= appetite.threshold:
+        pulls = [pull_of(agent, urge) for urge in urges]
+        index = world.draws.weighted(pulls, "urge", agent.name, appetite.draw)
+        if index is not None:
+            odds = {urge.name: pull for urge, pull in zip(urges, pulls, strict=True) if pull}
+            _act_on(agent, urges[index], odds)
         _draw_again(agent, appetite.draw + 1)
+
+
+def _total_pull(agent: "Agent", urges: list[Urge]) -> float:
+    """The wish for a pastime changes slowly, so it is not scored afresh at every think."""
+    world, appetite, total, at_leisure = agent.world, agent.mind.appetite, 0.0, False
+    if afresh := world.frame >= appetite.scored_until:
+        appetite.leisure_pull = 0.0
+    for urge in urges:
+        if urge.priority > PASTIME_PRIORITY:
+            total += pull_of(agent, urge)
+        else:
+            at_leisure = True
+            if afresh:
+                appetite.leisure_pull += pull_of(agent, urge)
+    if at_leisure and afresh:
+        appetite.scored_until = world.frame + world.clock.frames_in(
+            world.get(LifeSettings).rescore_s
+        )
+    return total + appetite.leisure_pull * at_leisure
+
+
+def is_engrossed(agent: "Agent", slot: Slot) -> bool:
+    """Someone at a pastime near a player keeps their brain, though others pass nearer."""
+    if slot.source.type != URGE or slot.priority > PASTIME_PRIORITY:
+        return False
+    distance_m = agent.world.get(Bodies).cells.distance_m[agent.row]
+    return bool(distance_m <= agent.world.get(LifeSettings).engrossed_m)
 
 
 def barred(agent: "Agent") -> str | None:
@@ -137,6 +165,7 @@ def plan(agent: "Agent", urge: Urge) -> Task | Hindrance:
 def _draw_again(agent: "Agent", index: int) -> None:
     appetite, unit = agent.mind.appetite, agent.world.draws.unit("urge due", agent.name, index)
     appetite.draw, appetite.pull, appetite.threshold = index, 0.0, -maths.log(1.0 - unit)
+    appetite.scored_until = 0
 
 
 def _act_on(agent: "Agent", urge: Urge, pulls: dict[str, float]) -> None:

@@ -41,6 +41,8 @@ class LifeSettings(Settings):
 
     scale: float = setting(1.0, "Scales the pull of every pastime; 0 for none.")
     most_idle: float = setting(0.3, "The share of near people who may be at a pastime.", high=1)
+    rescore_s: float = setting(2.0, "How often the pastimes are scored; other urges, every think.")
+    engrossed_m: float = setting(60.0, "Within this of a player, a pastime keeps someone near.")
     between_s: float = setting(20.0, "The least time from one pastime to the next.")
     spare_s: float = setting(30.0, "The time in hand that a resident needs, to stop at all.")
     reach_m: float = setting(25.0, "How far people go out of their way for a slot.", high=200)

@@ -69,7 +69,8 @@ class Residents(System):
     def send(self, world: World, row: int, trip: Trip) -> None:
         self.awake[trip.resident] = trip
         x, y, _, node, *_ = self.directory(world).addresses[trip.end].item()
-        world.get(Errands).give(world, row, Destination(node, x, y))
+        due_s = trip.by_s - self.directory(world).start_s
+        world.get(Errands).give(world, row, Destination(node, x, y, due_s))
 
     def use_door(self, world: World, name: str, address: int, way: str, cause: int | None) -> int:
         x, y, door, *_ = self.directory(world).addresses[address].item()

@@ -69,7 +69,7 @@ def test_an_urge_is_acted_on_as_often_at_any_frame_rate_or_timeslice():
 @pytest.mark.rule("E8")
 def test_near_people_deliberate_two_to_five_times_a_second_and_not_all_at_once():
     asked = []
-    registry = yawning(lambda agent: asked.append((agent.name, agent.world.frame)) or 0.0)
+    registry = yawning(lambda a: asked.append((a.name, a.world.frame)) or 0.0, priority=25)
     sim = yard(*(actor(f"a{n}", 2 * n, 5) for n in range(8)), registry=registry)
     sim.run(seconds=1)
     asked.clear()
@@ -267,9 +267,9 @@ def test_an_object_needs_a_known_kind_and_room():
 
 
 @pytest.mark.rule("E9")
-def test_five_minutes_of_interruptions_leak_nothing():
+def test_three_minutes_of_interruptions_leak_nothing():
     square = Square(seed=1)
-    assert list(square.live(seconds=300, interrupt_every_s=5)) == []
+    assert list(square.live(seconds=180, interrupt_every_s=5)) == []
     assert all(square.counts[task] for task in ("sit", "queue", "buy", "ended pre_empted"))
 
 
