@@ -11,6 +11,8 @@
 - safe point: removals, additions, flag changes
 """
 
+import ai.alert.display
+import ai.alert.registration
 import ai.barks.display
 import ai.barks.registration
 import ai.display
@@ -44,6 +46,9 @@ import vw_runtime.motion.display
 import vw_runtime.motion.driving.registration
 import vw_runtime.motion.driving.signals_registration
 import vw_runtime.navigation.display
+from ai.alert.lookout import Lookouts
+from ai.alert.system import Alertness
+from ai.alert.wariness import Suspicions
 from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.memory import Memories
@@ -60,6 +65,7 @@ from ai.perception.walls import Walls
 from ai.reactions.fire import Onlookers
 from ai.reflexes import Reflexes
 from ai.tasks.down import Collapses
+from ai.tasks.guarding import Rounds
 from population.census import Census
 from population.conversion.converter import Converter
 from population.crowd_source import CrowdSource
@@ -117,6 +123,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Faculties, Eyes, Walls, Runners),
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
     Memories,
+    *(Suspicions, Lookouts, Rounds),
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
 _IN_FRAME_ORDER = (
@@ -145,6 +152,7 @@ _IN_FRAME_ORDER = (
     Hazards,
     BodySightings,
     Perception,
+    Alertness,
     Crowds,
     Errands,
     Transit,
@@ -177,6 +185,7 @@ _TYPES_AND_DATA = (
     ai.registration,
     ai.perception.casualties,
     ai.perception.registration,
+    ai.alert.registration,
     ai.life.registration,
     ai.life.weather,
     ai.barks.registration,
@@ -199,6 +208,7 @@ _IN_DISPLAY_ORDER = (
     vw_runtime.motion.display,
     vw_runtime.navigation.display,
     population.crowds.display,
+    ai.alert.display,
     ai.barks.display,
     ai.display,
     vw_runtime.entities.display,

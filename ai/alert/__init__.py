@@ -1,0 +1,1 @@
+"""Suspicion, the alert ladder, and what guards do on each rung."""
