@@ -1,7 +1,8 @@
 import attrs
 import pytest
 
-from ai import Agent, Event, Finish, MoveTo, Personality, Response, Task, Tree, Wait
+import vw
+from ai import Agent, Archetype, Event, Finish, MoveTo, Personality, Response, Task, Tree, Wait
 from ai.bridge import Bridge, BridgeVerdict, judge
 from ai.decision import DecisionSettings, Situation, weigh
 from ai.intelligence import Mind
@@ -122,11 +123,14 @@ def test_the_situation_weighs_on_fear(change, more_afraid):
 
 
 @pytest.mark.rule("E3")
-def test_guards_flee_less_from_a_guards_shot_and_everyone_more_from_a_second_one():
+def test_people_flee_less_from_an_allys_shot_and_more_from_a_second_one():
+    registry = vw.standard_registry()
+    registry.add(Archetype("rebel", group="rebels"))
+
     def fled(archetype, shots):
-        guards = [actor(f"g{n}", n % 10 - 5, 10 + n // 10, archetype="guard") for n in range(100)]
+        rebels = [actor(f"g{n}", n % 10 - 5, 10 + n // 10, archetype="rebel") for n in range(100)]
         scene = {"tuning": {"decision.herd_gain": 0, "reaction.watch_s": 0.1}}
-        sim = sketch(actor("gunman", 0, 5, archetype=archetype), *guards, **scene)
+        sim = sketch(actor("gunman", 0, 5, archetype=archetype), *rebels, registry=registry, **scene)
         for _ in range(shots):
             before = sim.time
             sim.do("gunshot", by="gunman")
@@ -134,7 +138,7 @@ def test_guards_flee_less_from_a_guards_shot_and_everyone_more_from_a_second_one
         stayed = sim.journal.find("event.ignored", reason="by_choice", from_time=before)
         return 1 - len(stayed) / 100
 
-    assert fled("guard", 1) + 0.15 < fled("civilian", 1) < fled("civilian", 2)
+    assert fled("rebel", 1) + 0.15 < fled("civilian", 1) < fled("civilian", 2)
 
 
 @pytest.mark.rule("E4")
