@@ -1,7 +1,6 @@
 import attrs
 import pytest
 
-import vw
 from ai import Agent, Archetype, Event, Finish, MoveTo, Personality, Response, Task, Tree, Wait
 from ai.bridge import Bridge, BridgeVerdict, judge
 from ai.decision import DecisionSettings, Situation, weigh
@@ -10,6 +9,7 @@ from ai.responses import RESPONSES
 from ai.slots import Slot, SlotState, Source
 from ai.tasks.routine import Phone
 from tests.scenes import actor, distance, mind, place, sketch, tasks_started
+from vw.frame import standard_registry
 from vw_runtime import InputError, Registry
 from vw_runtime.entities.identity import PERSONALITIES
 from vw_runtime.entities.reservations import Reservations
@@ -124,13 +124,15 @@ def test_the_situation_weighs_on_fear(change, more_afraid):
 
 @pytest.mark.rule("E3")
 def test_people_flee_less_from_an_allys_shot_and_more_from_a_second_one():
-    registry = vw.standard_registry()
+    registry = standard_registry()
     registry.add(Archetype("rebel", group="rebels"))
 
     def fled(archetype, shots):
         rebels = [actor(f"g{n}", n % 10 - 5, 10 + n // 10, archetype="rebel") for n in range(100)]
         scene = {"tuning": {"decision.herd_gain": 0, "reaction.watch_s": 0.1}}
-        sim = sketch(actor("gunman", 0, 5, archetype=archetype), *rebels, registry=registry, **scene)
+        sim = sketch(
+            actor("gunman", 0, 5, archetype=archetype), *rebels, registry=registry, **scene
+        )
         for _ in range(shots):
             before = sim.time
             sim.do("gunshot", by="gunman")

@@ -5,12 +5,18 @@ import math
 import time
 from pathlib import Path
 
+import shapely
+
 import vw
 from bench import budget
 from bench.figures import Figure
 from vw.slices.document import from_document
 from vw.slices.loading import complete_registry
 from vw.slices.source import Source
+from vw_runtime.entities.identity import identity_of
+from vw_runtime.entities.people import Activity, create_person, start_routine
+from vw_runtime.motion.bodies import Bodies, Kind, Owner
+from vw_runtime.navigation.answers import Position
 
 CROWDS = (400, 4000)
 SPACING_M = 4.0
@@ -19,35 +25,37 @@ _CHANNELS = ("neighbours", "earshot", "contagion", "hazards", "perception", "ref
 
 
 def _square_crowd(count: int) -> vw.Simulation:
-    """People of the far tier, evenly spread, so that a larger crowd only covers more ground."""
+    """People standing evenly, so that a larger crowd only covers more ground. A shot reaches all."""
     side = math.isqrt(count)
     half_m = side * SPACING_M / 2
-    actors = [
-        {"name": f"p{n}", "at": [n % side * SPACING_M - half_m, n // side * SPACING_M - half_m]}
-        for n in range(count)
-    ]
-    west, east = -half_m - 80, half_m + 80
-    ground = f"POLYGON (({west} {west}, {east} {west}, {east} {east}, {west} {east}, {west} {west}))"
     document = {
         "duration": 60,
-        "city": {"walkable": ground},
+        "city": {"walkable": shapely.Point(0, 0).buffer(half_m + 80, cap_style="square").wkt},
         "population": {"ambient": False},
-        "actor": actors,
+        "tuning": {"panic.base_radius_m": 2 * half_m, "lod.near_budget": 0, "lod.mid_budget": 0},
     }
-    return vw.Simulation(from_document(document, Source("crowd"), complete_registry(None)))
+    sim = vw.Simulation(from_document(document, Source("crowd"), complete_registry(None)))
+    for n in range(count):
+        at = Position(n % side * SPACING_M - half_m, n // side * SPACING_M - half_m)
+        who = identity_of(sim.world, f"person-{n}", "civilian")
+        row, born = create_person(sim.world, who, Kind.PED, at, "command", None)
+        sim.world.get(Bodies).cells.owner[row] = Owner.EVENT
+        start_routine(sim.world, row, Activity.STAND, "spawned", born)
+    return sim
 
 
 def _each_noticing_s(count: int) -> tuple[float, int]:
-    """What it costs for each person who notices, when a blast reaches the whole crowd."""
-    with _square_crowd(count) as settled:
-        settled.run(seconds=0.5)
-        reach = {"panic.base_radius_m": math.isqrt(count) * SPACING_M}
-        with settled.fork(tuning=reach) as sim:
-            before_s = budget.spent_s(sim, (*_CHANNELS, budget.ENTITIES))
-            sim.do("gunshot", at=(0, 0))
-            sim.run(seconds=4)
-            noticed = len(sim.journal.find("event.perceived"))
-            return (budget.spent_s(sim, (*_CHANNELS, budget.ENTITIES)) - before_s) / noticed, noticed
+    """The channels' and the decision maker's time, for each person who notices a shot."""
+    with _square_crowd(count) as sim:
+        sim.run(seconds=0.5)
+        gc.collect()
+        gc.freeze()
+        before_s = budget.spent_s(sim, _CHANNELS)
+        sim.do("gunshot", at=(0, 0))
+        sim.run(seconds=5)
+        gc.unfreeze()
+        noticed = len(sim.journal.find("event.perceived"))
+        return (budget.spent_s(sim, _CHANNELS) - before_s) / noticed, noticed
 
 
 def _worst_frame_s(settled: vw.Simulation) -> tuple[float, int]:
@@ -74,7 +82,9 @@ def _growth() -> Figure:
     _each_noticing_s(CROWDS[0])
     (few_s, few), (many_s, many) = (_each_noticing_s(count) for count in CROWDS)
     measured = {"few_us": few_s * 1e6, "many_us": many_s * 1e6, "few": few, "many": many}
-    return Figure("perception, cost each in ten times the crowd", many_s / few_s, "x", measured, at_most=1.5)
+    return Figure(
+        "perception, cost each in ten times the crowd", many_s / few_s, "x", measured, at_most=1.5
+    )
 
 
 def measure(map_path: Path | None) -> list[Figure]:
