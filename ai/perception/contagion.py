@@ -114,7 +114,7 @@ def _sweep(
 
 @attrs.define(eq=False)
 class Contagion(System):
-    caught: dict[int, Ints] = attrs.Factory(dict)  # By origin: sorted ids.
+    caught: dict[int, Ints] = attrs.Factory(dict)  # Ids, by origin.
     next_row: int = 0
 
     def fingerprint(self) -> object:
@@ -138,20 +138,20 @@ class Contagion(System):
         if not world.get(Perception).due:  # Or someone may be about to take a panic up again.
             self.caught = {origin: ids for origin, ids in self.caught.items() if origin in panics}
         for origin, running in panics.items():
-            knowing = np.union1d(
-                self.caught.get(origin, NOBODY), world.get(Earshot).heard(world, origin)
-            )
+            caught, heard = self.caught.get(origin, NOBODY), world.get(Earshot).heard(world, origin)
+            knowing = np.sort(np.concatenate([caught, heard]))
             new = self._spread(world, running, knowing) if settings.enabled else []
-            self.caught[origin] = np.sort(np.array([*knowing.tolist(), *new], np.int64))
+            self.caught[origin] = np.concatenate([caught, np.array(new, np.int64)])
             if world.journal.tracing:
                 _trace_miss(world, running, knowing, new)
 
     def _spread(self, world: World, running: list[Runner], knowing: Ints) -> list[int]:
         """Returns the ids of those who caught it."""
         bodies, settings = world.get(Bodies), world.get(SocialSettings)
+        hands = [runner.hand for runner in running]
         frights = np.zeros(len(bodies.rows))
-        for runner in running:
-            frights[runner.row] = fright_of(settings, runner.hand)
+        by_hand = np.array([fright_of(settings, hand) for hand in range(max(hands) + 1)])
+        frights[[runner.row for runner in running]] = by_hand[hands]
         caught, self.next_row = _sweep(
             bodies.rows,
             world.get(Faculties).table,

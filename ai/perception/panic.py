@@ -30,7 +30,7 @@ class PanicSettings(Settings):
     most_delay_s: float = setting(1.2, "The slowest reaction.")
     trace_misses_within: float = setting(3.0, "How many radii away a miss is still traced.", low=1)
     most_per_frame: int = setting(
-        48, "How many take in stimuli in one frame, nearest first. The rest wait.", low=1
+        32, "How many take in stimuli in one frame, nearest first. The rest wait.", low=1
     )
 
 

@@ -7,7 +7,6 @@ import attrs
 from ai.events import Event, Listener, ignore
 from ai.intelligence import Mind
 from ai.perception.panic import PanicSettings
-from ai.perception.sight import VERDICTS
 from ai.reflexes import Reflexes
 from vw_runtime import StoryEvent, System, World
 from vw_runtime.core.records import Link, Named
@@ -38,10 +37,10 @@ PERCEPTION_EVENTS = (
         "event.missed",
         "Something did not reach someone.",
         (*_REACH_FIELDS, "runner"),
-        reasons=(
-            *VERDICTS[1:],
-            *("muffled", "its_source", "is_player", "knew_already", "died_out", "too_mild"),
-            *("switched_off", "not_ambient", "riding"),
+        reasons=(  # From the widest miss to the nearest.
+            *("too_far", "too_mild", "knew_already", "died_out", "outside_cone", "too_dark"),
+            *("obscured", "occluded", "muffled", "riding", "is_down", "not_ambient"),
+            *("switched_off", "its_source", "is_player"),
         ),
         trace_only=True,
         choices={"stimulus": Named("stimulus")},

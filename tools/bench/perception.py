@@ -25,7 +25,7 @@ _CHANNELS = ("neighbours", "earshot", "contagion", "hazards", "perception", "ref
 
 
 def _square_crowd(count: int) -> vw.Simulation:
-    """People standing evenly, so that a larger crowd only covers more ground. A shot reaches all."""
+    """People stand evenly, so a larger crowd only covers more ground. A shot reaches all."""
     side = math.isqrt(count)
     half_m = side * SPACING_M / 2
     document = {

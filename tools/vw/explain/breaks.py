@@ -86,11 +86,35 @@ class _Inquiry:
             found = self._refused_since(done, until) or self._recalled(done, until)
         else:
             found = self._unprompted(until, at)
+        if found.verdict in (UNKNOWN, NEVER_STARTED):
+            found = self._nearest_miss(until, at) or found
         if found.verdict != HAPPENED:
             later = Query(goal.event, self._entity, from_time=until)
             if other := done or evidence.first(later, goal.matches):
                 self.notes.append(f"It did happen at {other.time:.2f} s.")
         return found
+
+    def _nearest_miss(self, until: float, at: float | None) -> _Finding | None:
+        """Some steps need nothing to lead up to them, so look for a traced denial of any step
+        that names what was asked about. Of its reasons, the last declared came nearest."""
+        words = list(self._goal.values.values())
+        steps = [self._goal.event, *(edge.link.event for edge in self._edges if edge.earlier_about)]
+        steps = [
+            step
+            for step in steps
+            for link in self._trace_links([step])
+            if any(map(self._terms.events[link.event].field_for, words))
+        ]
+        if not steps:
+            return None
+        since = 0.0 if at is None else max(until - _TRACED_S, 0.0)
+
+        def nearness(denial: Record) -> int:
+            reasons = self._terms.of(denial).reasons
+            return reasons.index(denial.reason) if denial.reason in reasons else -1
+
+        misses = self._traced(steps, since, until)
+        return self._denial(max(misses, key=nearness)) if misses else None
 
     def _recalled(self, done: Record, until: float) -> _Finding:
         """That he was once near is not the whole answer to "why is he not near?"."""
@@ -228,8 +252,11 @@ class _Inquiry:
         except NoTraceError as error:
             reasons = (r for link in links for r in self._terms.events[link.event].reasons)
             could_be = ", ".join(map(spaced, dict.fromkeys(reasons))) or "anything"
-            self.notes.append(f"Only the trace has the reason, which could be: {could_be}.")
-            self.notes.append(f"The run cannot be simulated again to recover it: {error}")
+            notes = (
+                f"Only the trace has the reason, which could be: {could_be}.",
+                f"The run cannot be simulated again to recover it: {error}",
+            )
+            self.notes += [note for note in notes if note not in self.notes]
             return []
         return [r for r in records if any(self._denies(r, event) for event in events)]
 
