@@ -10,6 +10,7 @@ from tests.scenes import actor, box, distance, mind, place, simulate, sketch, ta
 from vw_runtime import InputError, Registry
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.venues import Venues
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.errands import Destination, Errands
 
@@ -193,6 +194,14 @@ def test_whatever_ends_a_sit_frees_the_slot(reason, commands):
 
 
 @pytest.mark.rule("E9")
+@pytest.mark.parametrize(("buildings", "sits"), [([], True), ([box(12, -9, 18, 9)], False)])
+def test_nobody_goes_round_a_building_for_a_bench(buildings, sits):
+    sim = yard(objects=[("bench", (22, 0))], tuning=keen_to("sit"), buildings=buildings)
+    sim.run(seconds=3)
+    assert ("sit" in tasks_started(sim, "ann")) == sits
+
+
+@pytest.mark.rule("E9")
 def test_a_sitter_stays_while_the_bench_is_converted():
     sim = seated()
     for action in ("to_dummy", "to_real"):
@@ -248,6 +257,16 @@ def test_people_walk_to_a_slot_before_they_are_seen_to_use_it(urge, kind, activi
     assert (doing(), mind(sim, "ann").item) == (activity, item)
 
 
+@pytest.mark.rule("E8")
+def test_the_timid_keep_away_from_where_others_were_afraid_and_the_stoic_do_not():
+    cast = actor("ann", 8, 0, personality="timid"), actor("bob", 8, 4, personality="stoic")
+    sim = yard(*cast, tuning=keen_to(**{"urge.keep_away.weight": 5.0}))
+    sim.world.get(Fields).lay(sim.world, "fear", 0.2, (2, 0, 20), 30, None, fades=True)
+    sim.run(seconds=8)
+    assert distance(sim, "ann", (2, 0)) > 10
+    assert place(sim, "bob") == (8, 4)
+
+
 def test_a_call_does_not_stop_a_walker():
     sim = yard(tuning=keen_to("phone"))
     sim.do("wander", target="ann")
@@ -268,7 +287,7 @@ def test_an_object_needs_a_known_kind_and_room():
 
 @pytest.mark.rule("E9")
 def test_three_minutes_of_interruptions_leak_nothing():
-    square = Square(seed=1)
+    square = Square(seed=1, hz=15)
     assert list(square.live(seconds=180, interrupt_every_s=5)) == []
     assert all(square.counts[task] for task in ("sit", "queue", "buy", "ended pre_empted"))
 

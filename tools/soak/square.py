@@ -45,8 +45,9 @@ _TUNING = {
 class Square:
     """Half its people are actors who live freely. The rest are citizens, who can be downshifted."""
 
-    def __init__(self, seed: int) -> None:
-        document = {"duration": 1, "seed": seed, "city": _SQUARE, "tuning": _TUNING}
+    def __init__(self, seed: int, hz: int = 30) -> None:
+        tuning = _TUNING | {"world.hz": hz}
+        document = {"duration": 1, "seed": seed, "city": _SQUARE, "tuning": tuning}
         document["population"] = {"ambient": False}
         self.sim = vw.Simulation(from_document(document, Source("square"), complete_registry()))
         self.warden, self.counts = SlotWarden(self.sim), Counter[str]()
@@ -147,10 +148,11 @@ def main(words: list[str]) -> int:
     parser.add_argument("--hours", type=float, default=24.0)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--every", type=float, default=30.0, help="seconds between interruptions")
+    parser.add_argument("--hz", type=int, choices=(10, 15, 30, 60), default=30)
     options = parser.parse_args(words)
     if not (options.hours > 0.0 and options.every > 0.0):
         parser.error("--hours and --every must be above 0")
-    square = Square(options.seed)
+    square = Square(options.seed, options.hz)
     breach = next(square.live(3600.0 * options.hours, options.every), None)
     told = "; ".join(f"{count:,} {what}" for what, count in sorted(square.counts.items()))
     print(f"{told}; the longest task took {square.warden.longest_s:.0f} s", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Finds free slots at smart objects. `Reservations` says who holds each."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import attrs
 import numpy as np
@@ -21,6 +22,7 @@ from vw_runtime.entities.smart_objects import (
     SmartObject,
     bench_at,
     cells_near,
+    is_handy,
     lay_out,
 )
 from vw_runtime.navigation.answers import Position
@@ -28,6 +30,7 @@ from vw_runtime.navigation.ground import Ground
 
 _MOVED_M = 0.1
 _ELBOW_M = 0.38  # Each way: less than the least gap between the slots of one object.
+_MOST_TRIED = 4
 _LAYOUTS_KEPT = 4096
 
 
@@ -71,7 +74,8 @@ class Offers(System):
         within_m: float,
         suits: Callable[[SmartObject], bool] | None = None,
     ) -> Offer | None:
-        """A free slot at the nearest object that offers this, such as `"sit"`."""
+        """A free slot at the nearest object that offers this, such as `"sit"`, and is not
+        across a road or behind a building."""
         kinds = world.tuning.all(ObjectKind).values()
         offering = [kind.name for kind in kinds if offer in kind.offers]
         if not offering:
@@ -82,10 +86,10 @@ class Offers(System):
             for each in self.around(world, kind, at.x, at.y, within_m)
             if each.at.level == at.level
         ]
-        for _, _, each in sorted(near, key=lambda found: found[:2]):
-            if (suits is None or suits(each)) and (free := self.free_slot(world, each, at)):
-                return free
-        return None
+        suitable = filter(suits, (each for _, _, each in sorted(near, key=lambda f: f[:2])))
+        free = filter(None, (self.free_slot(world, each, at) for each in suitable))
+        mesh = world.get(Ground).mesh
+        return next((o for o in islice(free, _MOST_TRIED) if is_handy(mesh, at, o.at)), None)
 
     def around(
         self, world: World, kind: str, x: float, y: float, within_m: float

@@ -19,7 +19,8 @@ NO_PLACE = -1
 _CELL_M = 32.0
 _NUDGE_M = 0.6  # How far a slot may move to find a footing.
 _APART_M = 0.55
-_IN_TRAFFIC = (Surface.ROAD, Surface.CROSSING, Surface.RAIL)
+_STRIDE_M = 2.5
+_IN_TRAFFIC = frozenset(map(int, (Surface.ROAD, Surface.CROSSING, Surface.RAIL)))
 
 
 @attrs.frozen
@@ -126,6 +127,18 @@ def lay_out(mesh: Mesh, thing: SmartObject, kind: ObjectKind) -> dict[int, Posit
         elif kind.layout != "ring":
             break
     return slots
+
+
+def is_handy(mesh: Mesh, start: Position, goal: Position) -> bool:
+    """Whether the straight way crosses no road, and nothing wider than a stride."""
+    east, north = goal.x - start.x, goal.y - start.y
+    strides = int(length(east, north) / _STRIDE_M) + 1
+    for stride in range(1, strides):
+        x, y = start.x + east * stride / strides, start.y + north * stride / strides
+        cell = snap(mesh, x, y, start.level, _STRIDE_M / 2.0)[0]
+        if cell < 0 or mesh.cells[cell]["surface"] in _IN_TRAFFIC:
+            return False
+    return True
 
 
 def _offset(thing: SmartObject, kind: ObjectKind, number: int) -> tuple[float, float]:
