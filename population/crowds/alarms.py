@@ -19,6 +19,7 @@ from vw_runtime.city.sight import building_at
 from vw_runtime.entities.fires_heat import heat_at, hot_circles
 from vw_runtime.entities.places import is_known
 from vw_runtime.entities.venues import Venues
+from vw_runtime.entities.venues_kinds import VENUE_KINDS
 from vw_runtime.fields.system import Circle
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.overlay import gaps_m
@@ -41,6 +42,8 @@ ALARM_EVENTS = (
         instead_of=("crowd.released",),
     ),
 )
+_VENUES = tuple(kind.name for kind in VENUE_KINDS)
+_LONGEST_STAY_S = 12 * 3600.0
 
 
 @attrs.define(eq=False)
@@ -73,14 +76,14 @@ def _buildings_in(world: World, circle: Circle) -> list[int]:
 
 
 def _empty(world: World, building: int, circle: Circle, cause: int | None) -> None:
-    names, customers = _at_home(world, building), world.get(Venues).inside(world, building)
+    names, customers = _residents_in(world, building), world.get(Venues).inside(world, building)
     counts = {"customers": customers, "residents": len(names), "key": "crowd.alarm_heat"}
     told = world.journal.story("building.alarmed", None, None, cause, building=building, **counts)
     world.get(Venues).empty(world, building, told)
     if not (count := customers + len(names)):
         return
     try:
-        doors = _coolest(world, doors_of(world, building, f"building {building}"))
+        doors = doors_of(world, building, f"building {building}")
         world.get(Crowds).empty(world, doors, names, customers, _safety(world, circle), told)
     except RefusalError:
         world.journal.story(
@@ -88,31 +91,30 @@ def _empty(world: World, building: int, circle: Circle, cause: int | None) -> No
         )
 
 
-def _at_home(world: World, building: int) -> list[str]:
-    directory, owners = world.get(Residents).directory(world), world.get(City).doors["building"]
-    addresses, names = directory.addresses, []
-    is_home = (addresses["kind"] == HOME) & (owners[addresses["door"]] == building)
-    for home in np.flatnonzero(is_home).tolist():
-        for name in map(name_of, _living_at(directory, home)):
-            found = whereabouts(world, name)
-            if found.state == "indoors" and owners[found.address.door] == building:
-                names.append(name)
-    return [name for name in names if not is_known(world, name)]
+def _residents_in(world: World, building: int) -> list[str]:
+    """Those at home, at work or at school. A venue counts its own customers."""
+    residents, owners = world.get(Residents), world.get(City).doors["building"]
+    directory, now_s = residents.directory(world), residents.now_s(world)
+    addresses, maybe = directory.addresses, []
+    for address in np.flatnonzero(owners[addresses["door"]] == building).tolist():
+        if addresses["kind"][address] == HOME:
+            maybe += _living_at(directory, address)
+        elif directory.has_walks and directory.describe(address)[0] not in _VENUES:
+            x, y = addresses[address].item()[:2]
+            trips = directory.trips_near(x, y, 0.0, now_s - _LONGEST_STAY_S, now_s)
+            maybe += trips["resident"][trips["end"] == address].tolist()
+    found = {name: whereabouts(world, name) for name in map(name_of, maybe)}
+    return [
+        name
+        for name, at in found.items()
+        if at.state == "indoors" and owners[at.address.door] == building
+        if not is_known(world, name)
+    ]
 
 
 def _living_at(directory: Directory, home: int) -> range:
     everyone = range(directory.count)
     return range(*(bisect_left(everyone, each, key=directory.home_of) for each in (home, home + 1)))
-
-
-def _coolest(world: World, doors: list[Gateway]) -> list[Gateway]:
-    """The doors that are not hot, or else the least hot."""
-    doors = [door for door in doors if len(door.posts(world))]
-    if not doors:
-        raise RefusalError("not_walkable", "every door is built over")
-    heats = [float(heat_at(world, *door.spots.T).max()) for door in doors]
-    bearable = max(min(heats), world.get(CrowdSettings).alarm_heat)
-    return [door for door, heat in zip(doors, heats, strict=True) if heat <= bearable]
 
 
 def _safety(world: World, circle: Circle) -> list[Gateway]:

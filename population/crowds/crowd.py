@@ -23,6 +23,7 @@ from vw_runtime.motion.flows import DELAY, Flow, Region
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.flow_field import NO_WAY
 
+_WayOut = tuple[Gateway, list[int]]
 _COUNTS = ("crowd", "count", "inside", "walking", "arrived", "diverted")
 CROWD_EVENTS = (
     StoryEvent("crowd.released", "A crowd set off, or an evacuation began.", _COUNTS),
@@ -39,7 +40,7 @@ class _Layout:
     flow: Flow
     posts: Table
     gate_of: list[Gateway]  # By post.
-    ways_out: list[tuple[Gateway, list[int]]]  # With their posts from which a goal can be reached.
+    ways_out: list[_WayOut]  # With their posts from which a goal can be reached.
 
 
 @attrs.define(eq=False)
@@ -127,7 +128,7 @@ class Crowd:
 
     def _let_out(self, world: World, layout: _Layout, densities: Floats) -> None:
         room_density, crowding = world.get(CrowdSettings).room_density, densities.tolist()
-        for gate, posts in layout.ways_out:
+        for gate, posts in _coolest(world, layout.ways_out) if self.escaping else layout.ways_out:
             for post in sorted(posts, key=crowding.__getitem__):
                 if not self.inside or gate.allowance < 1.0 or crowding[post] >= room_density:
                     break
@@ -169,6 +170,13 @@ class Crowd:
             "crowd.stranded", bodies.names[row], "unreachable", self.record, crowd=self.number
         )
         _let_go(world, row, told)
+
+
+def _coolest(world: World, ways: list[_WayOut]) -> list[_WayOut]:
+    """Those that are not hot, or else the least hot."""
+    heats = [float(heat_at(world, *gate.spots.T).max()) for gate, _ in ways]
+    bearable = max(min(heats, default=0.0), world.get(CrowdSettings).alarm_heat)
+    return [way for way, heat in zip(ways, heats, strict=True) if heat <= bearable]
 
 
 def _let_go(world: World, row: int, cause: int | None) -> None:

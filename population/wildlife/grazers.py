@@ -75,7 +75,7 @@ def _edge_away(
     east = north = 0.0
     for foot_x, foot_y in feet:
         if abs(x - foot_x) < shy_m and (gap_m := length(x - foot_x, y - foot_y)) < shy_m:
-            push = 2.0 * (1.0 - gap_m / shy_m) / max(gap_m, 0.5)
+            push = 2.0 * (1.0 - gap_m / shy_m) / max(gap_m, 1.0)
             east, north = east + (x - foot_x) * push, north + (y - foot_y) * push
     scale = 1.0 / max(length(east, north), 1.0)
     return east * scale, north * scale
