@@ -16,7 +16,7 @@ def _shapes(world: World) -> Iterator[Shape]:
         heat_m = flames_m * settings.heat_reach
         yield Shape("circle", "smoke", at, heat_m + settings.smoke_reach_m, strength=0.4)
         yield Shape("circle", "heat", at, heat_m)
-        yield Shape("sector", "flames", at, flames_m, label="fire")
+        yield Shape("circle", "flames", at, flames_m, label="fire")
 
 
 _OVERLAY = Overlay(
