@@ -95,7 +95,8 @@ def _residents_in(world: World, building: int) -> list[str]:
     """Those at home, at work or at school. A venue counts its own customers."""
     residents, owners = world.get(Residents), world.get(City).doors["building"]
     directory, now_s = residents.directory(world), residents.now_s(world)
-    addresses, maybe = directory.addresses, []
+    addresses = directory.addresses
+    maybe: list[int] = []
     for address in np.flatnonzero(owners[addresses["door"]] == building).tolist():
         if addresses["kind"][address] == HOME:
             maybe += _living_at(directory, address)

@@ -13,10 +13,10 @@ from vw_runtime import StoryEvent, World, derived
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import exp
 from vw_runtime.entities import people
+from vw_runtime.entities.fires_heat import heat_at
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
-from vw_runtime.entities.fires_heat import heat_at
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flow_steering import STRANDED
 from vw_runtime.motion.flows import DELAY, Flow, Region

@@ -21,7 +21,8 @@ _TALL_STOREYS = 4
 def pasture(city: City) -> Floats:
     """A patch for each cow, on the largest grass, the middlemost first. No two overlap."""
     areas = city.areas
-    lawns = [areas.rings(i)[0] for i in np.flatnonzero(areas.rows["surface"] == Surface.GRASS)]
+    grass = np.flatnonzero(areas.rows["surface"] == Surface.GRASS).tolist()
+    lawns = [areas.rings(index)[0] for index in grass]
     if not lawns:
         return np.empty((0, 2))
     ring = max(lawns, key=_twice_area)
