@@ -23,9 +23,9 @@ class Sign:
     covers: bool = False  # Drawn in place of the person; otherwise behind them.
 
 
-def _round(corners: int, *radii: float, turn: float = 0.0) -> Outline:
+def _round(corners: int, *radii: float) -> Outline:
     """Corners at even angles from the top, at each of the radii in turn."""
-    ways = (direction(turn - 90.0 + 360.0 * index / corners) for index in range(corners))
+    ways = (direction(360.0 * index / corners - 90.0) for index in range(corners))
     sizes = (radii[index % len(radii)] for index in range(corners))
     return [(round(x * r, 3), round(y * r, 3)) for (x, y), r in zip(ways, sizes, strict=True)]
 
@@ -44,6 +44,7 @@ _PLUS = _mirrored((0.3, -1), (0.3, -0.3), (1, -0.3), (1, 0.3), (0.3, 0.3), (0.3,
 _HOUSE = _mirrored((0, -1.15), (1, -0.2), (0.7, -0.2), (0.7, 0.8))
 _SHIELD = _mirrored((0.8, -0.8), (0.8, 0.3), (0, 1.15))
 _EYE = _mirrored((0, -0.65), (0.6, -0.5), (1.25, 0), (0.6, 0.5), (0, 0.65))
+_BOWL = _mirrored((1.1, -0.3), (0.9, 0.4), (0.4, 0.85))
 _ROOF = _mirrored((0.5, -0.8), (1.2, 0.2), (0, 0.2))
 
 SIGNS = (  # From the top layer to the bottom.
@@ -57,7 +58,7 @@ SIGNS = (  # From the top layer to the bottom.
     _doing("sheltering", "shelter", "ink", _ROOF),
     _doing("keeping shop", "keep_shop", "red", _HOUSE),
     _doing("queueing or buying", "queue buy", "yellow", _round(4, 1.15)),
-    _doing("sitting", "sit rest", "grey", _round(4, 1.05, turn=45.0)),
+    _doing("sitting", "sit rest", "grey", _BOWL),
     _doing("smoking", "smoke", "grey", _PLUS),
     Sign("on the phone", "overlay", ("phone",), "ink", _mirrored((0.35, -1.1), (0.35, 1.1))),
     Sign("umbrellas", "overlay", ("umbrella",), "purple", _round(16, 1.1, 0.9)),
