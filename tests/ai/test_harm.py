@@ -1,11 +1,16 @@
+import datetime
+
+import numpy as np
 import pytest
 
 from tests.scenes import actor, box, distance, place, pose, simulate, sketch
-from tests.vehicles.scenes import at_the_wheel, causes, refusal
+from tests.vehicles.scenes import at_the_wheel, car, causes, hold_tier, refusal
 from vw_runtime import InputError
 from vw_runtime.entities import harm
+from vw_runtime.entities.people import remove_person
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.motion.bodies import AMBIENT, Bodies
+from vw_runtime.motion.driving.fleet import Fleet
 
 DOWN = ("person.fell", "person.knocked_out", "person.died")
 
@@ -122,6 +127,35 @@ def test_a_vehicle_stops_while_its_driver_is_down():
     sim.do("steer", throttle=1)
     sim.run(seconds=1)
     assert pose(sim, "car")["speed"] > 1.0
+
+
+@pytest.mark.rule("H3")
+def test_a_dead_driver_does_not_become_pretend_and_drive_on():
+    sim = sketch(car("car", 10, 0, occupied=True))
+    sim.step()
+    sim.do("kill", target="car-driver")
+    sim.step()
+    hold_tier(sim, sim.world.get(Fleet).row_of["car"], "mid")
+    assert harm.is_dead(sim.world, row_of(sim, "car-driver"))
+    assert refusal(sim, "drive_to", target="car", to=(50, 0)) == "no_driver"
+
+
+@pytest.mark.rule("H3")
+def test_a_killed_resident_stays_gone_where_a_culled_one_is_woken_again():
+    sim = simulate(start=datetime.datetime(2026, 6, 12, 8), tuning={"harm.most_corpses": 0})
+    sim.run(seconds=1)
+    poses = sim.poses()
+    far = poses[(poses["activity"] == "errand") & (np.hypot(poses["x"], poses["y"]) > 150)]
+    names = far["name"][:10].tolist()
+    for name in names[:5]:
+        sim.do("kill", target=name)
+    for name in names[5:]:
+        remove_person(sim.world, row_of(sim, name), "surplus", None)
+    sim.run(seconds=10)
+    assert len(sim.journal.find("entity.removed", reason="surplus_corpses")) == 5
+    back = set(names) & set(sim.poses()["name"].tolist())
+    assert back
+    assert back <= set(names[5:])
 
 
 @pytest.mark.rule("H4")

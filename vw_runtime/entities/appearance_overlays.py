@@ -30,6 +30,7 @@ class AppearanceSettings(Settings):
     umbrella_share: float = setting(0.6, "The share of people who have an umbrella.", high=1)
     first_umbrella_rain: float = setting(0.05, "The rain at which the first one opens.", high=1)
     last_umbrella_rain: float = setting(0.5, "The rain at which the last one does.", high=1)
+    sheltered_from: float = setting(0.5, "The shelter under which it stays furled.", low=0.01)
     run_from_mps: float = setting(2.2, "The speed from which someone is drawn running.")
     limp_from: float = setting(0.3, "The damage from which someone is drawn limping.", low=0.01)
     most_ragdolls: int = setting(12, "The most ragdolls for each player.")
@@ -55,6 +56,7 @@ def overlays_of(world: World, items: dict[int, str]) -> Ints:
         _open_umbrellas(
             bodies.rows,
             rain,
+            world.get(Fields).field(world, "shelter"),
             world.get(Ground).sight,
             world.tuning.row(world.get(AppearanceSettings)),
             world.draws.stream("umbrella"),
@@ -69,6 +71,7 @@ def overlays_of(world: World, items: dict[int, str]) -> Ints:
 def _open_umbrellas(
     rows: Table,
     rain: Field,
+    shelter: Field,
     sight: SightGrid,
     settings: Row,
     stream: int,
@@ -85,6 +88,7 @@ def _open_umbrellas(
             not (is_under_cover or _TOO_BUSY_BITS >> body["activity"] & 1)
             and unit(stream, body["key"], 0) < settings["umbrella_share"]
             and sample(rain, body["x"], body["y"]) > opens_at
+            and sample(shelter, body["x"], body["y"]) < settings["sheltered_from"]
             and (body["level"] > 0 or inside_building(sight, body["x"], body["y"]) < 0)
         ):
             overlays[row] = UMBRELLA

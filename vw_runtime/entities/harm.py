@@ -360,14 +360,19 @@ def _give_up_everything(world: World, row: int) -> None:
     cells, cabins = world.get(Bodies).cells, world.get(Cabins)
     world.get(Errands).close(world, row, "killed")
     cells.damage[row], cells.goal[row] = 1.0, NO_GOAL
-    if not cells.riding[row]:
-        cells.routine[row] = Activity.STAND
-        if cells.owner[row] == EVENT:
-            cells.owner[row] = AMBIENT
-    elif (vehicle := cabins.driven_by(world, row)) is not None:
-        cabins.attend(world, vehicle, attended=False)
-        if not is_in_service(world, vehicle):
-            cabins.by_row[vehicle].driver, cells.routine[row] = None, Activity.RIDE
+    vehicle = cabins.vehicle_of.get(row)
+    if vehicle is not None and is_in_service(world, vehicle):
+        return
+    cells.routine[row] = Activity.STAND if vehicle is None else Activity.RIDE
+    if cells.owner[row] == EVENT:
+        cells.owner[row] = AMBIENT
+    if vehicle is not None:
+        cabin, name = cabins.by_row[vehicle], world.get(Bodies).names[row]
+        if name in cabin.own:  # Or they would become pretend, and later come back alive.
+            cabin.own.remove(name)
+        if cabin.driver == name:
+            cabin.driver = None
+            cabins.attend(world, vehicle, attended=False)
 
 
 def _get_up(world: World, row: int, casualty: Casualty) -> Casualty:
