@@ -66,7 +66,8 @@ class Crowds(System):
         cause: int | None,
     ) -> None:
         """Everyone in a building runs to the nearest place of safety, and is let go there."""
-        crowd = self._plan(world, len(names) + strangers, doors, [safety], [])
+        margin_m = world.get(CrowdSettings).muster_m / 2.0  # Its goals already lie all round it.
+        crowd = self._plan(world, len(names) + strangers, doors, [safety], [], margin_m)
         crowd.names, crowd.escaping = names, True
         if not crowd.has_way_out(world):
             raise RefusalError("unreachable", f"nowhere safe can be reached from {doors[0].place}")
@@ -96,10 +97,11 @@ class Crowds(System):
         sources: list[Gateway],
         goals: list[list[Gateway]],
         outside: Sequence[tuple[float, float]],
+        margin_m: float | None = None,
     ) -> Crowd:
         spots = [gate.spots for gates in (sources, *goals) for gate in gates]
         places = np.concatenate([*spots, np.reshape(outside, (-1, 2))])
-        margin_m = world.get(CrowdSettings).margin_m
+        margin_m = margin_m or world.get(CrowdSettings).margin_m
         west, south = (places.min(axis=0) - margin_m).tolist()
         east, north = (places.max(axis=0) + margin_m).tolist()
         number, inside, region = (

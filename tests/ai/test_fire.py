@@ -124,7 +124,7 @@ def pub(seed, **more):
         "venues": [{"name": "The Cat", "door": [8, 0], "kind": "restaurant"}],
     }
     tables = {"population": {"ambient": False}, "player": {"at": [-24, 24]}, "seed": seed}
-    tuning = QUICK | {"crowd.muster_m": 10, "crowd.margin_m": 5}
+    tuning = QUICK | {"crowd.muster_m": 10}
     return simulate(city=city, tuning=tuning, **tables, **more)
 
 
