@@ -17,7 +17,7 @@ class KeeperSettings(Settings):
     cycle_s: float = setting(1.0, "How often keepers are looked at.", low=0.001)
     within_m: float = setting(70.0, "The keeper of a venue this near a player can be seen.")
     most_awake: int = setting(24, "The most keepers in the street, for each player.")
-    early_s: float = setting(60.0, "The longest before opening that one appears.")
+    early_s: float = setting(120.0, "The longest before opening that one appears.")
     comes_from_m: float = setting(35.0, "About how far from the door they come and go unseen.")
     come_out_s: float = setting(8.0, "The longest that one takes to come out.")
     leave_by_s: float = setting(30.0, "So long after a venue shuts, its keeper has left.")

@@ -157,7 +157,8 @@ def test_someone_frightened_near_their_goal_still_gets_there(street):
     sim = street.fork()
     name = someone(sim, 5, 25)
     door = walk_now(sim, name).end.door
-    sim.do("explosion", at=name)
+    x, y = place(sim, name)
+    sim.do("explosion", at=(x + 5, y))  # Beyond its blast.
     assert sim.until("door.used", entity=name, reason="in", within=120).fields["door"] == door
     assert tasks_started(sim, name) == ["errand", "flee", "errand"]
 
