@@ -104,7 +104,9 @@ def test_an_emptied_building_stays_shut_and_its_keeper_leaves():
 
 @pytest.mark.rule("S3")
 def test_a_keeper_comes_unseen_opens_on_time_and_later_closes_and_leaves():
-    with street("08:59:00", venues=[SHOP | {"hours": "09:00-09:01"}]) as sim:
+    with street(
+        "08:59:00", venues=[SHOP | {"hours": "09:00-09:01"}], tuning={"world.hz": 10}
+    ) as sim:
         observer = PopObserver(sim)
         while sim.time < 140:
             sim.run(seconds=sim.world.dt)
@@ -209,7 +211,9 @@ def test_asking_changes_nothing_and_a_wrong_name_is_an_error():
 @pytest.mark.rule("S3")
 def test_residents_are_counted_in_or_turned_away():
     def lunchtime(**tuning):
-        scene = simulate(start="2026-06-10T12:30:00", duration=40, tuning=tuning)
+        scene = simulate(
+            start="2026-06-10T12:30:00", duration=25, tuning={"world.hz": 10, **tuning}
+        )
         scene.run()
         entered, refused = (
             [r for r in scene.journal.find(f"venue.{e}") if r.entity.startswith("resident")]

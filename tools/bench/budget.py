@@ -12,7 +12,7 @@ SLICE = "rush-hour"
 CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
 _ROADS = ("driving", "signals", "crossings", "traffic", "dispatch")
-_VEHICLES = ("transit", "passengers", "wheel", "cabins", "crashes", "wrecks")
+_VEHICLES = ("transit", "passengers", "track_walks", "wheel", "cabins", "crashes", "wrecks")
 ENTITIES = "entities"  # Stands for every entity's hooks, which are nearly all brains'.
 _MINDS = (
     *("ai.", "population.keepers", "population.wildlife"),

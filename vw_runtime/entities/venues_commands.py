@@ -65,4 +65,5 @@ class ResetVenue(Command):
         venues.reset(world, place, cause)
 
 
-VENUE_COMMANDS = (Rob, ResetVenue, *map(Reason, _REFUSALS))
+VENUE_COMMANDS = (Rob, ResetVenue)
+VENUE_REFUSALS = tuple(map(Reason, _REFUSALS))

@@ -80,6 +80,10 @@ def test_passengers_are_led_along_the_track_and_the_train_waits_for_them(railway
         walkers = list(sim.world.get(TrackWalks).walkers)
         assert walkers[:2] == ["train-1-conductor", "player"]
         assert (len(walkers), aboard(sim)) == (5, 0)
+        twin = sim.fork()
+        sim.run(seconds=1)
+        twin.run(seconds=1)
+        assert twin.world.digest() == sim.world.digest()
         sim.do("restore_power", at=[0, 60])
         observer = PopObserver(sim)
         for _ in range(1000):
