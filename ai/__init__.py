@@ -12,6 +12,7 @@ from ai.tasks.movement import MoveTo, Pace
 from vw_runtime.entities.identity import Archetype, Personality
 from vw_runtime.entities.people import Worth
 from vw_runtime.entities.places import locate
+from vw_runtime.entities.smart_objects import ObjectKind
 from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
 from vw_runtime.navigation.answers import Position
 
@@ -23,6 +24,7 @@ __all__ = [
     "Finish",
     "Memorable",
     "MoveTo",
+    "ObjectKind",
     "Pace",
     "Personality",
     "Position",
