@@ -100,7 +100,8 @@ class Terms:
         return self.events.get(record.event, Term())
 
     def goal(self, what: str, event: str | None = None) -> Goal:
-        """A word that several events share means the last of them in its chain."""
+        """A task's name means the task. Any other word that several events share means the last of
+        them in its chain."""
         if event is not None and event not in self.events:
             raise InputError(unknown_name("event", event, self.events))
         story = [name for name, term in self.events.items() if not term.trace_only]
@@ -112,6 +113,7 @@ class Terms:
         found = [(name, part) for name in among for part in self._parts_for(name, what)]
         if not found:
             raise InputError(unknown_name("event or choice", what, self._words(among)))
+        found = [each for each in found if each[1] == "task"] or found
         earlier = {each for name, _ in found for each in self._upstream(name) if each != name}
         name, part = min(
             found, key=lambda f: (f[0] in self.denying, f[0] in earlier, f[1] == "reason")
