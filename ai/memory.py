@@ -86,10 +86,22 @@ def recall(world: World, name: str, kind: str) -> Fact | None:
     return next((f for f in world.get(Memories).facts.get(name, ()) if f.kind == kind), None)
 
 
+_ROUSINGS = ("sight", "hearing", "damage", "ally", "environment")
 MEMORABLES = (
     Memorable("event.perceived", "{stimulus}"),
     Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
     Memorable("task.ended", "got_away", where={"task": ("flee",), "reason": ("completed",)}),
     Memorable("task.started", "stopped_short", where={"task": ("watch", "startle")}),
+    Memorable("task.started", "looked_on", where={"task": ("look_on",)}),
     Memorable("seat.taken", "sat"),
+    Memorable("purchase.made", "bought"),
+    Memorable("keeper.opened", "opened"),
+    Memorable("keeper.closed", "closed"),
+    Memorable("keeper.stepped_out", "blackout", where={"reason": ("no_power",)}),
+    Memorable("person.hurt", "hurt"),
+    Memorable("person.fell", "fell", where={"reason": ("slipped",)}),
+    Memorable("person.got_up", "came_round", where={"reason": ("woke",)}),
+    Memorable("alert.changed", "{to}", where={"reason": _ROUSINGS}),
+    Memorable("reinforcements.called", "called_allies"),
+    Memorable("investigation.ended", "gave_up", where={"reason": ("nothing_found", "timed_out")}),
 )

@@ -75,7 +75,7 @@ RULES = (
     BarkRule("challenge", after=("alert", "hostile")),
     BarkRule("suspicious", after=("curious",)),
     BarkRule("give_up", after=("gave_up",)),
-    BarkRule("fire_panic", after=("fled",), remembers=("heat", "fire", "smoke")),
+    BarkRule("fire_panic", after=("fled",), remembers=("fire", "smoke")),
     BarkRule("rumour", after=("fled",), remembers=("panic",)),
     BarkRule("flee", after=("fled",)),
     BarkRule("aftermath", after=("got_away",)),

@@ -11,7 +11,7 @@ from vw_runtime import Settings, StoryEvent, System, World, compared, setting
 from vw_runtime.city.model import City
 from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Floats
-from vw_runtime.core.records import Link, Named
+from vw_runtime.core.records import Link
 from vw_runtime.entities.backdrop import backdrop_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.fields.system import Fields
@@ -25,7 +25,6 @@ BARK_EVENTS = (
         "Someone said a line of the catalogue.",
         ("concept", "line", "mood"),
         reasons=("news", "small_talk"),
-        choices={"concept": Named(BarkRule.category)},
         says="{entity} said {line}",
         follows=tuple(Link(each.event, each.where) for each in MEMORABLES),
     ),
@@ -35,7 +34,6 @@ BARK_EVENTS = (
         ("concept",),
         reasons=("not_near", "no_rule", "just_spoke", "just_said", "no_line"),
         trace_only=True,
-        choices={"concept": Named(BarkRule.category)},
         says="{entity} said nothing",
         instead_of=("bark.spoken",),
     ),
