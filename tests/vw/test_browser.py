@@ -230,3 +230,11 @@ def test_names_from_a_map_and_a_slice_stay_text(visit, tmp_path):
     page.get_by_role("tab", name="Story").click()
     expect(page.locator("#records")).to_contain_text(actor)
     assert page.locator("b:not(#clock)").count() == 0
+
+
+def test_signs_are_counted_in_the_legend(visit, tmp_path):
+    kill = '[[cue]]\ntime = 1\ndo = "kill"\ntarget = "bob"\n'
+    sim = record(tmp_path / "death.vwr", YARD + WALKER + kill)
+    page = visit(write_page(tmp_path / "death.html", sim), "#t=2")
+    assert pose(page, "bob")["activity"] == "dead"
+    expect(page.locator("#legend .key", has_text="dead")).to_have_text("dead1")
