@@ -198,6 +198,20 @@ def test_a_body_is_seen_once_by_whoever_faces_it_and_a_blow_is_heard():
     assert distance(sim, "timid", (20, 0)) > 8.0
 
 
+@pytest.mark.rule("H5")
+def test_over_20_seeds_people_react_to_a_body_in_the_open_and_not_to_one_behind_a_wall():
+    def reacts(seed, buildings):
+        crowd = actor("ann", 20, 0), actor("bob", 26, 0, facing=180)
+        tuning = {"stimulus.injury.radius_factor": 0.01}
+        sim = sketch(*crowd, buildings=buildings, seed=seed, tuning=tuning)
+        sim.do("kill", target="ann")
+        sim.run(seconds=1.5)
+        return bool(sim.journal.find("task.started", reason="body"))
+
+    assert 5 <= sum(reacts(seed, []) for seed in range(20)) < 20
+    assert not any(reacts(seed, [box(22, -3, 23, 3)]) for seed in range(20))
+
+
 @pytest.mark.rule("P7")
 def test_surplus_corpses_are_culled_oldest_first_but_never_in_view():
     names = {"seen": 10, "oldest": -30, "older": -31, "scripted": -32, "newest": -33}
