@@ -1,6 +1,7 @@
 """What an NPC notices, decides and does."""
 
 from ai.agent import Agent
+from ai.alert.ladder import Threat
 from ai.barks.rules import BarkRule
 from ai.events import Event
 from ai.life.urge import Urge
@@ -31,6 +32,7 @@ __all__ = [
     "Response",
     "StimulusKind",
     "Task",
+    "Threat",
     "Tree",
     "Urge",
     "UseSlot",

@@ -1,20 +1,16 @@
-"""How guards show themselves: rung, view, last known place, round, and restricted areas."""
+"""How guards show themselves: rung, last known place, round, and restricted areas."""
 
 from collections.abc import Iterator
 
-from ai.alert.ladder import Level
-from ai.alert.lookout import Lookouts, guards_on_duty
+from ai.alert.lookout import Lookouts
 from ai.alert.wariness import Suspicions, Wariness
-from ai.perception.senses import senses_of
 from ai.tasks.guarding import Round, Rounds
 from vw_runtime import Inspector, Mark, Overlay, Shape, StoryRow, World
-from vw_runtime.core.maths import heading
 from vw_runtime.entities.people import Activity
-from vw_runtime.motion.bodies import SCRIPT, Bodies
+from vw_runtime.motion.bodies import Bodies
 
 _HERE = ((0.0, 0.0),)
 _RING_M = 1.2
-_FAINT = 0.3
 
 
 def _wary(world: World) -> dict[str, Wariness]:
@@ -43,24 +39,6 @@ def _draw(world: World) -> Iterator[Shape]:
             yield Shape("circle", style, _HERE, _RING_M, follows=name)
             yield Shape("line", style, [(at.x, at.y), (wary.place.x, wary.place.y)])
             yield Shape("cross", style, [(wary.place.x, wary.place.y)])
-
-
-def _draw_views(world: World) -> Iterator[Shape]:
-    bodies = world.get(Bodies)
-    cells = bodies.cells
-    for row in guards_on_duty(world):
-        if cells.owner[row] == SCRIPT or cells.alert[row]:
-            senses = senses_of(world, row)
-            yield Shape(
-                "sector",
-                Level(cells.alert[row]).word,
-                _HERE,
-                senses.sight_m,
-                facing=round(heading(cells.facing_x[row], cells.facing_y[row])),
-                spread=senses.cone,
-                strength=_FAINT,
-                follows=bodies.names[row],
-            )
 
 
 def _rows(world: World) -> dict[str, dict[str, str]]:
@@ -95,13 +73,6 @@ DISPLAY = (
             Mark("reinforcements.called", "cross", "word", label="{entity} calls"),
             Mark("warning.shouted", "circle", "word", radius=("alert.shout_radius_m",)),
         ),
-    ),
-    Overlay(
-        "views",
-        "What each posted or wary guard could see in daylight, were there no walls.",
-        {"idle": "grey", "curious": "yellow", "alert": "orange", "hostile": "red"},
-        _draw_views,
-        every_s=0.5,
     ),
     Inspector("alert", _rows, story=(StoryRow("alert.changed", "level", "{to} ({reason})"),)),
 )

@@ -5,6 +5,7 @@ from vw_runtime import Link, StoryEvent
 
 _LEVELS = tuple(level.word for level in Level)
 _DUTIES = ("investigate", "fight", "return_to_post")
+_STIRRING = (*CAUSES, "quiet", "target_down")
 _SIGHTS = ("suspect", "trespasser", "foe", "body", "attack")
 _EVIDENCE = (
     Link("event.perceived"),
@@ -24,11 +25,11 @@ ALERT_EVENTS = (
         "alert.changed",
         "Someone moved up or down the alert ladder.",
         ("to", "was", "target", "x", "y"),
-        reasons=(*CAUSES, "calmed", "quiet", "target_down"),
+        reasons=(*_STIRRING, "calmed"),
         choices={"to": _LEVELS},
         says="{entity} went from {was} to {to}",
         follows=_EVIDENCE,
-        leads_to=(Link("task.started", only=_DUTIES),),
+        leads_to=(Link("task.started", {"reason": _STIRRING}, only=_DUTIES),),
     ),
     StoryEvent(
         "alert.kept",

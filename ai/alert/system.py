@@ -1,24 +1,16 @@
-"""Moves people up and down the ladder, and tells a guard's brain what their rung calls for."""
-
-from typing import Any
+"""Adds evidence to suspicion as it comes, and lets sight and time work on it between."""
 
 import attrs
 
 from ai.alert import ladder
-from ai.alert.conduct import ALL_CLEAR, DISTURBANCE, ENEMY, conduct_of
+from ai.alert.climbing import climb, cool, show, tell_kept
+from ai.alert.duty import hand_over
 from ai.alert.ladder import AlertSettings, Level, SuspicionSettings
-from ai.alert.lookout import Lookouts, Sighting, is_guard, standing_row
-from ai.alert.wariness import Evidence, Post, Suspicions, Wariness
-from ai.alert.word import call_allies, rounded, shout
-from ai.events import Event, ignore
-from ai.intelligence import Mind
+from ai.alert.lookout import Lookouts, Sighting, is_guard
+from ai.alert.wariness import Evidence, Suspicions, Wariness
 from ai.perception.senses import senses_of
-from ai.perception.system import deliver
-from ai.task import NEVER
-from vw_runtime import System, World, compared
+from vw_runtime import System, World
 from vw_runtime.entities.harm import Blow, Harm, is_dead
-from vw_runtime.entities.people import Activity, ped_of
-from vw_runtime.entities.stimuli import StimulusKind
 from vw_runtime.motion.bodies import PED, Bodies
 
 _LOOKS_PER_BODY_SEARCH = 3  # Bodies lie still.
@@ -91,10 +83,10 @@ def _take(world: World, row: int, evidence: Evidence) -> None:
     wary.suspicion = max(ladder.raised(before, evidence.amount), least)
     _believe(world, row, wary, evidence)
     if not world.get(Bodies).cells.condition[row]:
-        _climb(world, row, wary)
+        climb(world, row, wary)
     if wary.level is was and wary.armed:
-        _tell_kept(world, row, wary, evidence, wary.suspicion - before)
-    _show(world, row, wary)
+        tell_kept(world, row, wary, evidence, wary.suspicion - before)
+    show(world, row, wary)
 
 
 def _believe(world: World, row: int, wary: Wariness, evidence: Evidence) -> None:
@@ -150,152 +142,8 @@ def _update(world: World, row: int, wary: Wariness, sightings: list[Sighting]) -
     if not (wary.level or wary.returning):
         wary.post = None
     if wary.level is Level.HOSTILE:
-        _cool(world, row, wary)
-    _climb(world, row, wary)
-    _show(world, row, wary)
+        cool(world, row, wary)
+    climb(world, row, wary)
+    show(world, row, wary)
     if world.frame >= wary.duty_frame:
-        _hand_over(world, row, wary)
-
-
-def _quiet_s(world: World, wary: Wariness) -> float:
-    return (world.frame - wary.contact_frame) / world.clock.hz
-
-
-def _can_fight(world: World, wary: Wariness) -> bool:
-    """It takes a target, and a recent sign of them. The unarmed never have one."""
-    standing = standing_row(world.get(Bodies), wary.target) is not None
-    return standing and _quiet_s(world, wary) < world.get(AlertSettings).quiet_s
-
-
-def _climb(world: World, row: int, wary: Wariness) -> None:
-    """Only `_cool` ends combat."""
-    if wary.level is Level.HOSTILE:
-        return
-    senses, settings = senses_of(world, row), world.get(AlertSettings)
-    level = ladder.level_for(wary.suspicion, wary.level, senses.alert_at, settings)
-    if level is Level.HOSTILE and not _can_fight(world, wary):
-        level = Level.ALERT
-    if level > wary.level:
-        numbers = _against(world, row, wary, level)
-        _move(world, row, wary, level, wary.cause, wary.record, numbers)
-    elif level < wary.level and not wary.investigating:
-        floor = ladder.floor_of(wary.level, senses.alert_at, settings)
-        key = f"{_threshold_key(senses.name, wary.level)} alert.margin suspicion.decay"
-        _move(world, row, wary, level, "calmed", wary.changed, compared(wary.suspicion, floor, key))
-
-
-def _cool(world: World, row: int, wary: Wariness) -> None:
-    bodies, settings, target = world.get(Bodies), world.get(AlertSettings), wary.target
-    if _can_fight(world, wary):
-        return
-    casualty = world.get(Harm).down.get(target or "")
-    if casualty is not None and standing_row(bodies, target) is None:
-        reason, cause, numbers = "target_down", casualty.record, {}
-        world.get(Lookouts).suspects.pop(casualty.name, None)
-    elif _quiet_s(world, wary) >= settings.quiet_s:
-        reason, cause = "quiet", wary.changed
-        numbers = compared(_quiet_s(world, wary), settings.quiet_s, "alert.quiet_s")
-    else:
-        return
-    alert_at = senses_of(world, row).alert_at
-    wary.suspicion = max(min(wary.suspicion, settings.hostile_at - settings.margin), alert_at)
-    left = world.journal.story(
-        "combat.left", bodies.names[row], reason, cause, target=target, **numbers
-    )
-    _move(world, row, wary, Level.ALERT, reason, left, {})
-
-
-def _threshold_key(senses: str, level: Level) -> str:
-    return f"senses.{senses}.alert_at" if level is Level.ALERT else f"alert.{level.word}_at"
-
-
-def _against(world: World, row: int, wary: Wariness, level: Level) -> dict[str, Any]:
-    senses = senses_of(world, row)
-    limit = ladder.threshold(level, senses.alert_at, world.get(AlertSettings))
-    return compared(wary.suspicion, limit, _threshold_key(senses.name, level))
-
-
-def _move(
-    world: World,
-    row: int,
-    wary: Wariness,
-    level: Level,
-    reason: str,
-    cause: int | None,
-    numbers: dict[str, Any],
-) -> None:
-    name, was = world.get(Bodies).names[row], wary.level
-    fields = {"to": level.word, "was": was.word, **rounded(wary.place), **numbers}
-    fields |= {"target": wary.target} if wary.target else {}
-    wary.changed = world.journal.story("alert.changed", name, reason, cause, **fields)
-    wary.level, wary.since_frame = level, world.frame
-    _show(world, row, wary)
-    if not wary.armed:
-        return
-    if level is Level.HOSTILE:
-        entered = world.journal.story(
-            "combat.entered", name, reason, wary.changed, target=wary.target
-        )
-        call_allies(world, row, wary, entered)
-    if was < Level.ALERT <= level and reason == "sight" and conduct_of(world, row).shouts:
-        shout(world, row, 1.0, wary.place, wary.changed)
-    if level is Level.IDLE:
-        wary.target, wary.duty_frame = None, world.frame
-    elif was is Level.HOSTILE:
-        wary.duty_frame = world.frame + 1  # Once the fight, which outranks it, has ended.
-    elif reason != "calmed" and not (wary.investigating and level < Level.HOSTILE):
-        wary.duty_frame = world.frame
-    if world.frame >= wary.duty_frame:
-        _hand_over(world, row, wary)
-
-
-def _tell_kept(world: World, row: int, wary: Wariness, evidence: Evidence, added: float) -> None:
-    numbers: dict[str, Any] = {}
-    if wary.level is Level.HOSTILE:
-        reason = "already_hostile"
-    elif world.get(Bodies).cells.condition[row]:
-        reason = "is_down"
-    else:
-        numbers = _against(world, row, wary, Level(wary.level + 1))
-        reason = "below_threshold" if numbers["value"] < numbers["limit"] else "no_target"
-    fields = {"level": wary.level.word, "added": round(added, 2), **numbers}
-    world.journal.story(
-        "alert.kept", world.get(Bodies).names[row], reason, evidence.record, **fields
-    )
-
-
-def _show(world: World, row: int, wary: Wariness) -> None:
-    cells = world.get(Bodies).cells
-    cells.suspicion[row], cells.alert[row] = wary.suspicion, wary.level
-
-
-def _called_for(wary: Wariness) -> tuple[StimulusKind, int | None]:
-    """The event for their brain, and its cause."""
-    if wary.level is Level.HOSTILE:
-        return ENEMY, wary.changed
-    if wary.level and wary.searched is None:
-        return DISTURBANCE, wary.record if wary.evidence_frame > wary.since_frame else wary.changed
-    return ALL_CLEAR, wary.searched or wary.changed
-
-
-def _hand_over(world: World, row: int, wary: Wariness) -> None:
-    """Offer the rung's event to their brain, again and again until a task takes it up."""
-    bodies, ped, (called_for, cause) = world.get(Bodies), ped_of(world, row), _called_for(wary)
-    cells, kind = bodies.cells, world.tuning.all(StimulusKind)[called_for.name]
-    if cells.condition[row]:
-        return
-    if called_for is ALL_CLEAR:
-        wary.duty_frame = NEVER
-        if wary.post is None or wary.returning:
-            return
-    else:
-        wary.duty_frame = world.frame + world.clock.frames_in(world.get(AlertSettings).remind_s)
-        if wary.post is None and cells.activity[row] == Activity.STAND:
-            wary.post = Post(bodies.position(row), (cells.facing_x[row], cells.facing_y[row]))
-    expires = world.frame + world.clock.frames_in(kind.expires_s)
-    intensity = wary.suspicion / ladder.FULL
-    event = Event(kind.name, wary.place, kind.priority, expires, intensity, world.frame, cause)
-    if ped is not None and isinstance(ped.brain, Mind) and not cells.riding[row]:
-        deliver(world, row, event)
-    elif wary.since_frame == world.frame:
-        ignore(world, bodies.names[row], event, "no_response" if cells.riding[row] else "no_brain")
+        hand_over(world, row, wary)

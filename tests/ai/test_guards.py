@@ -3,9 +3,10 @@ from datetime import datetime
 
 import pytest
 
+from ai import StimulusKind, Threat
 from ai.alert.wariness import Suspicions
 from tests.scenes import actor, box, distance, place, sketch, tasks_started
-from vw_runtime import InputError
+from vw_runtime import InputError, Registry
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import Bodies
 
@@ -264,6 +265,28 @@ def test_in_the_dark_only_a_guard_who_is_close_sees():
         sim.run(0.8)
         assert investigators(sim) == ["close"]
     assert sim.why_not("gus", "investigate").verdict == "too_dark"
+
+
+def test_a_police_officer_with_no_brain_climbs_the_ladder_and_is_given_one():
+    sim = sketch(guard("cop", 90, 0, archetype="police"))
+    sim.do("release", target="cop")
+    sim.run(3)
+    assert sim.world.find(sim.world.named("cop")).brain is None
+    sim.do("gunshot", at=[95, 0])
+    assert sim.until("lod.changed", entity="cop", within=3).reason == "mid_interaction"
+    sim.until("investigation.ended", reason="nothing_found", within=10)
+
+
+def test_a_stimulus_of_your_own_alerts_guards_if_it_has_a_threat():
+    registry = Registry()
+    registry.add(StimulusKind("glass"), Threat("glass", weight=3.0), StimulusKind("birdsong"))
+    sim = yard(registry=registry)
+    sim.do("stimulus", kind="birdsong", at=[12, 0])
+    sim.run(1.5)
+    assert not climbs(sim)
+    sim.do("stimulus", kind="glass", at=[12, 0])
+    sim.run(1.5)
+    assert climbs(sim) == [("alert", "hearing")]
 
 
 @pytest.mark.rule("V10")
