@@ -46,15 +46,29 @@ def cool(world: World, row: int, wary: Wariness) -> None:
     bodies, settings, target = world.get(Bodies), world.get(AlertSettings), wary.target
     if _can_fight(world, wary):
         return
-    casualty = world.get(Harm).down.get(target or "")
+    casualty, cause = world.get(Harm).down.get(target or ""), wary.changed
     if casualty is not None and standing_row(bodies, target) is None:
         reason, cause, numbers = "target_down", casualty.record, {}
         world.get(Lookouts).suspects.pop(casualty.name, None)
     elif _quiet_s(world, wary) >= settings.quiet_s:
-        reason, cause = "quiet", wary.changed
+        reason = "quiet"
         numbers = compared(_quiet_s(world, wary), settings.quiet_s, "alert.quiet_s")
     else:
         return
+    _leave_combat(world, row, wary, reason, cause, numbers)
+
+
+def black_out(world: World, row: int, wary: Wariness, cause: int) -> None:
+    """A knock-out settles a quarrel, or two guards would fell each other for ever."""
+    if wary.level is Level.HOSTILE:
+        _leave_combat(world, row, wary, "went_down", cause, {})
+    wary.target = None
+
+
+def _leave_combat(
+    world: World, row: int, wary: Wariness, reason: str, cause: int | None, numbers: dict[str, Any]
+) -> None:
+    bodies, settings, target = world.get(Bodies), world.get(AlertSettings), wary.target
     alert_at = senses_of(world, row).alert_at
     wary.suspicion = max(min(wary.suspicion, settings.hostile_at - settings.margin), alert_at)
     left = world.journal.story(

@@ -5,7 +5,7 @@ from vw_runtime import Link, StoryEvent
 
 _LEVELS = tuple(level.word for level in Level)
 _DUTIES = ("investigate", "fight", "return_to_post")
-_STIRRING = (*CAUSES, "quiet", "target_down")
+_STIRRING = (*CAUSES, "quiet", "target_down", "went_down")
 _SIGHTS = ("suspect", "trespasser", "foe", "body", "attack")
 _EVIDENCE = (
     Link("event.perceived"),
@@ -100,7 +100,7 @@ ALERT_EVENTS = (
         "combat.left",
         "Someone stopped being hostile.",
         ("target",),
-        reasons=("quiet", "target_down"),
+        reasons=("quiet", "target_down", "went_down"),
         says="{entity} left combat with {target}",
     ),
     StoryEvent(

@@ -89,10 +89,9 @@ class Lookouts(System):
         for name, wariness in wary.items():
             if wariness.target is None:
                 continue
-            row, foe = bodies.row_of.get(name), standing_row(bodies, wariness.target)
-            if row is not None and foe is not None and not bodies.cells.condition[row]:
-                known = wanted.get(foe, ("foe", wariness.record))
-                yield (row, foe), known
+            own, foe = bodies.row_of.get(name), standing_row(bodies, wariness.target)
+            if own is not None and foe is not None and not bodies.cells.condition[own]:
+                yield (own, foe), wanted.get(foe, ("foe", wariness.record))
 
     def _wanted(self, world: World) -> dict[int, tuple[str, int | None]]:
         """Passers-by know nothing of a restricted area, so only players and actors trespass."""

@@ -3,14 +3,14 @@
 import attrs
 
 from ai.alert import ladder
-from ai.alert.climbing import climb, cool, show, tell_kept
+from ai.alert.climbing import black_out, climb, cool, show, tell_kept
 from ai.alert.duty import hand_over
 from ai.alert.ladder import AlertSettings, Level, SuspicionSettings
-from ai.alert.lookout import Lookouts, Sighting, is_guard
+from ai.alert.lookout import Lookouts, Sighting, is_guard, standing_row
 from ai.alert.wariness import Evidence, Suspicions, Wariness
 from ai.perception.senses import senses_of
 from vw_runtime import System, World
-from vw_runtime.entities.harm import Blow, Harm, is_dead
+from vw_runtime.entities.harm import Blow, Harm, Health, is_dead
 from vw_runtime.motion.bodies import PED, Bodies
 
 _LOOKS_PER_BODY_SEARCH = 3  # Bodies lie still.
@@ -114,7 +114,10 @@ def _sweep(world: World) -> None:
         row = bodies.row_of.get(name)
         if row is None or bodies.cells.id[row] != wary.id:
             del suspicions.of[name]
-        elif is_dead(world, row):
+            continue
+        if bodies.cells.condition[row] >= Health.UNCONSCIOUS:
+            black_out(world, row, wary, world.get(Harm).down[name].record)
+        if is_dead(world, row):
             del suspicions.of[name]
             bodies.cells.suspicion[row], bodies.cells.alert[row] = 0.0, Level.IDLE
         else:
@@ -143,6 +146,8 @@ def _update(world: World, row: int, wary: Wariness, sightings: list[Sighting]) -
         wary.post = None
     if wary.level is Level.HOSTILE:
         cool(world, row, wary)
+    if wary.level is not Level.HOSTILE and standing_row(world.get(Bodies), wary.target) is None:
+        wary.target = None
     climb(world, row, wary)
     show(world, row, wary)
     if world.frame >= wary.duty_frame:

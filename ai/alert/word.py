@@ -34,7 +34,7 @@ def call_allies(world: World, row: int, caller: Wariness, cause: int) -> None:
     fields = {"target": caller.target, **rounded(caller.place)}
     called = story("reinforcements.called", name, None, cause, **fields)
     for ally in guards_on_duty(world):
-        if ally == row:
+        if ally == row or bodies.names[ally] == caller.target:
             continue
         gap_m = length(cells.x[ally] - cells.x[row], cells.y[ally] - cells.y[row])
         numbers = compared(gap_m, settings.call_radius_m, "alert.call_radius_m")

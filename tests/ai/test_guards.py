@@ -153,6 +153,15 @@ def test_a_guard_who_is_knocked_out_looks_into_it_on_waking_and_then_resumes_his
     assert not sim.journal.find("reinforcements.called")
 
 
+def test_a_knock_out_ends_a_fight_between_guards_for_good():
+    sim = yard(guard(), guard("cop", 8, 0, 0, archetype="police"), tuning={"harm.unconscious_s": 4})
+    sim.do("attack", victim="gus", by="cop")
+    sim.run(50)
+    assert len(sim.journal.find("person.knocked_out")) == 1
+    assert sorted(r.reason for r in sim.journal.find("combat.left")) == ["target_down", "went_down"]
+    assert not sim.world.get(Suspicions).of
+
+
 def test_guards_who_see_an_attack_turn_on_the_attacker():
     sim = yard(guard(), guard("tom", -55, 0, 180), actor("ann", 0, 1))
     sim.do("attack", victim="ann")
