@@ -7,6 +7,7 @@ from ai.events import Event
 from ai.life.urge import Urge
 from ai.life.using import UseSlot, offer_near
 from ai.memory import Memorable, recall
+from ai.perception.hazards import Hazard
 from ai.responses import Response
 from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
@@ -23,6 +24,7 @@ __all__ = [
     "BarkRule",
     "Event",
     "Finish",
+    "Hazard",
     "Memorable",
     "MoveTo",
     "ObjectKind",

@@ -49,7 +49,7 @@ DISPLAY = (
     ),
     Overlay(
         "cones",
-        "What actors, the armed and near people can see, in the light where they stand.",
+        "What actors and the armed can see, in the light where they stand.",
         {"civilian": "sky", "armed": "purple"},
         cones,
     ),

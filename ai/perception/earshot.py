@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ai.perception.hearing import WALL_KEYS
+from ai.perception.hearing import WALL_KEY, silenced, sound_left
 from ai.perception.panic import PanicSettings, sweep
 from ai.perception.senses import Faculties, senses_of
 from ai.perception.system import Perception
@@ -142,15 +142,17 @@ def _numbers(
     world: World, stimulus: Stimulus, reach: tuple[Any, ...], *, aged: bool
 ) -> dict[str, Any]:
     row, distance_m, radius_m, _, covered, enclosed, muffled = reach
+    if radius_m < 0.0:
+        return silenced(world, sound_left(world, stimulus.at, world.get(Bodies).position(row)))
     senses, keys = senses_of(world, row), "panic.base_radius_m"
     if world.tuning.all(StimulusKind)[stimulus.kind].radius_factor != 1.0:
         keys += f" stimulus.{stimulus.kind}.radius_factor"
     if muffled:
-        keys += f" {WALL_KEYS}"
+        keys += f" {WALL_KEY}"
     else:
         keys += " panic.occluded_factor" * covered + " panic.indoors_factor" * enclosed
     keys += " panic.aged_factor" * aged
     if senses.hearing_gain != 1.0:
         keys += f" senses.{senses.name}.hearing_gain"
-    numbers = compared(distance_m, max(radius_m, 0.0), keys)
+    numbers = compared(distance_m, radius_m, keys)
     return numbers | {"distance_m": numbers["value"], "radius_m": numbers["limit"]}

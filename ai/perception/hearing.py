@@ -14,7 +14,7 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
 Spot = tuple[float, float, int]  # x, y and level.
-WALL_KEYS = "material.*.absorbs_per_m material.*.thickness_m"
+WALL_KEY = "sound.untagged_material"
 
 
 @attrs.frozen
@@ -51,6 +51,11 @@ def sound_left(world: World, at: Position, ear: Position) -> float:
     return _left_between(*world.get(Walls).screens(world), sound, here, there)
 
 
+def silenced(world: World, left: float) -> dict[str, Any]:
+    """The fields that say that the walls left too little of a sound."""
+    return compared(left, world.get(SoundSettings).least_heard, f"sound.least_heard {WALL_KEY}")
+
+
 def hear(world: World, row: int, at: Position, radius_m: float) -> Hearing:
     """Whether someone hears a sound that carries `radius_m` to a civilian in the open."""
     bodies, senses = world.get(Bodies), senses_of(world, row)
@@ -62,6 +67,7 @@ def hear(world: World, row: int, at: Position, radius_m: float) -> Hearing:
         return Hearing(False, "too_far", 1.0, distance_m, compared(distance_m, open_m, key, "m"))
     left, least = sound_left(world, at, ear), world.get(SoundSettings).least_heard
     reach_m = carries_m(radius_m, left, senses.hearing_gain, least)
-    numbers = compared(distance_m, max(reach_m, 0.0), WALL_KEYS if left < 1.0 else key, "m")
+    keys = f"{key} {WALL_KEY}" if left < 1.0 else key
+    numbers = silenced(world, left) if reach_m < 0.0 else compared(distance_m, reach_m, keys, "m")
     heard = distance_m <= reach_m
     return Hearing(heard, "in_range" if heard else "muffled", left, distance_m, numbers)

@@ -17,7 +17,7 @@ from vw_runtime.core.maths import direction, heading, length
 from vw_runtime.entities.backdrop import backdrop_of
 from vw_runtime.entities.stimuli import Stimuli, Stimulus, StimulusKind
 from vw_runtime.fields.system import Fields
-from vw_runtime.motion.bodies import NEAR, PED, SCRIPT, Bodies
+from vw_runtime.motion.bodies import FAR, PED, SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 
@@ -45,14 +45,14 @@ def cones(world: World) -> Iterator[Shape]:
     rows, cells = bodies.rows, bodies.cells
     armed = [key for key, each in world.get(Faculties).by_archetype.items() if each.armed]
     awake = (rows["kind"] == PED) & (rows["condition"] == 0) & (rows["riding"] == 0)
-    cast = awake & ((rows["owner"] == SCRIPT) | np.isin(rows["archetype"], armed))
-    traced = np.flatnonzero(cast).tolist()[:_MOST_TRACED_CONES]
-    for row in np.flatnonzero(cast | (awake & (rows["tier"] == NEAR))).tolist():
+    on_guard = np.isin(rows["archetype"], armed) & (rows["tier"] != FAR)
+    cast = awake & ((rows["owner"] == SCRIPT) | on_guard)
+    for count, row in enumerate(np.flatnonzero(cast).tolist()):
         senses, x, y, name = senses_of(world, row), cells.x[row], cells.y[row], bodies.names[row]
         facing = heading(cells.facing_x[row], cells.facing_y[row])
         range_m = senses.sight_m * _sight_scale(world, x, y)
         style = "armed" if senses.armed else "civilian"
-        if row in traced:
+        if count < _MOST_TRACED_CONES:
             clear = functools.partial(_is_clear, world, x, y)
             turns = [senses.cone * (ray / _CONE_RAYS - 0.5) for ray in range(_CONE_RAYS + 1)]
             edge = [_farthest(clear, facing + turn, range_m) for turn in turns]

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 import shapely
 
-from ai import Archetype, Position, Response, StimulusKind
+from ai import Archetype, Hazard, Position, Response, StimulusKind
 from ai.decision import DecisionSettings, Situation, weigh
 from ai.perception.contagion import SocialSettings, fright_of
-from ai.perception.hazards import Hazard
 from ai.perception.hearing import carries_m, hear, sound_left
 from ai.perception.nearby import near
 from ai.perception.senses import senses_of
+from ai.perception.shapes import cones, earshots
 from ai.perception.sight import Eyes, look
 from ai.perception.walls import Screen, Walls, left_by, left_through
 from ai.responses import RESPONSES
@@ -204,7 +204,7 @@ def test_an_unknown_material_is_refused():
 def bystanders(seed, *commands, seconds=7, **tables):
     """Ann hears a shot and runs east, past six who face her from out of earshot."""
     far = [
-        actor(f"far{n}", 53 + n, 7 if n % 2 else -7, facing=180, personality="timid")
+        actor(f"far{n}", 53 + n, 9 if n % 2 else -9, facing=180, personality="timid")
         for n in range(6)
     ]
     sim = sketch(actor("ann", 35, 0, personality="timid"), *far, seed=seed, **tables)
@@ -223,8 +223,7 @@ def ran(sim):
 def test_seeing_a_runner_frightens_but_not_in_the_dark_nor_with_the_channel_off():
     assert sum(bool(ran(bystanders(seed))) for seed in SEEDS) >= 15
     assert not any(ran(bystanders(seed, tuning={"social.enabled": False})) for seed in SEEDS)
-    pitch_dark = {"tuning": {"sight.dark_factor": 0.01}}
-    assert not any(ran(bystanders(seed, field("light", 0), **pitch_dark)) for seed in SEEDS)
+    assert not any(ran(bystanders(seed, field("light", 0))) for seed in SEEDS)
 
 
 @pytest.mark.rule("V4")
@@ -245,7 +244,7 @@ def test_second_hand_flight_is_traced_back_to_the_shot_and_survives_a_synctest()
     ("commands", "tuning", "words"),
     [
         ((), {"social.enabled": False}, "switched off"),
-        ((field("light", 0),), {"sight.dark_factor": 0.01}, "too dark"),
+        ((field("light", 0),), {}, "too dark"),
     ],
 )
 def test_why_not_says_what_kept_the_panic_from_someone(commands, tuning, words):
@@ -364,3 +363,16 @@ def test_a_crowd_takes_a_shot_in_a_few_at_a_time_and_reacts_no_later_for_it():
         return len({record.frame for record in noticed(sim)}), fled
 
     assert run(3) == (3, run(32)[1])
+
+
+def test_the_overlays_stop_at_the_walls():
+    steel = {"sound.untagged_material": "bulkhead"}
+    sim = sketch(actor("ann", 0, 1, facing=0), buildings=[WALL], tuning=steel)
+    sim.do("gunshot", at=(0, 0))
+    sim.step()
+    (heard,), (seen,) = (
+        [shapely.Polygon(shape.points) for shape in draw(sim.world)] for draw in (earshots, cones)
+    )
+    spots = shapely.points([(8, 0), (20, 0), (18, 18), (-45, 0)])
+    assert heard.contains(spots).tolist() == [True, False, True, True]
+    assert seen.contains(spots).tolist() == [True, False, True, False]
