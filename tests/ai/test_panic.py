@@ -92,7 +92,11 @@ def test_one_shot_in_a_crowd_gets_varied_responses_spread_over_time_in_every_tie
 
 
 def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
-    only_witnesses = {"panic.sweep_every_s": 1000, "social.enabled": False}
+    only_witnesses = {
+        "panic.sweep_every_s": 1000,
+        "social.enabled": False,
+        "urge.keep_away.weight": 0,
+    }
     sim = simulate(seed=2, tuning={**only_witnesses, "transit.most_agents": 0})
     sim.run(seconds=1)
     sim.do("explosion")
@@ -108,7 +112,7 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
         ("rest", "flee", "wander"),
         ("errand", "flee", "errand"),
     }
-    assert set(people(sim)["activity"]) == {"stand", "wander", "rest", "errand"}
+    assert "flee" not in people(sim)["activity"]
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():

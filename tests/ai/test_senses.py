@@ -220,10 +220,12 @@ def ran(sim):
 
 
 @pytest.mark.rule("V4")
-def test_seeing_a_runner_frightens_but_not_in_the_dark_nor_with_the_channel_off():
+def test_seeing_a_runner_frightens_but_only_close_by_in_the_dark_and_not_with_the_channel_off():
     assert sum(bool(ran(bystanders(seed))) for seed in SEEDS) >= 15
     assert not any(ran(bystanders(seed, tuning={"social.enabled": False})) for seed in SEEDS)
-    assert not any(ran(bystanders(seed, field("light", 0))) for seed in SEEDS)
+    dark = [noticed(bystanders(seed, field("light", 0)), hand=1) for seed in SEEDS]
+    assert sum(map(bool, dark)) <= 10
+    assert all(record.fields["value"] <= 28 * 0.2 for records in dark for record in records)
 
 
 @pytest.mark.rule("V4")

@@ -63,7 +63,7 @@ def _worst_frame_s(settled: vw.Simulation) -> tuple[float, int]:
     runs = []
     for _ in range(1 + BLASTS):  # The first compiles.
         with settled.fork() as sim:
-            sim.step()
+            sim.run(seconds=2)  # A fork first rebuilds its caches.
             gc.collect()
             gc.freeze()
             sim.do("explosion")
