@@ -16,6 +16,7 @@ from vw_runtime.entities.people import Worth
 from vw_runtime.entities.places import locate
 from vw_runtime.entities.smart_objects import ObjectKind
 from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
+from vw_runtime.fields.kinds import FieldKind
 from vw_runtime.navigation.answers import Position
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Archetype",
     "BarkRule",
     "Event",
+    "FieldKind",
     "Finish",
     "Hazard",
     "Memorable",

@@ -88,8 +88,10 @@ class Fields(System):
         for each in (field, Field(1.0, field.outages)):
             if (index := patch_at(each, x, y)) >= 0:
                 return int(each.patches["cause"][index]) or None
-        follows = world.registry.find(FieldKind.category, name).follows
-        return world.get(Sky).cause if follows else None
+        kind: FieldKind = world.registry.find(FieldKind.category, name)
+        # The weather moves the usual value, and draws people to places. Roofs are the map's.
+        drawn = field.fixture_value > field.usual > 0.0 and value_at(field, x, y) > field.usual
+        return world.get(Sky).cause if drawn or field.usual != kind.usual else None
 
     def lay(
         self,

@@ -1,0 +1,192 @@
+"""Each reaction to a field, against the same scene and seed without its cause."""
+
+import math
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from ai.perception.sight import look
+from tests.scenes import actor, box, distance, people, place, simulate, sketch
+from vw_runtime.motion.bodies import Bodies
+
+pytestmark = pytest.mark.rule("F2")
+
+SEEDS = range(20)
+NIGHT = datetime(2026, 1, 10, 18, 30)
+QUICK = {"world.hz": 10}
+
+
+def with_and_without(scene, cause, measure, seconds):
+    """A measure for each seed, with the cause and without."""
+    results = []
+    for seed in SEEDS:
+        for caused in (True, False):
+            with scene(seed, [{"time": 0, **cause}] if caused else []) as sim:
+                sim.run(seconds)
+                results.append(measure(sim))
+    return np.array(results[::2]), np.array(results[1::2])
+
+
+def street(seed, cues, **tables):
+    tuning = {**QUICK, "profile.urban.people": 40, "profile.urban.outer_ratio": 0}
+    return sketch(ambient=True, seed=seed, cue=cues, tuning=tuning, **tables)
+
+
+def count_within(sim, x, y, radius_m):
+    poses = people(sim)
+    return int((np.hypot(poses["x"] - x, poses["y"] - y) <= radius_m).sum())
+
+
+@pytest.mark.rule("P14")
+def test_rain_thins_the_street():
+    rain = {"do": "set_weather", "rain": 1}
+    wet, dry = with_and_without(street, rain, lambda sim: len(people(sim)), 0.3)
+    assert (wet < 0.5 * dry).all()
+
+
+@pytest.mark.rule("P14")
+def test_a_power_cut_thins_the_streets_that_it_darkens_and_no_others():
+    cut = {"do": "power_cut", "at": [60, 0], "radius_m": 55}
+
+    def sides(sim):
+        return count_within(sim, 60, 0, 55), count_within(sim, -60, 0, 55)
+
+    dark, lit = with_and_without(lambda *a: street(*a, start=NIGHT), cut, sides, 0.3)
+    east, west = dark.sum(axis=0) / lit.sum(axis=0)
+    assert east < 0.5
+    assert 0.8 < west < 1.25
+
+
+def test_rain_fills_a_shelter():
+    def scene(seed, cues):
+        setting = [
+            {"time": 0, "do": "add_object", "kind": "shelter", "at": [6, 0]},
+            *({"time": 0, "do": "live_freely", "target": name} for name in ("ann", "bob")),
+        ]
+        cast = actor("ann", 4, 3), actor("bob", 8, -3)
+        return sketch(*cast, seed=seed, cue=setting + cues, tuning=QUICK)
+
+    def sheltering(sim):
+        return int((people(sim)["activity"] == "shelter").sum())
+
+    wet, dry = with_and_without(scene, {"do": "set_weather", "rain": 1}, sheltering, 6)
+    assert wet.sum() >= 25
+    assert dry.sum() == 0
+
+
+def test_a_power_cut_shortens_sight():
+    cast = [actor("ann", -10, 5, facing=0), actor("bob", 2, 5)]
+    with simulate(actor=cast, start=NIGHT, population={"ambient": False}) as sim:
+        rows = sim.world.get(Bodies).row_of
+        assert look(sim.world, rows["ann"], rows["bob"]).reason == "seen"
+        sim.do("power_cut", at=[0, 0], radius_m=80)
+        sim.step()
+        assert look(sim.world, rows["ann"], rows["bob"]).reason == "too_dark"
+
+
+def test_warm_days_fill_the_park():
+    def park(seed, cues):
+        tuning = {**QUICK, "profile.urban.people": 30, "profile.urban.outer_ratio": 0}
+        return simulate(seed=seed, cue=cues, player={"at": "Linden Park"}, tuning=tuning)
+
+    def in_the_park(sim):
+        return count_within(sim, *place(sim, "player"), 50)
+
+    sun = {"do": "set_weather", "temperature_c": 27}
+    warm, mild = with_and_without(park, sun, in_the_park, 0.2)
+    assert warm.sum() > 1.5 * mild.sum()
+
+
+def test_ice_causes_falls():
+    def scene(seed, cues):
+        cast = [actor(f"w{n}", 5, 3 * n, goal=[90, 3 * n], speed=3) for n in range(3)]
+        tuning = {**QUICK, "underfoot.slips_per_min": 1}
+        return sketch(*cast, seed=seed, cue=cues, tuning=tuning)
+
+    def falls(sim):
+        records = sim.journal.find("person.fell", reason="slipped")
+        assert all(sim.journal.find(id=r.cause)[0].event == "weather.changed" for r in records)
+        return len(records)
+
+    frost = {"do": "set_weather", "temperature_c": -3, "wetness": 1}
+    icy, clear = with_and_without(scene, frost, falls, 4)
+    assert icy.sum() >= 8
+    assert clear.sum() == 0
+
+
+@pytest.mark.parametrize("tier", ["near", "mid", "far"])
+def test_water_slows_walkers_of_every_tier_until_it_is_drained(tier):
+    with sketch(actor("ann", 20, 0), tuning=QUICK) as sim:
+        bodies = sim.world.get(Bodies)
+        sim.do("wander", target="ann", speed=1.5)
+        sim.do("set_tier", target="ann", tier=tier)
+        sim.do("flood", at=[0, 0], radius_m=90, depth_m=0.25)
+        sim.run(2)
+        assert bodies.cells.speed[bodies.row_of["ann"]] == pytest.approx(1.5 * 0.65, rel=0.05)
+        sim.do("drain", at=[0, 0])
+        sim.run(2)
+        assert bodies.cells.speed[bodies.row_of["ann"]] == pytest.approx(1.5, rel=0.05)
+
+
+def test_wanderers_keep_out_of_deep_water():
+    def scene(seed, cues):
+        spots = {"ann": (10, 8), "bob": (-10, 8), "cy": (0, -13)}
+        roam = [{"time": 0, "do": "wander", "target": name, "speed": 4} for name in spots]
+        roam.append({"time": 0, "do": "set_tier", "target": "cy", "tier": "far"})
+        cast = (actor(name, *at) for name, at in spots.items())
+        ground = {"walkable": box(-16, -16, 16, 16), "player": {"at": [15, 15]}}
+        return sketch(*cast, seed=seed, cue=roam + cues, tuning=QUICK, **ground)
+
+    def times_in_it(sim):
+        count = 0
+        for _ in range(16):
+            sim.run(0.5)
+            count += sum(distance(sim, name, (0, 0)) < 9 for name in ("ann", "bob", "cy"))
+        return count
+
+    flood = {"do": "flood", "at": [0, 0], "radius_m": 9, "depth_m": 0.6}
+    flooded, dry = with_and_without(scene, flood, times_in_it, 0.1)
+    assert flooded.sum() == 0
+    assert dry.sum() > 50
+
+
+@pytest.mark.parametrize(("depth_m", "goes_round"), [(0.5, False), (0.51, True)])
+def test_a_walk_goes_round_water_above_half_a_metre(depth_m, goes_round):
+    with sketch(actor("ann", 12, 20, goal=[28, 20], speed=3), tuning=QUICK) as sim:
+        sim.do("flood", at=[20, 20], radius_m=4, depth_m=depth_m)
+        nearest_m = math.inf
+        for _ in range(30):
+            sim.run(0.5)
+            nearest_m = min(nearest_m, distance(sim, "ann", (20, 20)))
+        assert (nearest_m > 4) == goes_round
+        assert sim.journal.find("walk.arrived", entity="ann")
+
+
+def test_someone_caught_in_deep_water_wades_out_and_nobody_is_sent_into_it():
+    cast = actor("ann", 21, 20, goal=[30, 20], speed=3), actor("bob", 0, 20, goal=[20, 20])
+    with sketch(*cast, tuning=QUICK) as sim:
+        sim.do("flood", at=[20, 20], radius_m=6, depth_m=2)
+        sim.until("walk.arrived", entity="ann", within=12)
+        assert sim.journal.find("task.ended", entity="bob", task="walk_to")
+        assert distance(sim, "bob", (20, 20)) > 6
+
+
+@pytest.mark.parametrize("radius_m", [145, 900])
+def test_a_flood_over_everything_traps_nobody_for_good(radius_m):
+    with sketch(actor("ann", 5, 0), tuning=QUICK) as sim:
+        sim.do("wander", target="ann")
+        sim.do("flood", at=[0, 0], radius_m=radius_m, depth_m=1, seconds=3)
+        sim.run(3.5)
+        assert distance(sim, "ann", (5, 0)) > 0.5
+        sim.do("walk_to", target="ann", to=[8, 0])
+        sim.until("walk.arrived", entity="ann", within=10)
+
+
+def test_a_walker_stops_at_the_edge_of_a_flood_too_wide_to_go_round():
+    with sketch(actor("ann", 5, 0, goal=[30, 0]), tuning=QUICK) as sim:
+        sim.do("flood", at=[510, 0], radius_m=500, depth_m=1)
+        stopped = sim.until("walker.stopped", entity="ann", within=6)
+        assert stopped.cause == sim.journal.find("command.received", command="flood")[0].id
+        sim.run(2)
+        assert 8 < place(sim, "ann")[0] < 10
