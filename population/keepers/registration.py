@@ -19,7 +19,6 @@ KEEPER_EVENTS = (
         ("venue",),
         reasons=("closing", "no_power", "evacuated"),
         says="{entity} stepped out of {venue}",
-        follows=(Link("venue.interrupted", anyone=True),),
     ),
     StoryEvent(
         "keeper.closed",

@@ -33,7 +33,7 @@ VENUE_EVENTS = (
         "A venue stopped letting people in, whatever its hours. `count` were inside.",
         ("venue", "count", "x", "y"),
         reasons=("no_power", "evacuated"),
-        says="{venue} stopped trading, with {count} inside",
+        says="{venue} could not trade, with {count} inside",
         follows=(Link("field.changed", _POWER, anyone=True),),
     ),
     StoryEvent(
