@@ -79,9 +79,9 @@ class _Inquiry:
         done = evidence.latest(Query(goal.event, self._entity, to_time=until), goal.matches)
         if done and at is None:
             return self._recalled(done, until)
-        attempt = self._attempt(until, furthest=at is None)
-        if attempt and not (done and (done.id or 0) > (attempt.id or 0)):
-            found = self._follow(attempt)
+        attempts = self._attempts(until, furthest=at is None)
+        if attempts and not (done and (done.id or 0) > (attempts[0].id or 0)):
+            found = self._pursue(attempts)
         elif done:
             found = self._refused_since(done, until) or self._recalled(done, until)
         else:
@@ -124,7 +124,8 @@ class _Inquiry:
             self.notes.append(f"{later}; ask about a time to see how things stood then.")
         return self._outcome(done)
 
-    def _attempt(self, until: float, *, furthest: bool) -> Record | None:
+    def _attempts(self, until: float, *, furthest: bool) -> list[Record]:
+        """The best, then any others at about its time that got as far."""
         found = []
         for edge in self._edges:
             query = Query(edge.link.event, edge.earlier_about, to_time=until)
@@ -132,11 +133,18 @@ class _Inquiry:
             if record := max(records, key=lambda each: each.id or 0, default=None):
                 found.append((-edge.steps_to_goal * furthest, record.id, record))
         if not found:
-            return None
-        best, newest = max(found, key=lambda f: f[:2])[2], max(f[2].time for f in found)
+            return []
+        found.sort(key=lambda f: f[:2], reverse=True)
+        (reach, _, best), newest = found[0], max(f[2].time for f in found)
         if newest > best.time:
             self.notes.append(f"A later chance got less far; ask about {newest:.2f} s to see it.")
-        return best
+        return [f[2] for f in found if f[0] == reach and abs(f[2].time - best.time) <= _TRACED_S]
+
+    def _pursue(self, attempts: list[Record]) -> _Finding:
+        """An attempt that just stops may be a side branch of one whose end is known."""
+        first = self._follow(attempts[0])
+        findings = itertools.chain([first], map(self._follow, attempts[1:]))
+        return next((found for found in findings if found.verdict != UNKNOWN), first)
 
     def _fits(self, link: Link, record: Record) -> bool:
         """Where its event has a field for a word that was asked about, it must have that word."""
@@ -160,6 +168,8 @@ class _Inquiry:
         ]
         if not findings:
             return self._broken_after(record, onward)
+        if all(found.verdict == UNKNOWN for found in findings):  # Only side branches went on.
+            findings.append(self._broken_after(record, onward))
         return max(findings, key=lambda f: (f.verdict == HAPPENED, f.verdict != UNKNOWN))
 
     def _outcome(self, record: Record) -> _Finding:
