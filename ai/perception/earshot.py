@@ -46,7 +46,7 @@ class Earshot(System):
         every = world.clock.frames_in(settings.sweep_every_s)
         for stimulus in active:
             fresh = stimulus.record not in earlier
-            self.met[stimulus.record] = earlier.get(stimulus.record, NOBODY)
+            self.met[stimulus.record] = NOBODY.copy() if fresh else earlier[stimulus.record]
             if fresh or (world.frame - stimulus.frame) % every == 0:
                 self._sweep(world, stimulus, fresh=fresh)
         room = settings.most_per_frame

@@ -71,7 +71,7 @@ def _on_the_level(grid: Ints, rows: Table, row: int, radius_m: float) -> Ints:
 
 
 @attrs.define(eq=False)
-class Neighbours(System):
+class NearbyGrid(System):
     _grid: Ints | None = derived()
     _in_control: bool = derived(bool)  # Nobody walks meanwhile, so one grid serves.
 
@@ -93,5 +93,5 @@ class Neighbours(System):
 
 def near(world: World, row: int, radius_m: float) -> list[int]:
     """The other rows within the radius, on the same level, in order."""
-    grid = world.get(Neighbours).grid(world)
+    grid = world.get(NearbyGrid).grid(world)
     return sorted(_on_the_level(grid, world.get(Bodies).rows, row, float(radius_m)).tolist())

@@ -378,3 +378,12 @@ def test_the_overlays_stop_at_the_walls():
     spots = shapely.points([(8, 0), (20, 0), (18, 18), (-45, 0)])
     assert heard.contains(spots).tolist() == [True, False, True, True]
     assert seen.contains(spots).tolist() == [True, False, True, False]
+
+
+def test_unheard_shots_and_a_waiting_crowd_survive_a_synctest():
+    crowd = [actor(f"p{n}", 80, n) for n in range(4)]
+    sim = sketch(*crowd, synctest=True, tuning={"panic.most_per_frame": 1})
+    for x in (-80, -70, 70):
+        sim.do("gunshot", at=(x, 0))
+    sim.run(seconds=0.2)
+    assert len(noticed(sim)) == 4

@@ -21,7 +21,7 @@ from vw_runtime.navigation.answers import Position
 CROWDS = (400, 4000)
 SPACING_M = 4.0
 AFTERMATH_S, BLASTS = 10, 3
-_CHANNELS = ("neighbours", "earshot", "contagion", "hazards", "perception", "reflexes")
+_CHANNELS = ("nearby_grid", "earshot", "contagion", "hazards", "perception", "reflexes")
 
 
 def _square_crowd(count: int) -> vw.Simulation:

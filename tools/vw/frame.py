@@ -56,7 +56,7 @@ from ai.perception.casualties import BodySightings
 from ai.perception.contagion import Contagion
 from ai.perception.earshot import Earshot
 from ai.perception.hazards import Hazards
-from ai.perception.nearby import Neighbours
+from ai.perception.nearby import NearbyGrid
 from ai.perception.runners import Runners
 from ai.perception.senses import Faculties
 from ai.perception.sight import Eyes
@@ -142,7 +142,7 @@ _IN_FRAME_ORDER = (
     LodManager,
     Converter,
     Reflexes,
-    Neighbours,
+    NearbyGrid,
     Earshot,
     Contagion,
     Fixtures,
