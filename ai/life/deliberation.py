@@ -107,7 +107,8 @@ def barred(agent: "Agent") -> str | None:
 
 def open_urges(agent: "Agent") -> list[Urge]:
     """Those that outrank what is running, in their own tree and in the primary one."""
-    primary, others = ROUTINE_PRIORITY, {}
+    primary = ROUTINE_PRIORITY
+    others: dict[Tree, int] = {}
     for slot in reversed(agent.mind.trees.slots):
         if slot.tree is Tree.PRIMARY:
             primary = slot.priority
@@ -178,7 +179,8 @@ def _act_on(agent: "Agent", urge: Urge, pulls: dict[str, float]) -> None:
 
 def _cause_of(agent: "Agent", urge: Urge) -> int | None:
     """The record behind a field that the urge's score reads."""
-    agent.fields_read = read = []
+    read: list[str] = []
+    agent.fields_read = read
     urge.score(agent)
     agent.fields_read = None
     fields, (x, y, _) = agent.world.get(Fields), attrs.astuple(agent.position)

@@ -7,7 +7,7 @@ from ai.task import TimedTask
 from soak.slots import SlotWarden
 from soak.square import Square
 from tests.conftest import ROOT
-from tests.scenes import actor, box, distance, mind, place, simulate, sketch, tasks_started
+from tests.scenes import actor, box, distance, mind, place, pose, simulate, sketch, tasks_started
 from vw_runtime import InputError, Registry
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.entities.venues import Venues
@@ -60,8 +60,8 @@ def test_an_urge_is_acted_on_as_often_at_any_frame_rate_or_timeslice():
     def yawns(hz, think_hz):
         tuning = keen_to() | {"world.hz": hz, "lod.near_think_hz": think_hz}
         cast = [actor(f"a{n}", 2 * n, 5) for n in range(6)]
-        sim = yard(*cast, tuning=tuning, registry=yawning(weight=0.1))
-        sim.run(seconds=60)
+        sim = yard(*cast, tuning=tuning, registry=yawning(weight=0.2))
+        sim.run(seconds=30)
         return len(sim.journal.find("task.started", task="yawn"))
 
     counts = [yawns(30, 4), yawns(60, 4), yawns(30, 2), yawns(30, 5)]
@@ -115,16 +115,15 @@ def test_residents_are_given_their_time_and_most_of_the_street_keeps_walking():
 
 
 @pytest.mark.rule("E8")
-def test_pastimes_follow_the_hour():
-    def sat(start):
-        tuning = keen_to() | {"urge.sit.weight": 0.3}
-        cast = [actor(f"a{n}", 3 * n - 15, 5) for n in range(10)]
-        benches = [("bench", (3 * n - 15, 7)) for n in range(10)]
-        sim = yard(*cast, objects=benches, tuning=tuning, start=start)
-        sim.run(seconds=8)
-        return len(sim.journal.find("task.started", task="sit"))
+def test_over_twenty_seeds_more_sit_in_the_afternoon_than_at_night():
+    def sat(start, seed):
+        tuning = keen_to(**{"urge.sit.weight": 2.0})
+        sim = yard(objects=[("bench", (10, 0))], tuning=tuning, start=start, seed=seed)
+        sim.run(seconds=1)
+        return "sit" in tasks_started(sim, "ann")
 
-    assert sat("2026-06-13T14:00:00") >= 7 > 3 >= sat("2026-06-13T03:00:00")
+    day, night = (sum(sat(f"2026-06-13T{h}:00:00", n) for n in range(20)) for h in ("14", "03"))
+    assert day >= 13 > 6 >= night
 
 
 @pytest.mark.rule("E8", "Y3")
@@ -148,8 +147,10 @@ def test_why_not_names_what_stands_between_ann_and_the_bench(verdict, weight, co
 
 @pytest.mark.rule("E8")
 def test_a_pressing_urge_interrupts_a_pastime_and_has_the_fields_change_as_its_cause():
+    def shelter(agent):
+        return Shelter.near(agent, "water_depth", until_below=0.01)
+
     registry = Registry()
-    shelter = lambda agent: Shelter.near(agent, "water_depth", until_below=0.01)
     registry.add(Urge("wade", lambda agent: agent.field("water_depth"), shelter, priority=25))
     objects, tuning = [("bench", (10, 0)), ("shelter", (14, 0))], {"urge.wade.weight": 50.0}
     sim = yard(objects=objects, tuning=keen_to("sit", **tuning), registry=registry)
@@ -251,11 +252,10 @@ def test_a_shop_serves_only_while_it_is_open_and_counts_its_customer(hours, serv
 )
 def test_people_walk_to_a_slot_before_they_are_seen_to_use_it(urge, kind, activity, item):
     sim = yard(objects=[(kind, (15, 0))], tuning=keen_to(urge, **{"life.smokers": 1.0}))
-    doing = lambda: sim.poses()[sim.poses()["name"] == "ann"]["activity"][0]
     sim.until("task.started", task=urge, within=10)
-    assert doing() == "walk_to"
+    assert pose(sim, "ann")["activity"] == "walk_to"
     sim.run(seconds=7)
-    assert (doing(), mind(sim, "ann").item) == (activity, item)
+    assert (pose(sim, "ann")["activity"], mind(sim, "ann").item) == (activity, item)
 
 
 @pytest.mark.rule("E8")

@@ -166,7 +166,10 @@ def test_tiers_keep_to_their_budgets_and_only_the_near_have_brains(street):
     counts = collections.Counter(peds["tier"].tolist())
     assert (counts["near"], counts["mid"]) == (48, 300)
     metres = np.hypot(peds["x"] - street.camera.x, peds["y"] - street.camera.y)
-    assert metres[peds["tier"] == "near"].max() < metres[peds["tier"] == "mid"].min() + 9
+    walking = np.isin(peds["activity"], ("wander", "errand"))  # A pastime keeps someone near.
+    assert (
+        metres[(peds["tier"] == "near") & walking].max() < metres[peds["tier"] == "mid"].min() + 9
+    )
     for name, tier in peds[["name", "tier"]].tolist():
         entity = street.world.find(street.world.named(name))
         assert (entity is None) == (tier == "far")
