@@ -16,6 +16,7 @@ pytestmark = pytest.mark.rule("F2")
 SEEDS = range(20)
 NIGHT = datetime(2026, 1, 10, 18, 30)
 QUICK = {"world.hz": 10}
+SMALL_CROWD = {**QUICK, "profile.urban.people": 30, "profile.urban.outer_ratio": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -42,8 +43,7 @@ def with_and_without(scene, cause, measure, seconds):
 
 
 def street(seed, cues, **tables):
-    tuning = {**QUICK, "profile.urban.people": 40, "profile.urban.outer_ratio": 0}
-    return sketch(ambient=True, seed=seed, cue=cues, tuning=tuning, **tables)
+    return sketch(ambient=True, seed=seed, cue=cues, tuning=SMALL_CROWD, **tables)
 
 
 def count_within(sim, x, y, radius_m):
@@ -84,7 +84,7 @@ def test_rain_fills_a_shelter():
         return int((people(sim)["activity"] == "shelter").sum())
 
     wet, dry = with_and_without(scene, {"do": "set_weather", "rain": 1}, sheltering, 6)
-    assert wet.sum() >= 20  # Of 40, in six seconds.
+    assert wet.sum() >= 20  # Of 40. Others are still on their way.
     assert dry.sum() == 0
 
 
@@ -100,7 +100,7 @@ def test_a_power_cut_shortens_sight():
 
 def test_warm_days_fill_the_park():
     def park(seed, cues):
-        tuning = {**QUICK, "profile.urban.people": 30, "profile.urban.outer_ratio": 0}
+        tuning = {**SMALL_CROWD, "residents.scale": 0, "traffic.ambient": False}
         return simulate(seed=seed, cue=cues, player={"at": "Linden Park"}, tuning=tuning)
 
     def in_the_park(sim):
