@@ -18,7 +18,10 @@ _MINDS = (
     *("ai.", "population.keepers", "population.wildlife"),
     *(f"vw_runtime.entities.{name}" for name in ("stimuli", "harm", "appearance", "venues")),
 )
-_FIELDS = ("vw_runtime.fields.", "vw_runtime.entities.field", "vw_runtime.entities.fire")
+_FIELDS = (
+    "vw_runtime.fields.",
+    *(f"vw_runtime.entities.{name}" for name in ("field", "fire", "underfoot")),
+)
 
 
 def _systems_in(modules: tuple[str, ...]) -> tuple[str, ...]:

@@ -43,8 +43,7 @@ class UnderfootSettings(Settings):
     deep_drag: float = setting(0.7, "The share of pace that water so deep takes.", high=0.9)
     ice_drag: float = setting(0.2, "The share of pace that sheet ice takes.", high=0.9)
     slips_per_min: float = setting(0.02, "Falls on sheet ice at 1 m/s; it goes as speed squared.")
-    shuns_heat: float = setting(25.0, "How strongly wanderers turn from heat.", high=100)
-    shuns_water: float = setting(10.0, "The same for a metre of water.", high=100)
+    shuns_water: float = setting(5.0, "How strongly wanderers avoid a metre of water.", high=100)
 
 
 @attrs.define(eq=False)
@@ -102,18 +101,14 @@ class Underfoot(System):
         world.get(Walking).balk(world, row, float(nearest["x"]), float(nearest["y"]))
 
     def _survey(self, world: World, fields: Fields, settings: UnderfootSettings) -> None:
-        names = ("population", "heat", WATER_DEPTH.name)
-        people, heat, water = (fields.field(world, name) for name in names)
-        if (digest := _digest(people, heat, water)) == self.surveyed:
+        people, water = fields.field(world, "population"), fields.field(world, WATER_DEPTH.name)
+        if (digest := _digest(people, water)) == self.surveyed:
             return
         self.surveyed, allure = digest, NO_ALLURE
         if digest:
-            # A flood is rated as if deepest in its middle, so that those in it make for the edge.
-            water = water._replace(patches=water.patches.copy())
-            water.patches["fades"] = True
-            nodes = world.get(City).graph.nodes
-            allure = np.empty(len(nodes))
-            rate_nodes(nodes, people, heat, water, world.tuning.row(settings), allure)
+            graph = world.get(City).graph
+            allure, row = np.empty(len(graph.nodes)), world.tuning.row(settings)
+            rate_nodes((graph.nodes, graph.links), people, water, row, allure)
         world.get(Walking).allure = allure
 
 
@@ -125,13 +120,11 @@ def _floods(water: Field, deep_m: float) -> tuple[Obstacle, ...]:
     )
 
 
-def _digest(people: Field, heat: Field, water: Field) -> str:
+def _digest(people: Field, water: Field) -> str:
     """Empty where all places are alike. It ignores small changes, such as a second of dusk."""
-    if not (len(people.fixtures) or len(people.patches) or len(heat.patches) or len(water.patches)):
+    if not (len(people.fixtures) or len(people.patches) or len(water.patches)):
         return ""
     step = max(people.usual, 1e-3) / 20.0
     levels = [math.floor(v / step) for v in (people.fixture_value, *people.patches["value"])]
     parts = (levels, people.patches[["x", "y", "radius_m"]].tolist())
-    return xxhash.xxh3_64_hexdigest(
-        repr(parts).encode() + heat.patches.tobytes() + water.patches.tobytes()
-    )
+    return xxhash.xxh3_64_hexdigest(repr(parts).encode() + water.patches.tobytes())

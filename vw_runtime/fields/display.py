@@ -71,6 +71,8 @@ def _fixtures(style: str, field: Field) -> Iterator[Shape]:
 
 def _weather(world: World) -> dict[str, float]:
     now, wetness = weather_of(world), world.get(Sky).wetness
+    if world.get(Sky).cause is None and now.daylight == 1.0:
+        return {}  # A fine day needs no chart.
     shares = {"daylight": now.daylight, "rain": now.rain, "fog": now.fog, "wetness": wetness}
     return {name: round(100.0 * share) for name, share in shares.items()}
 

@@ -1,13 +1,14 @@
 """Kernels that read the ground under people's feet from the fields."""
 
 from vw_runtime.core.draws import unit
-from vw_runtime.core.jit import Floats, Ints, Row, Table, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import exp, length
 from vw_runtime.fields.kinds import Field, sample
 from vw_runtime.motion.bodies import FREE, STILL
 
 BALKS, SLIPS = 0, 1
 _SPARE_M = 0.4  # How much short of deep water someone stops.
+_FARTHEST_WADE_M = 500.0  # Beyond this, `exp` could not tell nodes apart.
 
 
 @lean_kernel
@@ -42,12 +43,31 @@ def feel_ground(
 
 @lean_kernel
 def rate_nodes(
-    nodes: Table, people: Field, heat: Field, water: Field, settings: Row, allure: Floats
+    graph: tuple[Table, Table], people: Field, water: Field, settings: Row, allure: Floats
 ) -> None:
-    """How much wanderers like each node of the pavement graph: 1 for an ordinary one."""
+    """How much wanderers like each node of the pavement graph: 1 for an ordinary one. In deep
+    water it falls with the walk to dry ground, which leads them out."""
+    nodes, links = graph
+    for index in range(len(nodes)):
+        node = nodes[index]
+        is_deep = node["level"] == 0 and sample(water, node["x"], node["y"]) > settings["deep_m"]
+        allure[index] = _FARTHEST_WADE_M if is_deep else 0.0
+    _shorten_wades(nodes, links, allure)
     for index in range(len(nodes)):
         x, y = nodes[index]["x"], nodes[index]["y"]
-        dread = settings["shuns_heat"] * sample(heat, x, y)
-        dread += settings["shuns_water"] * min(sample(water, x, y), 2.0 * settings["deep_m"])
+        dread = allure[index] + settings["shuns_water"] * min(sample(water, x, y), 1.0)
         share = max(sample(people, x, y), 1e-3) / max(people.usual, 1e-3)
         allure[index] = share * share * (exp(-dread) if dread else 1.0)
+
+
+@helper
+def _shorten_wades(nodes: Table, links: Table, wade_m: Floats) -> None:
+    changed = True
+    while changed:
+        changed = False
+        for index in range(len(nodes)):
+            first = nodes[index]["first_link"]
+            for link in range(first, first + nodes[index]["link_count"] * (wade_m[index] > 0.0)):
+                by_m = wade_m[links[link]["end"]] + links[link]["length_m"]
+                if by_m < wade_m[index]:
+                    wade_m[index], changed = by_m, True

@@ -111,6 +111,20 @@ def test_warm_days_fill_the_park():
     assert warm.sum() > 1.5 * mild.sum()
 
 
+def test_people_sit_out_in_the_park_while_it_is_warm():
+    cast, tuning = [actor("ann", -310.7, 214.9)], {**QUICK, "urge.bask.weight": 5}
+    tables = {"player": {"at": "Linden Park"}, "population": {"ambient": False}}
+    with simulate(actor=cast, tuning=tuning, **tables) as sim:
+        sim.do("live_freely", target="ann")
+        sim.run(2)
+        assert not sim.journal.find("task.started", task="bask")
+        sim.do("set_weather", temperature_c=27)
+        sat = sim.until("task.started", task="bask", within=5)
+        assert sim.journal.find(id=sat.cause)[0].event == "weather.changed"
+        sim.do("reset_weather")
+        assert sim.until("task.ended", task="bask", within=2).reason == "passed"
+
+
 def test_ice_causes_falls():
     def scene(seed, cues):
         cast = [actor(f"w{n}", 5, 3 * n, goal=[90, 3 * n], speed=3) for n in range(3)]
@@ -183,6 +197,16 @@ def test_someone_caught_in_deep_water_wades_out_and_nobody_is_sent_into_it():
         sim.until("walk.arrived", entity="ann", within=12)
         assert sim.journal.find("task.ended", entity="bob", task="walk_to")
         assert distance(sim, "bob", (20, 20)) > 6
+
+
+def test_wanderers_caught_in_deep_water_make_for_the_edge():
+    spots = {f"w{n}": (40 + 4 * n, 3 * n) for n in range(-2, 3)}
+    with sketch(*(actor(name, *at) for name, at in spots.items()), tuning=QUICK) as sim:
+        sim.do("flood", at=[40, 0], radius_m=20, depth_m=1)
+        for name in spots:
+            sim.do("wander", target=name, speed=4)
+        sim.run(35)
+        assert all(distance(sim, name, (40, 0)) > 20 for name in spots)
 
 
 @pytest.mark.parametrize("radius_m", [145, 900])
