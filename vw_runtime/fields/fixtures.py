@@ -45,7 +45,8 @@ def indexed(fixtures: Table) -> Fixtures:
 
 def cover(city: City) -> Fixtures:
     """Covered ways, shelters, stops and shop awnings. Get it by `city.derived(cover)`."""
-    found, reach_m = [], COVER_M | AWNING_M
+    found: list[tuple[float, ...]] = []
+    reach_m = COVER_M | AWNING_M
     for place in city.places:
         if place.kind in reach_m and place.level == 0:
             found.append((place.x, place.y, place.x, place.y, reach_m[place.kind], 0))
