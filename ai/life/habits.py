@@ -10,6 +10,7 @@ from ai.life.pastimes import Sightsee, Sit, Smoke
 from ai.life.shopping import Queue
 from ai.life.urge import LifeSettings, Urge
 from ai.life.using import UseSlot, offer_near, varied
+from ai.perception.senses import senses_of
 from ai.task import Task, TimedTask, Tree
 from ai.tasks.movement import MoveAway, Pace
 from ai.tasks.routine import Phone
@@ -64,7 +65,9 @@ def _curiosity(agent: Agent) -> float:
 
 def _fear(agent: Agent) -> float:
     fear = agent.field("fear")
-    return fear and fear * personality_of(agent.world, agent.row).fear
+    if not fear or senses_of(agent.world, agent.row).armed:
+        return 0.0
+    return fear * personality_of(agent.world, agent.row).fear
 
 
 def _using(task: type[UseSlot], offer: str) -> Callable[[Agent], Task | None]:

@@ -259,13 +259,14 @@ def test_people_walk_to_a_slot_before_they_are_seen_to_use_it(urge, kind, activi
 
 
 @pytest.mark.rule("E8")
-def test_the_timid_keep_away_from_where_others_were_afraid_and_the_stoic_do_not():
+def test_the_timid_keep_away_from_where_others_were_afraid_and_the_stoic_and_armed_do_not():
     cast = actor("ann", 8, 0, personality="timid"), actor("bob", 8, 4, personality="stoic")
-    sim = yard(*cast, tuning=keen_to(**{"urge.keep_away.weight": 5.0}))
+    constable = actor("cal", 8, -4, personality="timid", archetype="police")
+    sim = yard(*cast, constable, tuning=keen_to(**{"urge.keep_away.weight": 5.0}))
     sim.world.get(Fields).lay(sim.world, "fear", 0.2, (2, 0, 20), 30, None, fades=True)
     sim.run(seconds=8)
     assert distance(sim, "ann", (2, 0)) > 10
-    assert place(sim, "bob") == (8, 4)
+    assert (place(sim, "bob"), place(sim, "cal")) == ((8, 4), (8, -4))
 
 
 def test_a_call_does_not_stop_a_walker():
