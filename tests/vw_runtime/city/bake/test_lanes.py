@@ -6,6 +6,7 @@ import shapely
 from tests import lane_checks as checks
 from tests.roads import RoadMap, circle, crossroads, ring, roundabout, straight
 from vw_runtime.city.bake import bake
+from vw_runtime.city.bake.lanes import curves
 from vw_runtime.city.bake.lanes.walkers import Zebras
 from vw_runtime.city.loading import load_map, load_town
 from vw_runtime.city.roads.model import NONE, PORTAL, ROUNDABOUT, SIGNALS
@@ -265,3 +266,18 @@ def test_a_whole_map_has_signals_wide_roads_and_room_for_every_car(name, real_da
     assert not checks.overlaps(graph, checks.CAR)
     cars, *_, level = checks.bodies(graph, checks.CAR, step_m=4)
     assert not shapely.STRtree(city.footprints()).query(cars[level == 0], "intersects").size
+
+
+def test_a_two_way_road_is_not_moved_so_far_that_a_lane_changes_sides():
+    plan = street(highway="trunk", lanes=2)
+    plan.way((0, -5), (150, -5), highway="residential")  # It has a U-turn where it ends.
+    graph = plan.city().roads
+    eastward = [road for road in graph.roads if spot(graph, road["start"]) == WEST]
+    assert checks.points_of(graph, eastward[0]["first_lane"])["y"].max() < 0.5
+
+
+def test_a_fold_is_cut_short_and_one_that_stays_tight_is_taken_slowly():
+    fold = curves.resampled(np.array([-20 + 12j, 0, -20]))
+    rounded = curves.unfolded(fold)
+    assert (rounded[0], rounded[-1]) == (fold[0], pytest.approx(fold[-1]))
+    assert curves.bend_limit_mps(fold) < 2 < curves.bend_limit_mps(rounded)

@@ -10,9 +10,10 @@ import numpy as np
 from vw_runtime.city.bake.lanes import curves
 from vw_runtime.city.bake.lanes.curves import CLEAR_M, Path, Sweep
 from vw_runtime.city.bake.lanes.streets import Node, Street
-from vw_runtime.city.model import Ints
+from vw_runtime.city.model import Floats, Ints
 
 _NARROWEST_M, _WIDEST_M = 2.85, 3.5
+_OVER_THE_LINE_M = 0.3  # How far a lane's middle may be moved beyond the street's, as drawn.
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -20,7 +21,8 @@ class Carriageway:
     street: Street
     middle: Path
     kerb: complex  # Times a heading, it points at the kerb.
-    shifts: int = 0  # How often it has been moved out of something's way.
+    shifts: int = 0  # How often it has been moved out of something's way,
+    left_m: Floats | float = 0.0  # and how far, by station.
 
     @classmethod
     def along(cls, street: Street, kerb: complex) -> "Carriageway":
@@ -74,12 +76,16 @@ class Carriageway:
         return attrs.evolve(self, street=attrs.evolve(self.street, kind=kind), shifts=1)
 
     def shifted(self, by: Path) -> "Carriageway":
-        """Moved by at least so much at each station, and eased in and out."""
+        """Moved by at least so much at each station, and eased in and out.
+
+        A two-way street stops short of putting a lane on the wrong side of the map's line."""
         across = curves.tangents(self.middle) * 1j
         left_m = (by * across.conj()).real
         left, right = (curves.spread(np.maximum(sign * left_m, 0), 10) for sign in (1, -1))
-        middle = self.middle + across * curves.smoothed(left - right, 10)
-        return attrs.evolve(self, middle=middle, shifts=self.shifts + 1)
+        most_m = self.lane_m / 2 + _OVER_THE_LINE_M if all(self.street.kind.lanes) else math.inf
+        left_m = np.clip(self.left_m + curves.smoothed(left - right, 10), -most_m, most_m)
+        middle = self.middle + across * (left_m - self.left_m)
+        return attrs.evolve(self, middle=middle, shifts=self.shifts + 1, left_m=left_m)
 
 
 class Arm(NamedTuple):

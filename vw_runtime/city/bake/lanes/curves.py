@@ -18,6 +18,10 @@ BUS_M = 12
 CLEAR_M = 2.7  # Between two sweeps: a bus's width, and a little for the gaps between stations.
 _BULB_M = 3.0
 _SLOWEST_MPS, _U_TURN_MPS = 5.0, 3.0
+_CAR = 5  # Stations.
+_FOLDED_M = 3.5  # With less between its bumpers, a car's tail swings round faster than it drives.
+_WIDEST_FOLD = 16  # Stations to each side, in which to find room to turn.
+_SWING_S, _CRAWL_MPS = 1.0, 1.0  # At a fold, a car takes this long to cover that distance.
 
 
 def unit(vector: complex) -> complex:
@@ -146,8 +150,30 @@ def bulb(start: complex, out: complex, end: complex) -> Path:
     return resampled(smoothed(resampled(np.array(points)), 1))
 
 
+def _tightest(path: Path) -> tuple[float, int]:
+    """The least distance between a car's bumpers, up to `_FOLDED_M`, and where its middle is."""
+    chords_m = np.append(np.abs(path[_CAR:] - path[:-_CAR]).round(6), _FOLDED_M)
+    return float(chords_m.min()), int(chords_m.argmin()) + _CAR // 2
+
+
+def unfolded(path: Path) -> Path:
+    """With its tightest fold, if it has one, cut short where there is room to turn round."""
+    best, (best_m, tip), forward = path, _tightest(path), tangents(path)
+    for back in range(_CAR // 2 + 1, _WIDEST_FOLD):
+        a, b = max(tip - back, 1), min(tip + 1 + back, len(path) - 2)
+        if best_m >= _FOLDED_M:
+            break
+        turn = curve(*(complex(each[at]) for at in (a, b) for each in (path, forward)))
+        cut = resampled(np.concatenate([path[:a], turn, path[b + 1 :]]))
+        if (cut_m := _tightest(cut)[0]) > best_m:
+            best, best_m = cut, cut_m
+    return best
+
+
 def bend_limit_mps(path: Path) -> float:
     """The speed that the tightest bend allows. Drivers take wide bends harder than tight ones."""
+    if (chord_m := _tightest(path)[0]) < _FOLDED_M:
+        return min(max(round(chord_m / _SWING_S, 1), _CRAWL_MPS), _U_TURN_MPS)
     forward = tangents(path)
     bend = float(np.abs(forward[3:] - forward[:-3]).max(initial=0.0)) / 3
     radius_m = 1 / max(bend, 1e-4)

@@ -111,7 +111,7 @@ def _curve(movement: Movement, before: Path, after: Path, place: int) -> Path:
     if astray_m < _STRAY_M:
         return direct
     points = np.concatenate([[start, start + 3 * out], route, [end - 3 * into, end]])
-    return curves.resampled(curves.smoothed(curves.resampled(points), 4))
+    return curves.unfolded(curves.resampled(curves.smoothed(curves.resampled(points), 4)))
 
 
 def _setbacks(mouths: dict[Arm, int], turns: list[Turn]) -> dict[Arm, int]:
