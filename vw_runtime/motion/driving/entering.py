@@ -1,7 +1,14 @@
 """A driver at a junction: when it asks for a claim, and how it then shares the ground."""
 
 from vw_runtime.core.jit import Row, helper, inlined
-from vw_runtime.motion.driving.braking import CLAIM_M, CLAIM_S, follow, seek_another_way, stop_at
+from vw_runtime.motion.driving.braking import (
+    CLAIM_M,
+    CLAIM_S,
+    TOUCH_M,
+    follow,
+    seek_another_way,
+    stop_at,
+)
 from vw_runtime.motion.driving.changing import (
     lanes_off_route,
 )
@@ -93,7 +100,9 @@ def may_enter(
         if car["intent"] == ROUTE and path[last]["leg"] < 0 and not _ends_within(car, path, last):
             seek_another_way(car, MISSED_LANE)
         return True
-    stop_at(settings, car, wait_m, reason)
+    # One that gives up its turn just as it pulls away still needs room to brake.
+    least_m = stopping_m(speed, settings["hardest_braking"]) + TOUCH_M
+    stop_at(settings, car, max(wait_m, min(least_m, line_m)), reason)
     car["is_waiting"] = speed < 2.0 and (car["wished"] > 0 or reason == LANE_CHANGE)
     if reason == ROAD_CLOSED and car["stood_s"] < 1.0:
         seek_another_way(car, FOUND_CLOSED)
