@@ -19,7 +19,7 @@ from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
-from vw_runtime.motion.bodies import Owner
+from vw_runtime.motion.bodies import Bodies, Owner
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
@@ -55,6 +55,7 @@ class Boundary(System):
             blocked_at_m[:] = [cells.blocked_at_m.get(road, 0.0) for road in roads]
         count = find_slots(
             driving.scene(world),
+            world.get(Bodies).rows,
             (links, places, cells.loads, cells.counts),
             waiting,
             blocked_at_m,

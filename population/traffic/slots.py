@@ -8,13 +8,16 @@ from population.traffic.keyhole import is_noticed
 from population.traffic.transmission import speed_at
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.draws import unit
-from vw_runtime.core.jit import Floats, Ints, Row, Table, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
+from vw_runtime.motion.driving.layout import off_segment_m
 from vw_runtime.motion.driving.marks import add_mark
 from vw_runtime.motion.driving.moving import point_on
 from vw_runtime.motion.driving.placing import safe_speed
 from vw_runtime.motion.driving.scene import STRAY, Scene
 
 _CLEAR_OF_THE_END_M = 0.5
+_CLEAR_OF_PEOPLE_M = 1.5  # From the middle of the lane.
+_NOTICED_IN_S = 1.5  # For a walker to see a new vehicle, and to step aside.
 _SPREAD, _LANE, _MODEL = range(3)
 
 SLOT = np.dtype(
@@ -31,9 +34,24 @@ SLOT = np.dtype(
 )
 
 
+@inlined
+def _has_people(scene: Scene, bodies: Table, lane: int, from_m: float, to_m: float) -> bool:
+    x, y, level = point_on(scene.lanes, scene.points, lane, from_m)
+    end_x, end_y, end_level = point_on(scene.lanes, scene.points, lane, to_m)
+    reach_m = to_m - from_m + _CLEAR_OF_PEOPLE_M
+    for row in range(len(bodies)):
+        body = bodies[row]
+        if abs(body["x"] - x) < reach_m and body["kind"] and not body["riding"]:
+            off_m = off_segment_m(body["x"] - x, body["y"] - y, end_x - x, end_y - y)
+            if off_m < _CLEAR_OF_PEOPLE_M and body["level"] in (level, end_level):
+                return True
+    return False
+
+
 @lean_kernel
 def find_slots(
     scene: Scene,
+    bodies: Table,
     model: tuple[Table, Table, Table, Ints],
     waiting: Ints,
     blocked_at_m: Floats,
@@ -75,7 +93,9 @@ def find_slots(
             ):
                 continue
             x, y, level = point_on(scene.lanes, scene.points, lane, at_m - length_m / 2.0)
-            if not is_noticed(views, sight, x, y, settings["spawn_out_of_view_m"]):
+            if is_noticed(views, sight, x, y, settings["spawn_out_of_view_m"]):
+                continue
+            if not _has_people(scene, bodies, lane, at_m - length_m, at_m + safe * _NOTICED_IN_S):
                 slot = slots[found]
                 slot["cell"], slot["lane"], slot["at_m"], slot["speed"] = cell, lane, at_m, safe
                 slot["is_van"], slot["x"], slot["y"], slot["level"] = is_van, x, y, level

@@ -1,14 +1,19 @@
+import math
+
 import numpy as np
 import pytest
 
 from soak.traffic import struck
 from tests import roads
+from tests.driving import Street
 from tests.scenes import actor, place, simulate, sketch
 from vw_runtime.entities.vehicles import create_vehicle
 from vw_runtime.motion.bodies import Bodies, Owner
 from vw_runtime.motion.driving.conditions import GREEN
 from vw_runtime.motion.driving.crossings import Crossings
+from vw_runtime.motion.driving.crossings_map import HALF_WIDTH_M, crossing_map
 from vw_runtime.motion.driving.crossings_state import Wait
+from vw_runtime.motion.driving.crossings_sweep import way_off_path
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
@@ -166,14 +171,70 @@ def test_someone_who_waits_in_the_lane_beside_a_crossing_steps_aside_in_time(str
         begin_the_vehicles_green(sim)
         sim.do("walk_to", target="ann", to=[0, 5])
         sim.run(2)
-        bodies = sim.world.get(Bodies)
-        bodies.cells.x[bodies.row_of["ann"]], bodies.cells.y[bodies.row_of["ann"]] = 2.6, -1.7
+        put(sim, "ann", 2.6, -1.7)
         sim.run(0.5)
         assert sim.world.get(Crossings).waiting(sim.world) == {"ann": Wait.RED_LIGHT}
         add_car(sim, "taxi", -25, 13.0)
         *_, seen = watch(sim, 3)
         assert seen["taxi"]["x"] > 5
         assert not sim.journal.find("walker.leapt")
+
+
+def city_of(plan, folder, *actors):
+    path = plan.write(folder / "map.osm")
+    return simulate(
+        city={"map": str(path), "centre": dict(zip(("lat", "lon"), roads.CENTRE, strict=True))},
+        population={"ambient": False},
+        player={"at": [60, -4.5]},
+        actor=list(actors),
+    )
+
+
+def put(sim, name, x, y):
+    bodies = sim.world.get(Bodies)
+    bodies.cells.x[bodies.row_of[name]], bodies.cells.y[bodies.row_of[name]] = x, y
+
+
+@pytest.mark.rule("T33")
+@pytest.mark.parametrize("off_m", [-0.6, 0.0, 0.6])
+def test_someone_on_a_bend_steps_off_the_path_of_a_car_and_not_along_it(off_m):
+    street = Street(roads.ring(length_m=90, km_per_hour=25).city())
+    graph, car = street.city.roads, street.add(*street.lane(14, 0, 90), 6.0)
+    vehicle, path = street.fleet.rows[car], street.driving.paths[car]
+    street.run(0.2)
+    x, y = 0.0, 90 / math.tau + off_m
+    gap_m, east, north, *_ = way_off_path(vehicle, path, graph.lanes, graph.points, x, y, 40.0)
+    assert gap_m < 0
+    assert abs(east) < 0.2
+    assert north * off_m >= 0
+
+
+@pytest.mark.rule("T33")
+def test_a_far_walker_on_a_footway_that_runs_in_a_lane_steps_aside(tmp_path):
+    plan = roads.straight(140, crossing="marked")
+    plan.way((15, -12), (15, -1.7), (55, -1.7), (55, -12), highway="footway")
+    with city_of(plan, tmp_path, actor("ann", 45, -1.7, tier="far")) as sim:
+        sim.do("wander", target="ann")
+        sim.run(0.5)
+        assert abs(place(sim, "ann")[1] + 1.7) < 1
+        add_car(sim, "taxi", 8, 13.0)
+        *_, seen = watch(sim, 4)
+        assert seen["taxi"]["x"] > seen["ann"]["x"]
+        assert not sim.journal.find("walker.leapt")
+
+
+@pytest.mark.rule("T31")
+def test_someone_who_turns_on_to_the_edge_of_a_crossing_before_a_car_stops_there(street):
+    with street("marked", actor("ann", 0, -5, tier="far")) as sim:
+        sim.do("walk_to", target="ann", to=[0, 5])
+        sim.run(0.2)
+        add_car(sim, "taxi", -9, 10.0)
+        boxes = sim.city.derived(crossing_map).boxes
+        put(sim, "ann", 0, boxes["y"].min() - HALF_WIDTH_M + 0.05)
+        sim.run(0.2)
+        assert sim.world.get(Crossings).waiting(sim.world) == {"ann": Wait.TRAFFIC}
+        *_, seen = watch(sim, 3)
+        assert seen["taxi"]["x"] > 5
 
 
 @pytest.mark.rule("T33")

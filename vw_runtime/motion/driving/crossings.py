@@ -26,6 +26,7 @@ from vw_runtime.motion.driving.crossings_traffic import Sharing
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.signals_timing import SignalSettings
+from vw_runtime.motion.driving.system import Driving
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walkers import SteeringSettings
 from vw_runtime.motion.walking import Walking
@@ -136,6 +137,7 @@ class Crossings(System):
             self.kerbs,
             world.get(Steering).walkers,
             fleet.rows,
+            *_ways(world),
             world.get(Ground).mesh,
             self._settings,
             leapt,
@@ -206,7 +208,8 @@ class Crossings(System):
         vehicles = world.get(Fleet).rows
         if len(self._reaches) < len(vehicles):
             self._reaches = np.empty((2 * len(vehicles), 3))
-        tables = world.get(Bodies).rows, wary, self.glances, vehicles, self._settings, self._reaches
+        walkers = world.get(Bodies).rows, wary, self.glances
+        tables = *walkers, vehicles, *_ways(world), self._settings, self._reaches
         when = world.frame + 1, self._every, world.dt
         while (count := list_meetings(*tables, self._pairs, *when)) > len(self._pairs):
             self._pairs = np.empty((2 * count, 2), np.int64)
@@ -223,6 +226,11 @@ class Crossings(System):
         else:
             waited_s = round((now - int(me["waits_since"])) * dt, 2)
             world.journal.trace("kerb.left", bodies.names[row], waited_s=waited_s)
+
+
+def _ways(world: World) -> tuple[Table, Table, Table]:
+    roads = world.get(City).roads
+    return world.get(Driving).paths, roads.lanes, roads.points
 
 
 def _place(bodies: Bodies, row: int) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Keeps walkers out of vehicles: those who are steered, and anyone at a crossing.
+"""Keeps walkers out of vehicles: those who are steered, and anyone at a crossing or in a lane.
 
 It corrects the step that was just taken. A walker goes round a standing vehicle, and keeps out of
 the ground that a moving one is about to cover.
@@ -7,11 +7,18 @@ the ground that a moving one is about to cover.
 import math
 
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
-from vw_runtime.core.maths import clamp, length
+from vw_runtime.core.maths import length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
 from vw_runtime.motion.driving.crossings_state import IN_LANE, STANDING_MPS, was_put_there
-from vw_runtime.motion.driving.crossings_traffic import stopping_m
+from vw_runtime.motion.driving.crossings_sweep import (
+    NOWHERE_M,
+    follows_path,
+    heeded_m,
+    seen_from,
+    way_off_path,
+    way_out,
+)
 from vw_runtime.motion.driving.fleet import FREE, LANE
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
 from vw_runtime.motion.watchdog import reset_watch
@@ -21,53 +28,51 @@ _LONGEST_UNWATCHED_S = 1.0  # Half of it for someone who is steered, and so may 
 _CLOSING_MPS = 3.0  # Allowed for besides their speeds, when judging how soon to look again.
 _NOTICED_M = 5.0  # Beyond what a vehicle covers in `_NOTICED_S`, and the walker unwatched.
 _NOTICED_S = 3.0
-_PATH_SHARE = 0.7  # Of a vehicle's stopping distance: one that is giving way alarms nobody.
+_FORESEEN_S = 0.4  # For how long a path that is clear of someone is trusted to stay so.
+_HURRY_S = 0.6  # With a vehicle nearer than this, a dodge is a sprint.
 _TOUCH_M = 0.2
 _DETOUR_OVER_S = 1.0
 _WEDGED_SHARE = 0.3  # Of a step. With less, a wall shuts this way round.
 
 
 @inlined
-def _seen_from(vehicle: Row, x: float, y: float) -> tuple[float, float]:
-    """A place, as ahead of a vehicle's middle and to its left."""
-    east, north, way_x, way_y = (
-        x - vehicle["x"],
-        y - vehicle["y"],
-        vehicle["facing_x"],
-        vehicle["facing_y"],
-    )
-    return east * way_x + north * way_y, north * way_x - east * way_y
-
-
-@inlined
-def _way_out(
-    ahead: float, left: float, back_m: float, front_m: float, side_m: float
+def _way_clear(
+    body: Row,
+    me: Row,
+    vehicle: Row,
+    index: int,
+    ways: tuple[Table, Table, Table],
+    settings: Row,
+    trusts: bool,
 ) -> tuple[float, float, float]:
-    """The distance from a rectangle, negative within it, and the direction that leads away."""
-    out_ahead, out_left = (
-        ahead - clamp(ahead, -back_m, front_m),
-        left - clamp(left, -side_m, side_m),
-    )
-    gap_m = length(out_ahead, out_left)
-    if gap_m > 0.0:
-        return gap_m, out_ahead / gap_m, out_left / gap_m
-    return abs(left) - side_m, 0.0, 1.0 if left >= 0.0 else -1.0
-
-
-@inlined
-def _front_m(vehicle: Row, settings: Row) -> float:
-    """From a vehicle's middle to the end of the ground that it is about to cover."""
-    path_m = _PATH_SHARE * stopping_m(max(vehicle["speed"], 0.0), settings)
-    return float(vehicle["length_m"] / 2.0 + path_m)
+    """The distance from a vehicle and the ground before it, and the way out, east and north."""
+    x, y, way_x, way_y = body["x"], body["y"], vehicle["facing_x"], vehicle["facing_y"]
+    levels, follows = (body["level"], body["level"] + me["step_up"]), follows_path(vehicle)
+    half_m, ahead_m = vehicle["length_m"] / 2.0, heeded_m(vehicle, settings)
+    front_m = half_m if follows or trusts else half_m + ahead_m
+    ahead, left = seen_from(vehicle, x, y)
+    gap_m, out_ahead, out_left = way_out(ahead, left, half_m, front_m, vehicle["width_m"] / 2.0)
+    gap_m = gap_m if vehicle["level"] in levels else NOWHERE_M
+    if follows:
+        paths, lanes, points = ways
+        off_m, out_x, out_y, before, after = way_off_path(
+            vehicle, paths[index], lanes, points, x, y, ahead_m
+        )
+        if off_m < gap_m and (before in levels or after in levels):
+            if off_m < 0.0 and gap_m < settings["berth_m"] and out_ahead > 0.0:
+                out_x, out_y = out_x + way_x, out_y + way_y  # At the bumper, it backs off as well.
+            span = max(length(out_x, out_y), 1e-9)
+            return off_m, out_x / span, out_y / span
+    return gap_m, out_ahead * way_x - out_left * way_y, out_ahead * way_y + out_left * way_x
 
 
 @inlined
 def _goes_round(body: Row, me: Row, vehicle: Row, settings: Row, now: int, dt: float) -> bool:
     """Chooses the way round a standing vehicle; but not if it is the goal, or there is no way."""
-    ahead, left = _seen_from(vehicle, body["x"], body["y"])
-    to_ahead, to_left = _seen_from(vehicle, body["target_x"], body["target_y"])
+    ahead, left = seen_from(vehicle, body["x"], body["y"])
+    to_ahead, to_left = seen_from(vehicle, body["target_x"], body["target_y"])
     half_m, side_m = vehicle["length_m"] / 2.0, vehicle["width_m"] / 2.0
-    beside_m = _way_out(to_ahead, to_left, half_m, half_m, side_m)[0]
+    beside_m = way_out(to_ahead, to_left, half_m, half_m, side_m)[0]
     if beside_m < settings["berth_m"] and ends_at_target(body) and not has_next_point(body):
         return False
     if not me["round_last"] or (now - me["round_last"]) * dt > _DETOUR_OVER_S:
@@ -104,6 +109,9 @@ def list_meetings(
     wary: Ints,
     glances: Table,
     vehicles: Table,
+    paths: Table,
+    lanes: Table,
+    points: Table,
     tuning: Table,
     reaches: Floats,
     meetings: Ints,
@@ -131,12 +139,24 @@ def list_meetings(
                 continue
             vehicle = vehicles[index]
             speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
-            ahead, left = _seen_from(vehicle, x, y)
-            front_m, side_m = _front_m(vehicle, settings), vehicle["width_m"] / 2.0
-            room_m = _way_out(ahead, left, half_m, front_m, side_m)[0] - settings["berth_m"]
-            safe_s = min(safe_s, room_m / (speed + own_mps))
-            run_m = speed * soon_s
-            gap_m = _way_out(ahead, left, half_m + run_m, front_m + run_m, side_m)[0]
+            ahead, left = seen_from(vehicle, x, y)
+            ahead_m, side_m = heeded_m(vehicle, settings), vehicle["width_m"] / 2.0
+            if follows_path(vehicle):
+                ahead_m += speed * _FORESEEN_S
+                gap_m = way_out(ahead, left, half_m, half_m, side_m)[0]
+                if gap_m - ahead_m < settings["berth_m"] + own_mps * _FORESEEN_S:
+                    off_m = way_off_path(vehicle, paths[index], lanes, points, x, y, ahead_m)[0]
+                    gap_m = min(gap_m, off_m)
+                else:
+                    gap_m -= ahead_m
+                room_m = gap_m - settings["berth_m"]
+                closing_s = (room_m + speed * _FORESEEN_S) / (speed + own_mps)
+                safe_s = min(safe_s, room_m / own_mps, closing_s)
+            else:
+                front_m, run_m = half_m + ahead_m, speed * soon_s
+                room_m = way_out(ahead, left, half_m, front_m, side_m)[0] - settings["berth_m"]
+                safe_s = min(safe_s, room_m / (speed + own_mps))
+                gap_m = way_out(ahead, left, half_m + run_m, front_m + run_m, side_m)[0]
             if gap_m < settings["berth_m"] + own_mps * soon_s:
                 safe_s = 0.0
                 if count < len(meetings):
@@ -154,6 +174,9 @@ def keep_out_of_vehicles(
     kerbs: Table,
     walkers: Table,
     vehicles: Table,
+    paths: Table,
+    lanes: Table,
+    points: Table,
     mesh: Mesh,
     tuning: Table,
     leapt: Ints,
@@ -162,6 +185,7 @@ def keep_out_of_vehicles(
 ) -> int:
     """Lists in `leapt`, and counts, each body and vehicle where only a leap avoided a hit."""
     count, settings, berth_m = 0, tuning[0], tuning[0]["berth_m"]
+    last, step_x, step_y = -1, 0.0, 0.0  # A body's meetings come together, and share one step.
     for meeting in range(len(meetings)):
         row, index = meetings[meeting, 0], meetings[meeting, 1]
         body, me, walker, vehicle = rows[row], kerbs[row], walkers[row], vehicles[index]
@@ -171,30 +195,33 @@ def keep_out_of_vehicles(
             glances[row]["exposed"] != 0,
             body["mode"] != STILL and body["speed"] > 0.0,
         )
-        speed, half_m = abs(vehicle["speed"]), vehicle["length_m"] / 2.0
-        moving, side_m = speed >= STANDING_MPS, vehicle["width_m"] / 2.0
-        ahead, left = _seen_from(vehicle, body["x"], body["y"])
-        # A kerb is off the lanes. Dodging where a turning vehicle points would lead onto one.
-        in_road = me["on"] or glances[row]["exposed"] & IN_LANE
-        at_kerb = me["waits"] and not in_road and vehicle["guide"] == LANE
-        front_m = half_m if at_kerb else _front_m(vehicle, settings)
-        gap_m, out_ahead, out_left = _way_out(ahead, left, half_m, front_m, side_m)
-        if gap_m >= berth_m or vehicle["level"] != body["level"] or not (walks or crossing):
+        if not (walks or crossing):
             continue
-        out_x = out_ahead * vehicle["facing_x"] - out_left * vehicle["facing_y"]
-        out_y = out_ahead * vehicle["facing_y"] + out_left * vehicle["facing_x"]
-        step_x, step_y = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
+        # A kerb is off the lanes. Dodging where a swerving vehicle points would lead onto one.
+        in_road = me["on"] or glances[row]["exposed"] & IN_LANE
+        trusts = me["waits"] != 0 and not in_road and vehicle["guide"] == LANE
+        gap_m, out_x, out_y = _way_clear(
+            body, me, vehicle, index, (paths, lanes, points), settings, trusts
+        )
+        if gap_m >= berth_m:
+            continue
         if body["steered"]:
             step_x, step_y = walker["vx"], walker["vy"]
+        elif row != last:
+            step_x, step_y = body["facing_x"] * body["speed"], body["facing_y"] * body["speed"]
+        last, speed = row, abs(vehicle["speed"])
         outward, across = step_x * out_x + step_y * out_y, step_y * out_x - step_x * out_y
-        touches = gap_m < _TOUCH_M and ahead < half_m + _TOUCH_M + speed * dt
-        is_urgent = moving and crossing and touches and vehicle["guide"] == LANE
-        dodge = _fastest_out(outward, across, settings)
+        ahead, left = seen_from(vehicle, body["x"], body["y"])
+        before_m = ahead - vehicle["length_m"] / 2.0 - _TOUCH_M
+        moving, dodge = speed >= STANDING_MPS, _fastest_out(outward, across, settings)
+        is_urgent = moving and crossing and vehicle["guide"] == LANE and before_m < speed * _HURRY_S
         if not is_urgent:  # What of its step leads inward is not taken.
             dodge = min(dodge, settings["dodge_speed"] + max(-outward, 0.0))
         out_m, aside_m = min(berth_m - gap_m, dodge * dt), 0.0
         to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]
-        if is_urgent and (in_road or was_put_there(body, glances[row])):
+        beside_m = max(gap_m, abs(left) - vehicle["width_m"] / 2.0)
+        touches = is_urgent and before_m < speed * dt and beside_m + out_m < _TOUCH_M
+        if touches and (in_road or was_put_there(body, glances[row])):
             out_m = berth_m - gap_m
             if not count or leapt[count - 1, 0] != row:
                 leapt[count, 0], leapt[count, 1] = row, index
@@ -206,6 +233,7 @@ def keep_out_of_vehicles(
         x, y = body["x"], body["y"]
         east, north = out_x * out_m - out_y * aside_m, out_y * out_m + out_x * aside_m
         _shift(body, walker, mesh, east, north, dt)
+        step_x, step_y = step_x + east / dt, step_y + north / dt
         if aside_m:
             body["facing_x"], body["facing_y"] = -out_y * me["round"], out_x * me["round"]
             made_m = (body["y"] - y) * out_x - (body["x"] - x) * out_y

@@ -122,7 +122,10 @@ def mind_kerbs(
             continue
         x, y = body["x"], body["y"]
         square = ground.squares[square_at(x, y)]
-        if square["first"] == square["end"] and glance["slack_m"] > 0.0 and not glance["exposed"]:
+        link = ground.links[max(body["link"], 0)]
+        shares = square["by_shared"] != 0 and body["link"] >= 0 and link["in_lane"] != 0
+        is_clear = square["first"] == square["end"] and not shares
+        if is_clear and glance["slack_m"] > 0.0 and not glance["exposed"]:
             glance["x"], glance["y"] = x, y
             glance["slack_m"] = square["clear_m"] - _EXPOSED_M
             continue
@@ -135,6 +138,9 @@ def mind_kerbs(
         way_x, way_y = body["target_x"] - x, body["target_y"] - y
         to_target_m = max(length(way_x, way_y), 1e-9)
         way_x, way_y = way_x / to_target_m, way_y / to_target_m
+        me["step_up"] = 0
+        if body["link"] >= 0 and to_target_m < SIGHT_M:
+            me["step_up"] = link["next_level"] - body["level"]
         reach_m = least_m + depth_m * ((body["key"] >> 16) & 255) / 255.0 + pace * _PULL_UP_S
         queues = me["waits"] or (body["steered"] and body["speed"] < _QUEUEING_SHARE * pace)
         look_m = max(reach_m, _QUEUE_M) if queues else reach_m
@@ -156,14 +162,20 @@ def mind_kerbs(
                 half_m = box["half_length_m"] + box["stray_m"] + apron_m
                 off_m = outside_m(half_m, along, left)
                 clear_m = min(clear_m, off_m)
-                if box["level"] != body["level"] or off_m > sight_m:
+                if off_m > sight_m or box["level"] - body["level"] not in (0, me["step_up"]):
                     continue
                 in_lane |= abs(left) < HALF_WIDTH_M and off_m < APRON_M
                 ahead_m, beyond_m = _passage_m(box, half_m, along, left, way_x, way_y)
                 gap_m, exit_m = min(gap_m, off_m), max(exit_m, beyond_m if off_m <= 0.0 else 0.0)
                 if ahead_m < entry_m:
                     entry_m, entered = ahead_m, ground.members[member]
-            if gap_m <= 0.0 or (walks and me["on"] == index + 1 and gap_m < _BETWEEN_LANES_M):
+            was_on = me["on"] == index + 1
+            is_on = gap_m <= 0.0 or (walks and was_on and gap_m < _BETWEEN_LANES_M)
+            if is_on and walks and not was_on and gap_m > -_BRINK_M and use["occupied"] < now - 1:
+                # It has turned a corner on to the very edge, and was not let go. It can still stop.
+                watch_traffic(vehicles, sharing, index, now)
+                is_on = use["threatened"] != now
+            if is_on:
                 count = _take(sharing, index, count, now)
                 free_m = 0.0 if on else min(free_m, exit_m + _BETWEEN_LANES_M / 2.0)
                 use["occupied"], on = now, index + 1
@@ -197,7 +209,7 @@ def mind_kerbs(
             told += 1
         if waits and not me["waits"]:
             me["waits_since"] = now
-        exposed = clear_m < _EXPOSED_M + _LEAST_SLACK_M
+        exposed = shares or clear_m < _EXPOSED_M + _LEAST_SLACK_M
         slack_m = clear_m - (reach_m if exposed else max(reach_m, _EXPOSED_M))
         if on or waits or not on_foot:
             slack_m = 0.0 if waits > TRAFFIC and not on else -1.0

@@ -13,6 +13,7 @@ from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import LaneGraph
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
+from vw_runtime.motion.driving.crossings_links import link_hazards
 
 HALF_WIDTH_M = 1.5  # Of a box: half a bus, and half a person.
 APRON_M = 2.0  # For someone who picks their own way, a box is this much longer at each end.
@@ -32,7 +33,8 @@ BOX = np.dtype(  # Row for row with the lane graph's crossings.
         ("along_y", "f8"),
         ("half_length_m", "f8"),
         ("stray_m", "f8"),  # How far beyond each end walkers on its link may pass.
-        ("level", "i8"),
+        ("level", "i8"),  # Its link's.
+        ("lane_level", "i8"),  # A lane keeps a bridge's level for a little way beyond it.
         ("span", "i8"),
     ]
 )
@@ -50,7 +52,8 @@ SQUARE = np.dtype(
     [
         ("first", "i4"),  # Of `listed`.
         ("end", "i4"),
-        ("clear_m", "f8"),  # No span that it does not list is nearer than this.
+        ("clear_m", "f4"),  # No span that it does not list is nearer than this.
+        ("by_shared", "i4"),  # Whether a link that runs in a lane is near.
     ]
 )
 
@@ -61,6 +64,7 @@ class CrossingMap(NamedTuple):
     members: Ints  # Boxes, span by span.
     squares: Table
     listed: Ints  # Spans, square by square.
+    links: Table
 
 
 @inlined
@@ -135,13 +139,23 @@ def crossing_map(city: City) -> CrossingMap:
         low = np.minimum.reduceat((boxes[axis] - reach_m)[members], spans["first"])
         high = np.maximum.reduceat((boxes[axis] + reach_m)[members], spans["first"])
         spans[axis], spans[f"half_{axis}_m"] = (low + high) / 2, (high - low) / 2
-    return CrossingMap(boxes, spans, members, *_grid(spans))
+    links = link_hazards(city)
+    squares, listed = _grid(spans, _bounds(city, np.flatnonzero(links["in_lane"])))
+    return CrossingMap(boxes, spans, members, squares, listed, links)
+
+
+def _bounds(city: City, links: Ints) -> Table:
+    found = np.zeros(len(links), SPAN)
+    for axis in "xy":
+        a, b = (city.graph.nodes[axis][city.graph.links[end][links]] for end in ("start", "end"))
+        found[axis], found[f"half_{axis}_m"] = (a + b) / 2, np.abs(b - a) / 2
+    return found
 
 
 def _boxes(city: City) -> Table:
     crossings = city.roads.crossings
     to_m = np.maximum(crossings["to_m"], crossings["from_m"] + _SHORTEST_M)
-    x0, y0, _ = lane_points(city.roads, crossings["lane"], crossings["from_m"])
+    x0, y0, lane_levels = lane_points(city.roads, crossings["lane"], crossings["from_m"])
     x1, y1, _ = lane_points(city.roads, crossings["lane"], to_m)
     length_m = np.maximum(np.sqrt((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0)), 1e-9)
     boxes = np.zeros(len(crossings), BOX)
@@ -150,6 +164,7 @@ def _boxes(city: City) -> Table:
     links, room_m = city.graph.links[crossings["link"]], city.graph.nodes["room_m"]
     widest_m = np.maximum(room_m[links["start"]], room_m[links["end"]]) + _SHOULDER_M
     boxes["stray_m"], boxes["level"] = np.maximum(widest_m - length_m / 2, 0.0), links["level"]
+    boxes["lane_level"] = lane_levels
     return boxes
 
 
@@ -168,7 +183,8 @@ def _span_of_each(city: City, boxes: Table) -> Ints:
     return np.asarray(np.unique(roots[link_of], return_inverse=True)[1])
 
 
-def _grid(spans: Table) -> tuple[Table, Ints]:
+def _squares_near(spans: Table) -> tuple[Ints, Ints]:
+    """Each span as often as it has squares in sight, and those squares."""
     west, east, south, north = (
         np.floor((spans[axis] + side * (spans[f"half_{axis}_m"] + SIGHT_M)) / _SQUARE_M).astype(int)
         for axis in "xy"
@@ -178,12 +194,17 @@ def _grid(spans: Table) -> tuple[Table, Ints]:
     counts = wide * (north - south + 1)
     span = np.repeat(np.arange(len(spans)), counts)
     line, column = np.divmod(np.arange(len(span)) - (np.cumsum(counts) - counts)[span], wide[span])
-    square = (south[span] + line) % _SQUARES * _SQUARES + (west[span] + column) % _SQUARES
+    return span, (south[span] + line) % _SQUARES * _SQUARES + (west[span] + column) % _SQUARES
+
+
+def _grid(spans: Table, shared: Table) -> tuple[Table, Ints]:
+    span, square = _squares_near(spans)
     order = np.argsort(square, kind="stable")
     starts = np.searchsorted(square[order], np.arange(_SQUARES * _SQUARES + 1))
     squares = np.zeros(_SQUARES * _SQUARES, SQUARE)
     squares["first"], squares["end"], squares["clear_m"] = starts[:-1], starts[1:], SIGHT_M
-    near = (starts[1:] > starts[:-1]).reshape(_SQUARES, _SQUARES)
+    squares["by_shared"][_squares_near(shared)[1]] = 1
+    near = ((starts[1:] > starts[:-1]) | (squares["by_shared"] > 0)).reshape(_SQUARES, _SQUARES)
     for _ in range(_FARTHEST_SQUARES):
         for axis in (0, 1):
             near = near | np.roll(near, 1, axis) | np.roll(near, -1, axis)

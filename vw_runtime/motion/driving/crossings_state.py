@@ -46,7 +46,7 @@ GLANCE = np.dtype(  # Row for row with the bodies: the little that each look rea
         ("y", "f8"),
         ("slack_m", "f8"),  # how far it may go, any way, without doing so (0 at a red light),
         ("free_m", "f8"),  # and how far toward the same target.
-        ("exposed", "i8"),  # On a crossing, or at the edge of one.
+        ("exposed", "i8"),  # On or beside a crossing, or on a link that runs in a lane.
         ("safe_until", "i8"),  # From vehicles.
     ]
 )
@@ -59,6 +59,7 @@ KERB = np.dtype(  # Row for row with the bodies: the rest.
         ("waits", "i8"),  # A `Wait`, or 0.
         ("waits_at", "i8"),  # A box.
         ("waits_since", "i8"),
+        ("step_up", "i8"),  # From its level to one that it may be about to walk on to.
         # For going round a vehicle.
         ("round", "f8"),  # 1 anticlockwise, -1 clockwise.
         ("round_since", "i8"),

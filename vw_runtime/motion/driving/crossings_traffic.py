@@ -59,7 +59,8 @@ def _is_under(vehicle: Row, ahead_m: float, ground: CrossingMap, span: Row) -> b
     if gap_to_span(span, x, y) <= half_m + vehicle["width_m"] / 2.0:
         for member in range(span["first"], span["end"]):
             box = ground.boxes[ground.members[member]]
-            if box["level"] == vehicle["level"] and _overlaps(box, vehicle, x, y, half_m):
+            is_level = vehicle["level"] in (box["level"], box["lane_level"])
+            if is_level and _overlaps(box, vehicle, x, y, half_m):
                 return True
     return False
 

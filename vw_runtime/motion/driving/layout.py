@@ -6,7 +6,8 @@ import numpy as np
 
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE, SIGNALS, LaneGraph
-from vw_runtime.core.jit import Floats, Ints, Table
+from vw_runtime.core.jit import Floats, Ints, Table, helper, inlined
+from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.driving.scene import FAR_M, STRETCH
 
 CELL_M = 12.0
@@ -26,6 +27,20 @@ class LaneGrid(NamedTuple):
     first: Ints  # By cell, into the next two.
     point: Ints  # At which the segment starts.
     lane: Ints
+
+
+@helper
+def cells_near(middle_m: float, reach_m: float, count: int) -> tuple[int, int]:
+    """The first and last of a grid's columns, or of its rows."""
+    low, high = (middle_m - reach_m) / CELL_M, (middle_m + reach_m) / CELL_M
+    return int(clamp(low, 0.0, count - 1.0)), int(clamp(high, 0.0, count - 1.0))
+
+
+@inlined
+def off_segment_m(x: float, y: float, end_x: float, end_y: float) -> float:
+    """The distance of a place from a segment that starts at the origin."""
+    share = clamp((x * end_x + y * end_y) / max(end_x * end_x + end_y * end_y, 1e-9), 0.0, 1.0)
+    return length(x - end_x * share, y - end_y * share)
 
 
 def segments(graph: LaneGraph) -> tuple[Ints, Ints]:

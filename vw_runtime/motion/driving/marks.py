@@ -3,10 +3,10 @@
 import numpy as np
 
 from vw_runtime.core.jit import Ints, Row, Table, helper, lean_kernel
-from vw_runtime.core.maths import clamp, length
+from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import NEAR, PLAYER
 from vw_runtime.motion.driving.fleet import LANE, PARKED, WHEEL
-from vw_runtime.motion.driving.layout import CELL_M, SAMPLE_M, LaneGrid
+from vw_runtime.motion.driving.layout import SAMPLE_M, LaneGrid, cells_near
 from vw_runtime.motion.driving.scene import (
     BODY,
     CLAIM,
@@ -122,8 +122,8 @@ def _cover(
     """Marks the lanes under a rectangle with rounded corners."""
     (x, y, level), (facing_x, facing_y, half_m, side_m, radius_m, speed) = place, shape
     reach_m = half_m + side_m + radius_m + _SWEPT_M + SAMPLE_M / 2
-    west, east = _cells(x - grid.west, reach_m, grid.columns)
-    south, north = _cells(y - grid.south, reach_m, grid.rows)
+    west, east = cells_near(x - grid.west, reach_m, grid.columns)
+    south, north = cells_near(y - grid.south, reach_m, grid.rows)
     marks, first_new = scene.marks, scene.marks[0]["row"] + 1
     for strip in range(south * grid.columns, (north + 1) * grid.columns, grid.columns):
         for entry in range(grid.first[strip + west], grid.first[strip + east + 1]):
@@ -148,12 +148,6 @@ def _cover(
             else:
                 ahead = max(speed * cosine, 0.0)
                 add_mark(marks, scene.first_mark, lane, kind, -1, front_m, rear_m, ahead)
-
-
-@helper
-def _cells(middle_m: float, reach_m: float, count: int) -> tuple[int, int]:
-    low, high = (middle_m - reach_m) / CELL_M, (middle_m + reach_m) / CELL_M
-    return int(clamp(low, 0.0, count - 1.0)), int(clamp(high, 0.0, count - 1.0))
 
 
 @helper
