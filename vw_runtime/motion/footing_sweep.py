@@ -7,7 +7,7 @@ from vw_runtime.fields.kinds import Field, sample
 from vw_runtime.motion.bodies import FREE, STILL
 
 BALKS, SLIPS = 0, 1
-_SPARE_M = 0.4  # How much short of deep water someone stops.
+_SPARE_M, _PULL_UP_S = 0.4, 0.5  # How much short of deep water someone begins to stop.
 _FARTHEST_WADE_M = 500.0  # Beyond this, `exp` could not tell nodes apart.
 
 
@@ -29,7 +29,8 @@ def feel_ground(
         if body["mode"] == STILL or body["held"]:
             continue
         to_x, to_y = body["target_x"] - x, body["target_y"] - y
-        ahead = min((body["pace"] * sweep_s + _SPARE_M) / max(length(to_x, to_y), 1e-9), 1.0)
+        ahead_m = body["pace"] * (sweep_s + _PULL_UP_S) + _SPARE_M
+        ahead = min(ahead_m / max(length(to_x, to_y), 1e-9), 1.0)
         slips = glaze * settings["slips_per_min"] / 60.0 * sweep_s
         if aground and depth_m <= deep_m < sample(water, x + to_x * ahead, y + to_y * ahead):
             body["drag"] = 1.0
