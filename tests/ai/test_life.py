@@ -239,8 +239,10 @@ def test_a_shop_serves_only_while_it_is_open_and_counts_its_customer(hours, serv
     sim = simulate(tuning=keen_to("buy", **{"life.buy_s": 2}), **scene)
     sim.do("live_freely", target="ann", roam=False)
     sim.run(seconds=12)
-    told = [r.event for r in sim.journal.find(entity="ann") if not r.event.startswith("task")]
-    assert (told[-3:] == ["venue.entered", "purchase.made", "venue.left"]) == served
+    told = [
+        r.event for r in sim.journal.find(entity="ann") if r.event.startswith(("venue", "purchase"))
+    ]
+    assert (told == ["venue.entered", "purchase.made", "venue.left"]) == served
     assert ("queue" in tasks_started(sim, "ann")) == served
     assert not any(sim.world.get(Venues).visits.values())
 
