@@ -26,7 +26,7 @@ class Memorable:
 
     event: str
     kind: str
-    where: Mapping[str, Sequence[str]] = attrs.field(factory=dict, kw_only=True, hash=False)
+    where: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, kw_only=True, hash=False)
 
     @property
     def name(self) -> str:

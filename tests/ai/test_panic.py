@@ -112,7 +112,8 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
         ("rest", "flee", "wander"),
         ("errand", "flee", "errand"),
     }
-    assert "flee" not in people(sim)["activity"]
+    pastimes = {"sit", "queue", "buy", "smoke", "watch"}
+    assert set(people(sim)["activity"]) - pastimes == {"stand", "wander", "rest", "errand"}
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():
