@@ -116,6 +116,8 @@ class Crossings(System):
         if sharing is None and not len(vehicles):
             return
         self._make_room(len(bodies.table))
+        if len(self._reaches) < len(vehicles):
+            self._reaches = np.empty((2 * len(vehicles), 3))
         now, by_frame = frame // self._every + 1, frame + 1 + self._every
         stirred, wary = glance_at_all(
             bodies.rows, self.glances, self._stirred, self._wary, sharing is not None, now, by_frame
@@ -190,6 +192,7 @@ class Crossings(System):
             self.glances,
             self.kerbs,
             world.get(Fleet).rows,
+            self._reaches,
             world.get(Signals).conditions(world).lights,
             sharing.ground[:],
             sharing[1:],
@@ -206,8 +209,6 @@ class Crossings(System):
 
     def _list_meetings(self, world: World, wary: Ints) -> None:
         vehicles = world.get(Fleet).rows
-        if len(self._reaches) < len(vehicles):
-            self._reaches = np.empty((2 * len(vehicles), 3))
         walkers = world.get(Bodies).rows, wary, self.glances
         tables = *walkers, vehicles, *_ways(world), self._settings, self._reaches
         when = world.frame + 1, self._every, world.dt

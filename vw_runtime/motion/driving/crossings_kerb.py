@@ -5,7 +5,7 @@ It knows only where a body is and where it is heading, so it serves every tier a
 
 from typing import Any
 
-from vw_runtime.core.jit import Ints, Row, Table, inlined, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import AWAY, FLOW, PLAYER, STILL
 from vw_runtime.motion.driving.conditions import DARK, GREEN
@@ -28,7 +28,12 @@ from vw_runtime.motion.driving.crossings_state import (
     TRAFFIC,
     moved_since,
 )
-from vw_runtime.motion.driving.crossings_traffic import Sharing, tell_vehicles, watch_traffic
+from vw_runtime.motion.driving.crossings_traffic import (
+    Sharing,
+    note_reaches,
+    tell_vehicles,
+    watch_traffic,
+)
 
 _PULL_UP_S = 0.4  # A walker notices and stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
@@ -97,6 +102,7 @@ def mind_kerbs(
     glances: Table,
     kerbs: Table,
     vehicles: Table,
+    reaches: Floats,
     lights: Table,
     ground_parts: tuple[Any, ...],
     sharing_parts: tuple[Any, ...],
@@ -113,6 +119,7 @@ def mind_kerbs(
     ground, told = CrossingMap(*ground_parts), 0
     sharing = Sharing(ground, *sharing_parts)
     least_m, depth_m = sharing.settings[0]["stand_back_m"], sharing.settings[0]["bunch_depth_m"]
+    note_reaches(vehicles, sharing.settings[0], reaches)
     for row in stirred:
         body, glance, me = rows[row], glances[row], kerbs[row]
         same_way = glance["free_m"] > moved_since(body, glance) and not body["steered"]
@@ -173,7 +180,7 @@ def mind_kerbs(
             is_on = gap_m <= 0.0 or (walks and was_on and gap_m < _BETWEEN_LANES_M)
             if is_on and walks and not was_on and gap_m > -_BRINK_M and use["occupied"] < now - 1:
                 # It has turned a corner on to the very edge, and was not let go. It can still stop.
-                watch_traffic(vehicles, sharing, index, now)
+                watch_traffic(vehicles, reaches, sharing, index, now)
                 is_on = use["threatened"] != now
             if is_on:
                 count = _take(sharing, index, count, now)
@@ -188,7 +195,7 @@ def mind_kerbs(
                 if not in_road and _heeds_rules(body, sharing.settings[0], frame):
                     why = _rule_against(sharing.crossings[entered], lights, use, last_start_s, now)
                 if not why:
-                    watch_traffic(vehicles, sharing, index, now)
+                    watch_traffic(vehicles, reaches, sharing, index, now)
                     if use["threatened"] == now or (use["blocked"] == now and not in_road):
                         why = TRAFFIC
                     if at_kerb or why:
@@ -220,5 +227,5 @@ def mind_kerbs(
         glance["free_m"] = max(free_m, 0.0) if exposed and walks and not waits else 0.0
     for entry in range(count):
         if (now + sharing.taken[entry]) % _HOLD_UP_EVERY_LOOKS == 0:
-            watch_traffic(vehicles, sharing, sharing.taken[entry], now)
+            watch_traffic(vehicles, reaches, sharing, sharing.taken[entry], now)
     return tell_vehicles(sharing, count, now), told

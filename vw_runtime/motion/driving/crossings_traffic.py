@@ -97,21 +97,37 @@ def _look_ahead(vehicle: Row, stop_m: float, span: int, sharing: Sharing, now: i
                 count += 1
 
 
+@inlined
+def _watched_m(speed: float, settings: Row) -> float:
+    s_per_mps = 0.5 / settings["comfortable_braking"]
+    return float(max(speed, 0.0) * (settings["reaction_s"] + speed * s_per_mps))
+
+
+@inlined
+def note_reaches(vehicles: Table, settings: Row, reaches: Floats) -> None:
+    """The little of each vehicle that rules it out for most spans, side by side."""
+    for row in range(len(vehicles)):
+        vehicle = vehicles[row]
+        ahead_m = _BEND_SHARE * (_watched_m(vehicle["speed"], settings) + _HELD_UP_WITHIN_M)
+        reaches[row, 0], reaches[row, 1] = vehicle["x"], vehicle["y"]
+        reaches[row, 2] = vehicle["length_m"] + ahead_m
+
+
 @helper
-def watch_traffic(vehicles: Table, sharing: Sharing, index: int, now: int) -> None:
+def watch_traffic(vehicles: Table, reaches: Floats, sharing: Sharing, index: int, now: int) -> None:
     """Notes what the vehicles mean for one span. Only those that matter now are watched."""
     span, use = sharing.ground.spans[index], sharing.use[index]
     if use["watched"] == now:
         return
-    use["watched"], settings = now, sharing.settings[0]
-    reaction_s, s_per_mps = settings["reaction_s"], 0.5 / settings["comfortable_braking"]
+    use["watched"] = now
+    x, y, half_x_m, half_y_m = span["x"], span["y"], span["half_x_m"], span["half_y_m"]
     for row in range(len(vehicles)):
+        gap_m = max(abs(reaches[row, 0] - x) - half_x_m, abs(reaches[row, 1] - y) - half_y_m)
+        if gap_m > reaches[row, 2]:
+            continue
         vehicle = vehicles[row]
         speed = vehicle["speed"]
-        stop_m = max(speed, 0.0) * (reaction_s + speed * s_per_mps)  # As `stopping_m`, undivided.
-        reach_m = vehicle["length_m"] + _BEND_SHARE * (stop_m + _HELD_UP_WITHIN_M)
-        if gap_to_span(span, vehicle["x"], vehicle["y"]) > reach_m:
-            continue
+        stop_m = _watched_m(speed, sharing.settings[0])
         on_lane = vehicle["guide"] == LANE and vehicle["lane"] >= 0
         standing = abs(speed) < STANDING_MPS
         counts = on_lane or (vehicle["guide"] == WHEEL and not standing)
