@@ -87,6 +87,7 @@ def recall(world: World, name: str, kind: str) -> Fact | None:
 
 
 _ROUSINGS = ("sight", "hearing", "damage", "ally", "environment")
+_INTRUDERS = ("suspect", "trespasser", "foe", "attack")
 MEMORABLES = (
     Memorable("event.perceived", "{stimulus}"),
     Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
@@ -102,6 +103,9 @@ MEMORABLES = (
     Memorable("person.fell", "fell", where={"reason": ("slipped",)}),
     Memorable("person.got_up", "came_round", where={"reason": ("woke",)}),
     Memorable("alert.changed", "{to}", where={"reason": _ROUSINGS}),
+    Memorable("person.sighted", "intruder", where={"reason": _INTRUDERS}),
+    Memorable("person.sighted", "body", where={"reason": ("body",)}),
+    Memorable("combat.left", "subdued", where={"reason": ("target_down",)}),
     Memorable("reinforcements.called", "called_allies"),
     Memorable("investigation.ended", "gave_up", where={"reason": ("nothing_found", "timed_out")}),
 )

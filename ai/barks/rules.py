@@ -16,6 +16,7 @@ class Speaker:
     news: Mapping[str, Fact]  # What they have only just learned, by kind.
     recent: Mapping[str, Fact]  # What is still on their mind.
     field: Callable[[str], float]
+    armed: bool = False
 
 
 @attrs.frozen
@@ -30,6 +31,9 @@ class BarkRule:
     remembers: tuple[str, ...] = ()
     moods: tuple[str, ...] = ()
     activities: tuple[str, ...] = ()
+    unless: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # Kinds of recent fact.
+    armed: bool | None = attrs.field(default=None, kw_only=True)
+    urgent: bool = attrs.field(default=False, kw_only=True)  # It cuts their last line short.
     field: str | None = None
     field_from: float = setting(-1e9, "The least value of its field, if it has one.", low=-1e9)
     field_below: float = setting(1e9, "The value at which it stops applying.", low=-1e9)
@@ -37,14 +41,17 @@ class BarkRule:
 
     @property
     def criteria(self) -> int:
-        return len(
-            [*filter(None, (self.after, self.remembers, self.moods, self.activities, self.field))]
-        )
+        listed = (self.after, self.remembers, self.unless, self.moods, self.activities, self.field)
+        return sum(map(bool, listed)) + (self.armed is not None)
 
     def fits(self, speaker: Speaker) -> bool:
         if self.after and not any(kind in speaker.news for kind in self.after):
             return False
         if self.remembers and not any(kind in speaker.recent for kind in self.remembers):
+            return False
+        if any(kind in speaker.recent for kind in self.unless):
+            return False
+        if self.armed not in (None, speaker.armed):
             return False
         if self.moods and speaker.mood not in self.moods:
             return False
@@ -68,16 +75,16 @@ def choose(
 _AT_EASE = ("ambient",)
 _NOISES = ("gunshot", "crash", "alarm", "explosion", "monster")
 RULES = (
-    BarkRule("hurt", after=("hurt",)),
+    BarkRule("hurt", after=("hurt",), urgent=True),
     BarkRule("fall", after=("fell",)),
     BarkRule("come_round", after=("came_round",)),
-    BarkRule("call_allies", after=("called_allies",)),
-    BarkRule("challenge", after=("alert", "hostile")),
-    BarkRule("suspicious", after=("curious",)),
-    BarkRule("give_up", after=("gave_up",)),
-    BarkRule("fire_panic", after=("fled",), remembers=("fire", "smoke")),
-    BarkRule("rumour", after=("fled",), remembers=("panic",)),
-    BarkRule("flee", after=("fled",)),
+    BarkRule("call_allies", after=("called_allies",), armed=True, urgent=True),
+    BarkRule("challenge", after=("alert", "hostile"), remembers=("intruder",), urgent=True),
+    BarkRule("suspicious", after=("curious",), moods=("alerted",), armed=True),
+    BarkRule("give_up", after=("gave_up",), unless=("subdued", "body")),
+    BarkRule("fire_panic", after=("fled",), remembers=("fire", "smoke"), urgent=True),
+    BarkRule("rumour", after=("fled",), remembers=("panic",), urgent=True),
+    BarkRule("flee", after=("fled",), urgent=True),
     BarkRule("aftermath", after=("got_away",)),
     BarkRule("body", after=("body",)),
     BarkRule("onlooker", after=("looked_on",)),

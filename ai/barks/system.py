@@ -1,12 +1,15 @@
 """Gives near people their turns to speak. Only a line's id goes into the story."""
 
+from functools import partial
+
 import attrs
 import numpy as np
 
-from ai.barks.catalogue import Catalogue, OwnLines, built_in
+from ai.barks.catalogue import Catalogue, Line, OwnLines, built_in
 from ai.barks.rules import BarkRule, Speaker, choose
 from ai.memory import MEMORABLES, Memories
 from ai.mood import mood_of
+from ai.perception.senses import senses_of
 from vw_runtime import Settings, StoryEvent, System, World, compared, setting
 from vw_runtime.city.model import City
 from vw_runtime.core.draws import mix
@@ -50,6 +53,7 @@ class BarkSettings(Settings):
         150.0, "How often each near person makes small talk.", low=1
     )
     recent_s: float = setting(20.0, "How long a fact colours what is said.")
+    news_s: float = setting(1.5, "How long news waits for a mood that has a line for it.")
     speaker_gap_s: float = setting(2.0, "The least time between one person's lines.")
     concept_gap_s: float = setting(1.5, "The same between lines on one concept, near one player.")
     zone_m: float = setting(15.0, "How near a place must be to count as the speaker's zone.")
@@ -68,6 +72,7 @@ class Said:
 @attrs.define(eq=False)
 class Barks(System):
     said: list[Said] = attrs.Factory(list)  # Lately, oldest first.
+    waiting: dict[str, int] = attrs.Factory(dict)  # By name: the first record of unspoken news.
 
     def fingerprint(self) -> object:
         return len(self.said)  # Each is in the story already.
@@ -77,7 +82,8 @@ class Barks(System):
         cycle, phase = divmod(world.frame, world.clock.frames_in(settings.cycle_s))
         if phase:
             return
-        news, bodies = world.get(Memories).take_news(), world.get(Bodies)
+        news, bodies = world.get(Memories).take_news() | self.waiting, world.get(Bodies)
+        self.waiting = {}
         if not settings.on:
             return
         self.said = [said for said in self.said if world.time - said.time < settings.recent_s]
@@ -108,17 +114,13 @@ class Barks(System):
             return
         prompt, player = rule.prompt(speaker), cells.control_point[row]
         cause = prompt.record if prompt else None
-        if self._is_too_soon(world, name, rule.name, player, cause):
+        if self._is_too_soon(world, name, rule, player, cause):
             return
-        backdrop, seed = (
-            backdrop_of(world),
-            mix(mix(world.draws.stream("bark"), cells.key[row]), cycle),
-        )
-        zone = _zone_at(world, cells.x[row], cells.y[row])
-        line = catalogue_of(world).select(
-            rule.name, backdrop.era or "", backdrop.name, speaker.mood, zone, seed
-        )
+        line = self._line(world, row, rule.name, speaker.mood, cycle)
         if line is None:
+            # A sight is news at once, but changes the mood only after the reaction delay.
+            if prompt and world.time - prompt.time < world.get(BarkSettings).news_s:
+                self.waiting[name] = prompt.record
             world.journal.trace("bark.withheld", name, "no_line", cause, concept=rule.name)
             return
         self.said.append(Said(name, rule.name, line.id, world.time, player))
@@ -127,18 +129,27 @@ class Barks(System):
             "bark.spoken", name, "news" if prompt else "small_talk", cause, **fields
         )
 
+    def _line(self, world: World, row: int, concept: str, mood: str, cycle: int) -> Line | None:
+        cells, backdrop = world.get(Bodies).cells, backdrop_of(world)
+        seed = abs(mix(mix(world.draws.stream("bark"), cells.key[row]), cycle))
+        zone = _zone_at(world, cells.x[row], cells.y[row])
+        select = partial(
+            catalogue_of(world).select, concept, backdrop.era or "", backdrop.name, mood, zone
+        )
+        last = next((said.line for said in reversed(self.said) if said.concept == concept), None)
+        line = select(seed)
+        return select(seed + 1) if line is not None and line.id == last else line
+
     def _is_too_soon(
-        self, world: World, name: str, concept: str, player: int, cause: int | None
+        self, world: World, name: str, rule: BarkRule, player: int, cause: int | None
     ) -> bool:
-        settings = world.get(BarkSettings)
+        settings, concept = world.get(BarkSettings), rule.name
         for said in self.said:
-            ago_s = world.time - said.time
-            if said.speaker == name and ago_s < settings.speaker_gap_s:
+            ago_s, is_same = world.time - said.time, said.concept == concept
+            cuts_in = rule.urgent and not is_same
+            if said.speaker == name and ago_s < settings.speaker_gap_s and not cuts_in:
                 reason, gap = "just_spoke", (settings.speaker_gap_s, "barks.speaker_gap_s")
-            elif (said.concept, said.player) == (
-                concept,
-                player,
-            ) and ago_s < settings.concept_gap_s:
+            elif is_same and said.player == player and ago_s < settings.concept_gap_s:
                 reason, gap = "just_said", (settings.concept_gap_s, "barks.concept_gap_s")
             else:
                 continue
@@ -161,6 +172,7 @@ def _speaker(world: World, row: int, first_news: int | None) -> Speaker:
         news={f.kind: f for f in facts if first_news is not None and f.record >= first_news},
         recent={fact.kind: fact for fact in facts if fact.time >= since},
         field=lambda field: world.get(Fields).at(world, field, at.x, at.y),
+        armed=senses_of(world, row).armed,
     )
 
 

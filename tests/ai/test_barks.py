@@ -99,6 +99,43 @@ def test_someone_who_flees_cries_out_in_the_words_of_the_era(backdrop):
     assert sim.journal.find(id=bark.cause)[0].fields["task"] == "flee"
 
 
+def concepts(sim, name):
+    return [record.fields["concept"] for record in sim.journal.find("bark.spoken", entity=name)]
+
+
+def test_a_guard_challenges_an_intruder_calls_for_help_and_does_not_shrug_off_a_fight():
+    sim = vw.Simulation(vw.load_slice("guard-post"))
+    sim.run(seconds=60)
+    said = ["suspicious", "give_up", "suspicious", "challenge", "call_allies"]
+    assert concepts(sim, "rounds") == said
+    cries = [record.fields["line"] for record in sim.journal.find("bark.spoken", entity="thief")]
+    assert concepts(sim, "thief") == ["hurt", "hurt"]
+    assert cries[0] != cries[1]
+
+
+@pytest.mark.parametrize("metres", [2, 20, 35])
+def test_a_shot_makes_nobody_challenge_and_no_civilian_talk_like_a_guard(metres):
+    cast = actor("ann", metres, 0, personality="timid"), actor("gus", 0, 5, archetype="guard")
+    sim = sketch(*cast, actor("cal", -metres, 0, personality="stoic"))
+    sim.do("gunshot")
+    sim.run(seconds=3)
+    assert "challenge" not in concepts(sim, "gus")
+    assert {*concepts(sim, "ann"), *concepts(sim, "cal")} <= {"flee", "noise", "rumour"}
+    assert ("flee" in concepts(sim, "ann")) == bool(sim.journal.find("task.started", task="flee"))
+
+
+@pytest.mark.parametrize("archetype", ["guard", None])
+def test_whoever_comes_on_a_body_remarks_on_it(archetype):
+    sort = {"archetype": archetype} if archetype else {"personality": "stoic"}
+    sim = sketch(actor("ann", 28, 0), actor("bob", 60, 0, facing=180, **sort))
+    sim.do("teleport", target="bob", to=(90, 90))
+    sim.do("kill", target="ann")
+    sim.run(seconds=2)
+    sim.do("teleport", target="bob", to=(36, 0))
+    sim.run(seconds=3)
+    assert concepts(sim, "bob") == ["body"]
+
+
 def test_why_not_says_that_the_catalogue_has_no_line():
     sim = frightened(tuning={"scene.setting": "mind_palace"})
     sim.run(seconds=3)

@@ -7,6 +7,7 @@ from tests.scenes import actor, box, distance, place, pose, simulate, sketch
 from tests.vehicles.scenes import at_the_wheel, car, causes, hold_tier, refusal
 from vw_runtime import InputError
 from vw_runtime.entities import harm
+from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.people import remove_person
 from vw_runtime.entities.reservations import Reservations
 from vw_runtime.motion.bodies import AMBIENT, Bodies
@@ -138,6 +139,26 @@ def test_a_dead_driver_does_not_become_pretend_and_drive_on():
     hold_tier(sim, sim.world.get(Fleet).row_of["car"], "mid")
     assert harm.is_dead(sim.world, row_of(sim, "car-driver"))
     assert refusal(sim, "drive_to", target="car", to=(50, 0)) == "no_driver"
+
+
+@pytest.mark.rule("H3")
+def test_an_unconscious_driver_stays_so_in_a_vehicle_that_is_no_longer_real():
+    sim = simulate(tuning={"population.hardware_throttle": 0.1})
+    sim.run(seconds=2)
+    cabins, fleet = sim.world.get(Cabins).by_row, sim.world.get(Fleet)
+    vehicle = next(
+        row for row, cabin in cabins.items() if cabin.driver and fleet.cells.owner[row] == AMBIENT
+    )
+    name, driver = fleet.names[vehicle], cabins[vehicle].driver
+    sim.do("knock_out", target=driver, seconds=6.0)
+    sim.step()
+    hold_tier(sim, vehicle, "mid")
+    sim.run(seconds=5)
+    assert harm.condition_of(sim.world, row_of(sim, driver)) is harm.Health.UNCONSCIOUS
+    assert pose(sim, name)["speed"] == 0.0
+    sim.until("person.got_up", entity=driver, within=2)
+    sim.run(seconds=1)
+    assert not fleet.cells.held[vehicle]
 
 
 @pytest.mark.rule("H3")

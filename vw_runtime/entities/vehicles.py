@@ -11,6 +11,7 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.occupants import alight, cabin_of, make_pretend, make_real, position_of
 from vw_runtime.entities.ped import NO_ROW
+from vw_runtime.entities.people import Activity
 from vw_runtime.entities.vehicle_guidance import let_go
 from vw_runtime.entities.vehicle_models import VehicleModel, model_of
 from vw_runtime.motion.bodies import EVENT, NEAR, SCRIPT, Bodies, Owner
@@ -77,7 +78,14 @@ def fit_vehicle(world: World, row: int, cause: int | None = None) -> None:
         make_real(world, row, cause)
     else:
         _take_entity(world, row)
-        make_pretend(world, row, "vehicle_dummy", cause)
+        if not _carries_the_unconscious(world, row):  # The pretend would forget their harm.
+            make_pretend(world, row, "vehicle_dummy", cause)
+
+
+def _carries_the_unconscious(world: World, row: int) -> bool:
+    bodies, cabin = world.get(Bodies), world.get(Cabins).by_row.get(row)
+    riders = [bodies.row_of[name] for name in cabin.riders] if cabin else []
+    return any(bodies.cells.activity[rider] == Activity.UNCONSCIOUS for rider in riders)
 
 
 def is_in_service(world: World, row: int) -> bool:
