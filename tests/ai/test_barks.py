@@ -159,7 +159,7 @@ def test_mood_falls_from_panicked_through_scared_and_alerted_to_ambient():
     )
     sim.until("task.started", task="flee", within=3)
     moods = []
-    for _ in range(20):
+    for _ in range(60):  # Her suspicion takes some 20 s to ebb.
         moods.append(mood(sim))
         sim.run(seconds=0.5)
     assert list(dict.fromkeys(moods)) == sorted(Mood, reverse=True)

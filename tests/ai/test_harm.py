@@ -146,9 +146,10 @@ def test_an_unconscious_driver_stays_so_in_a_vehicle_that_is_no_longer_real():
     sim = simulate(tuning={"population.hardware_throttle": 0.1})
     sim.run(seconds=2)
     cabins, fleet = sim.world.get(Cabins).by_row, sim.world.get(Fleet)
-    vehicle = next(
-        row for row, cabin in cabins.items() if cabin.driver and fleet.cells.owner[row] == AMBIENT
-    )
+    vehicle = max(fleet.row_of.values(), key=lambda row: fleet.cells.speed[row])
+    assert fleet.cells.owner[vehicle] == AMBIENT
+    hold_tier(sim, vehicle, "near")
+    sim.step()
     name, driver = fleet.names[vehicle], cabins[vehicle].driver
     sim.do("knock_out", target=driver, seconds=6.0)
     sim.step()
@@ -158,7 +159,7 @@ def test_an_unconscious_driver_stays_so_in_a_vehicle_that_is_no_longer_real():
     assert pose(sim, name)["speed"] == 0.0
     sim.until("person.got_up", entity=driver, within=2)
     sim.run(seconds=1)
-    assert not fleet.cells.held[vehicle]
+    assert pose(sim, name)["speed"] > 0.0
 
 
 @pytest.mark.rule("H3")
