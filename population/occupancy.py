@@ -5,7 +5,6 @@ import datetime
 import attrs
 
 from population.keepers.duties import keeper_of
-from population.keepers.manager import Keepers
 from population.transit.system import Transit
 from vw_runtime import InputError, RefusalError, Where, World
 from vw_runtime.city.transit.timetable import Timetable
@@ -42,7 +41,7 @@ def occupancy_of(world: World, where: Where) -> Occupancy:
         venues.capacity(world, place),
         venues.count(world, place),
         venues.why_shut(world, place) or None,
-        None if world.get(Keepers).is_gone(place) else keeper_of(place),
+        None if place in venues.unkept else keeper_of(place),
         robbery.by if robbery else None,
         start + datetime.timedelta(seconds=robbery.frame * world.dt) if robbery else None,
     )

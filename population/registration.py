@@ -16,6 +16,7 @@ from population.ranges import Direction
 from population.requests import SPAWN_ANSWERED, Ticket
 from population.residents.deviations import Deviation, Lapse
 from population.residents.directory import RESIDENT
+from population.residents.manager import STAYED_IN
 from population.residents.settings import ResidentSettings
 from population.residents.trips import Trip
 from population.settings import PopulationSettings
@@ -28,6 +29,6 @@ def register(registry: Registry) -> None:
     registry.add(BlockedPlace, Direction, Gate, PlaceStock, Ticket, Zone, *PROFILES)
     registry.add(*COMMANDS, *ECONOMY_COMMANDS, CULL_REFUSED, SPAWN_ANSWERED)
     registry.add(Crowd, Gateway, CrowdSettings, *CROWD_COMMANDS, *CROWD_EVENTS)
-    registry.add(Deviation, Lapse, ResidentSettings, Trip, RESIDENT)
+    registry.add(Deviation, Lapse, ResidentSettings, Trip, RESIDENT, STAYED_IN)
     registry.add(PopulationSettings, LodSettings)
     registry.add(GATE_CHANGED, LOD_REFUSED, LOD_CHANGED, SPAWN_REFUSED, VISITOR)

@@ -16,9 +16,10 @@ from vw_runtime import Registry, Settings, System, World, setting
 from vw_runtime.city.model import Surface
 from vw_runtime.city.sight import is_clear
 from vw_runtime.core.maths import direction, heading, length
-from vw_runtime.entities.fires_heat import HEAT, hot_circles
+from vw_runtime.entities.fires_heat import HEAT
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.stimuli import StimulusKind
+from vw_runtime.fields.discs import discs_above
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
@@ -85,7 +86,7 @@ def _place_in_ring(world: World, name: str, sight: Position) -> Position:
     """Off the road and a straight walk away. Failing that, where they are."""
     settings, ground, bodies = world.get(OnlookerSettings), world.get(Ground), world.get(Bodies)
     at, safe_m = bodies.position(bodies.row_of[name]), settings.nearest_m
-    for (x, y, radius_m), _ in hot_circles(world, 1e-9):
+    for (x, y, radius_m), _, _ in discs_above(world, HEAT, 0.0):
         if (apart_m := length(x - sight.x, y - sight.y)) <= radius_m:
             safe_m = max(safe_m, apart_m + radius_m + settings.clear_m)
     bearing = heading(at.x - sight.x, at.y - sight.y)

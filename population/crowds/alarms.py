@@ -16,10 +16,11 @@ from population.residents.manager import Residents
 from vw_runtime import RefusalError, StoryEvent, System, World
 from vw_runtime.city.model import City, Surface
 from vw_runtime.city.sight import building_at
-from vw_runtime.entities.fires_heat import heat_at, hot_circles
+from vw_runtime.entities.fires_heat import HEAT, heat_at
 from vw_runtime.entities.places import is_known
 from vw_runtime.entities.venues import Venues
-from vw_runtime.entities.venues_kinds import VENUE_KINDS
+from vw_runtime.entities.venues_kinds import VENUE_KINDS, VenueSettings
+from vw_runtime.fields.discs import discs_from
 from vw_runtime.fields.system import Circle
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.overlay import gaps_m
@@ -56,10 +57,10 @@ class Alarms(System):
     def control(self, world: World) -> None:
         if world.frame % world.clock.hz:
             return
-        circles = hot_circles(world, world.get(CrowdSettings).alarm_heat)
-        if not circles:
+        discs = discs_from(world, HEAT, world.get(CrowdSettings).alarm_heat)
+        if not discs:
             self.ringing.clear()
-        for circle, cause in circles:
+        for circle, _, cause in discs:
             for building in _buildings_in(world, circle):
                 if building not in self.ringing:
                     self.ringing.append(building)
@@ -76,7 +77,8 @@ def _buildings_in(world: World, circle: Circle) -> list[int]:
 
 
 def _empty(world: World, building: int, circle: Circle, cause: int | None) -> None:
-    names, customers = _residents_in(world, building), world.get(Venues).inside(world, building)
+    inside, customers = _residents_in(world, building), world.get(Venues).inside(world, building)
+    names = [name_of(resident) for resident in inside]
     counts = {"customers": customers, "residents": len(names), "key": "crowd.alarm_heat"}
     told = world.journal.story("building.alarmed", None, None, cause, building=building, **counts)
     world.get(Venues).empty(world, building, told)
@@ -89,28 +91,33 @@ def _empty(world: World, building: int, circle: Circle, cause: int | None) -> No
         world.journal.story(
             "building.trapped", None, "unreachable", told, building=building, count=count
         )
+        return
+    for resident, address in inside.items():
+        world.get(Residents).turn_out(
+            world, resident, address, world.get(VenueSettings).evacuated_s
+        )
 
 
-def _residents_in(world: World, building: int) -> list[str]:
-    """Those at home, at work or at school. A venue counts its own customers."""
+def _residents_in(world: World, building: int) -> dict[int, int]:
+    """Those at home, at work or at school, with the address. A venue counts its own customers."""
     residents, owners = world.get(Residents), world.get(City).doors["building"]
     directory, now_s = residents.directory(world), residents.now_s(world)
     addresses = directory.addresses
-    maybe: list[int] = []
+    maybe: dict[int, int] = {}
     for address in np.flatnonzero(owners[addresses["door"]] == building).tolist():
         if addresses["kind"][address] == HOME:
-            maybe += _living_at(directory, address)
+            maybe |= dict.fromkeys(_living_at(directory, address), address)
         elif directory.has_walks and directory.describe(address)[0] not in _VENUES:
             x, y = addresses[address].item()[:2]
             trips = directory.trips_near(x, y, 0.0, now_s - _LONGEST_STAY_S, now_s)
-            maybe += trips["resident"][trips["end"] == address].tolist()
-    found = {name: whereabouts(world, name) for name in map(name_of, maybe)}
-    return [
-        name
-        for name, at in found.items()
+            maybe |= dict.fromkeys(trips["resident"][trips["end"] == address].tolist(), address)
+    found = {resident: whereabouts(world, name_of(resident)) for resident in maybe}
+    return {
+        resident: maybe[resident]
+        for resident, at in found.items()
         if at.state == "indoors" and owners[at.address.door] == building
-        if not is_known(world, name)
-    ]
+        if not is_known(world, name_of(resident))
+    }
 
 
 def _living_at(directory: Directory, home: int) -> range:

@@ -43,12 +43,12 @@ def duty_at(world: World, place: int) -> tuple[Duty, int | None]:
     venues, settings = world.get(Venues), world.get(KeeperSettings)
     is_open, since_s, until_s = venues.spell(world, place)
     reason, promptness = venues.why_shut(world, place), _promptness(world, place)
+    if reason == "demolished" or place in venues.unkept:
+        return Duty.OFF, None
     if reason == "evacuated":
         evacuation = venues.evacuations[place]
         is_fresh = (world.frame - evacuation.frame) * world.dt <= settings.leave_by_s
         return Duty.GET_OUT if is_open and is_fresh else Duty.OFF, evacuation.record
-    if reason == "demolished":
-        return Duty.OFF, None
     if not is_open:
         if since_s <= settings.leave_by_s:
             return Duty.CLOSE if since_s >= promptness * settings.come_out_s else Duty.INSIDE, None

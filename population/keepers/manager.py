@@ -10,6 +10,7 @@ from vw_runtime import System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import length
 from vw_runtime.entities import people
+from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
@@ -19,7 +20,6 @@ from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.answers import Position
 
 _AT_DOOR_M = 1.0
-_FOR_GOOD = 1 << 62
 _HELD_CYCLES = 3
 
 
@@ -71,9 +71,6 @@ class Keepers(System):
                 self._quiet_until_s[place] = world.time + quiet_for_s(world, place) - world.dt
                 self._wake(world, place, doors_in_use)
 
-    def is_gone(self, place: int) -> bool:
-        return self.absent.get(place) == _FOR_GOOD
-
     def _wake(self, world: World, place: int, doors_in_use: set[int]) -> None:
         name, door = keeper_of(place), world.get(Venues).site(place).door
         if world.frame < self.absent.get(place, 0) or is_known(world, name) or world.named(name):
@@ -107,7 +104,9 @@ class Keepers(System):
                 self._stay_away(world, place)
             return
         if cells.activity[row] == Activity.DEAD:
-            self.absent[place] = _FOR_GOOD
+            world.get(Venues).lose_keeper(
+                world, place, world.get(Harm).down[keeper_of(place)].record
+            )
         duty, cause = duty_at(world, place)
         if is_near and (duty is not Duty.OFF or keeper.has_opened):
             keeper.held_until = world.frame + (self.next_frame - world.frame) * _HELD_CYCLES

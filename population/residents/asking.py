@@ -42,7 +42,7 @@ class Day:
 
 @attrs.frozen
 class Whereabouts:
-    state: str  # "indoors", "walking", "scripted" or "removed".
+    state: str  # "indoors", "walking", "evacuated", "scripted" or "removed".
     address: Address  # Where they are, or were last making for.
     x: float  # The door's, unless they are out.
     y: float
@@ -78,6 +78,11 @@ def whereabouts(world: World, name: str, at: datetime.datetime | None = None) ->
             state = "scripted"
         return Whereabouts(state, address, body.x, body.y, body.level, awake=True)
     deviation = residents.deviations.get(resident)
+    if deviation is not None and deviation.lapse is Lapse.EVACUATED and name in bodies.row_of:
+        row, address = bodies.row_of[name], _address(directory, deviation.trip.end)
+        state = "scripted" if bodies.cells.owner[row] == SCRIPT else "evacuated"
+        body = bodies.position(row)
+        return Whereabouts(state, address, body.x, body.y, body.level, awake=True)
     if deviation is None or not deviation.holds_at(now_s):
         return _as_planned(world, resident, now_s)
     if deviation.lapse is Lapse.LATE:

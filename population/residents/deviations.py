@@ -10,6 +10,7 @@ from population.residents.trips import Trip
 class Lapse(enum.Enum):
     LATE = "late"  # Still on `trip`, behind time.
     INDOORS = "indoors"  # At the end of `trip` already, or sheltering instead.
+    EVACUATED = "evacuated"  # Turned out of the end of `trip`, until its `by_s`.
     REMOVED = "removed"  # For good.
 
 

@@ -3,12 +3,13 @@
 import attrs
 
 from population.residents.deviations import Deviation, Lapse
-from population.residents.directory import Directory, days_under_way, number_of
+from population.residents.directory import Directory, days_under_way, name_of, number_of
 from population.residents.lookout import AT_DOOR_S, Lookout
 from population.residents.trips import Trip
-from vw_runtime import System, World, derived
+from vw_runtime import StoryEvent, System, World, derived
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import length
+from vw_runtime.entities.harm import Health, casualties
 from vw_runtime.entities.people import Activity, change_routine, remove_person
 from vw_runtime.entities.venues import Venues
 from vw_runtime.motion.bodies import SCRIPT, Bodies, Status
@@ -16,6 +17,14 @@ from vw_runtime.motion.errands import ClosedErrand, Destination, Errands
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 
+STAYED_IN = StoryEvent(
+    "resident.stayed_in",
+    "A resident near a player gave up a walk, for what lay outside their door.",
+    ("x", "y"),
+    reasons=("deep_water", "too_hot"),
+    says="{entity} stayed indoors",
+    instead_of=("door.used",),
+)
 _AT_DOOR_M = 1.5
 _FOR_GOOD = (None, "command", "left", "killed")  # Any other reason but "door" is a cull.
 _FORGET_EVERY_S = 30.0
@@ -52,9 +61,36 @@ class Residents(System):
             if cells.activity[row] == Activity.ERRAND and cells.status[row] == Status.ARRIVED:
                 self._arrive(world, row)
         self.collect(world)
+        if self.deviations and world.frame % world.clock.hz == 0:
+            self._count_dead_evacuees(world)
         if self.deviations and world.frame % world.clock.frames_in(_FORGET_EVERY_S) == 0:
-            now_s = self.now_s(world)
-            self.deviations = {r: d for r, d in self.deviations.items() if d.holds_at(now_s)}
+            now_s, in_street = self.now_s(world), world.get(Bodies).row_of
+            self.deviations = {
+                resident: each
+                for resident, each in self.deviations.items()
+                if each.holds_at(now_s)
+                or (each.lapse is Lapse.EVACUATED and name_of(resident) in in_street)
+            }
+
+    def turn_out(self, world: World, resident: int, address: int, seconds: float) -> None:
+        """Suspend someone's day. The caller gives them a body."""
+        now_s = self.now_s(world)
+        trip = Trip(resident, address, address, now_s, now_s + seconds, 0.0)
+        self.deviations[resident] = Deviation(Lapse.EVACUATED, trip)
+
+    def keep_in(self, world: World, trip: Trip, reason: str, cause: int | None) -> None:
+        x, y, *_ = self.directory(world).addresses[trip.start].item()
+        name = name_of(trip.resident)
+        world.journal.story(STAYED_IN.name, name, reason, cause, x=round(x, 2), y=round(y, 2))
+        stay = attrs.evolve(trip, end=trip.start)
+        self.deviations[trip.resident] = Deviation(Lapse.INDOORS, stay)
+
+    def _count_dead_evacuees(self, world: World) -> None:
+        """They have no errand whose closing would tell of it."""
+        for _, casualty in casualties(world, Health.DEAD):
+            resident = number_of(casualty.name)
+            if (was := self.deviations.get(resident)) and was.lapse is Lapse.EVACUATED:
+                self.deviations[resident] = Deviation(Lapse.REMOVED, was.trip)
 
     def collect(self, world: World) -> None:
         """Return to their day those who have lost their bodies."""

@@ -21,9 +21,14 @@ from vw_runtime import World
 from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
+from vw_runtime.entities.fires import FireSettings
+from vw_runtime.entities.fires_heat import HEAT
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity, create_person, start_routine
 from vw_runtime.entities.places import is_known
+from vw_runtime.entities.underfoot import UnderfootSettings
+from vw_runtime.fields.kinds import WATER_DEPTH
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies, Kind
 from vw_runtime.motion.driving.crossings import Crossings
 from vw_runtime.motion.errands import Errands
@@ -142,6 +147,7 @@ class _Waking:
     def _wake(self, index: int, walkers: list[_Walker], reason: str) -> None:
         world = self.world
         walkers = [each for each in walkers if self._is_free(name_of(each.trip.resident))]
+        walkers = [each for each in walkers if not self._is_deterred(each)]
         for walker in walkers:
             if walker.at_door and self.room > 0 and self._is_in_range(index, walker):
                 name, door = name_of(walker.trip.resident), walker.trip.start
@@ -159,6 +165,19 @@ class _Waking:
         for walker, verdict in zip(walkers, verdicts.tolist(), strict=False):
             if verdict == SpawnVerdict.ALLOWED:
                 self._give_body(walker, reason, self.causes[index])
+
+    def _is_deterred(self, walker: _Walker) -> bool:
+        """Nobody wakes in deep water or heat. Someone who meets either at their door stays in."""
+        world, fields, x, y = self.world, self.world.get(Fields), walker.x, walker.y
+        if fields.at(world, WATER_DEPTH.name, x, y) > world.get(UnderfootSettings).deep_m:
+            field, reason = WATER_DEPTH.name, "deep_water"
+        elif fields.at(world, HEAT, x, y) >= world.get(FireSettings).shunned_heat:
+            field, reason = HEAT, "too_hot"
+        else:
+            return False
+        if walker.at_door:
+            self.residents.keep_in(world, walker.trip, reason, fields.cause_at(world, field, x, y))
+        return walker.at_door or self._level_of(walker) == 0
 
     def _is_free(self, name: str) -> bool:
         return not is_known(self.world, name) and self.world.named(name) is None

@@ -157,3 +157,10 @@ def test_residents_come_out_of_a_burning_home_as_themselves():
     assert home.state == "indoors"
     sim.do("fire", at=[home.x, home.y], radius_m=3)
     sim.until("door.used", entity=name_of(0), reason="out", within=20)
+    sim.run(seconds=2)
+    out = whereabouts(sim.world, name_of(0))
+    assert (out.state, out.address) == ("evacuated", home.address)
+    assert (out.x, out.y) == pytest.approx(place(sim, name_of(0)))
+    sim.do("kill", target=name_of(0))
+    sim.run(seconds=1.1)
+    assert whereabouts(sim.world, name_of(0)).state == "removed"

@@ -229,3 +229,19 @@ def test_a_restored_world_wakes_and_walks_the_same_residents():
     sim.do("explosion", at=awake(sim)[0])
     sim.run(seconds=1)
     assert len(awake(sim)) > 50
+
+
+@pytest.mark.rule("F2")
+@pytest.mark.parametrize(("depth_m", "stays_in"), [(0.5, False), (0.6, True)])
+def test_nobody_leaves_a_door_into_deep_water(depth_m, stays_in):
+    town = morning().world
+    name = next(n for n in map("resident-{}".format, range(1, 99)) if day_of(town, n).walks)
+    walk = day_of(town, name).walks[0]
+    door = [walk.start.x, walk.start.y]
+    sim = morning(start=walk.leaves - datetime.timedelta(seconds=2), player={"at": door})
+    sim.do("flood", at=door, radius_m=10, depth_m=depth_m)
+    sim.run(seconds=5)
+    assert bool(sim.journal.find("resident.stayed_in", entity=name)) == stays_in
+    assert (name in awake(sim)) != stays_in
+    found = whereabouts(sim.world, name)
+    assert ((found.state, found.address) == ("indoors", walk.start)) == stays_in

@@ -138,6 +138,18 @@ def test_a_keeper_who_is_killed_never_comes_back():
 
 
 @pytest.mark.rule("S3")
+def test_a_venue_whose_keeper_is_dead_stays_shut():
+    with street(venues=[SHOP], tuning={"keepers.come_out_s": 0}) as sim:
+        sim.do("power_cut", at=[0, 0], radius_m=30, seconds=3)
+        sim.until("keeper.stepped_out", within=3)
+        sim.do("kill", target="keeper-1")
+        shut = sim.until("venue.interrupted", reason="no_keeper", within=2)
+        assert shut.cause == sim.journal.find("person.died")[0].id
+        sim.run(seconds=4)
+        assert (ask(sim.fork()).shut, ask(sim).count) == ("no_keeper", 0)
+
+
+@pytest.mark.rule("S3")
 def test_a_robbed_shop_remembers_it_until_reset():
     with street(tuning={"venues.fill_s": 1}) as sim:
         usual = ask(sim).count

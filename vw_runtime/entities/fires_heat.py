@@ -9,7 +9,8 @@ from vw_runtime.core.jit import Floats, Ints
 from vw_runtime.core.world import World
 from vw_runtime.entities.fires import FireSettings
 from vw_runtime.entities.harm import hurt
-from vw_runtime.fields.system import Circle, Fields
+from vw_runtime.fields.discs import discs_from
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import FREE, Bodies
 from vw_runtime.navigation.ground import Ground
 
@@ -26,16 +27,6 @@ def heat_at(world: World, xs: Floats, ys: Floats) -> Floats:
     return heats
 
 
-def hot_circles(world: World, least: float) -> list[tuple[Circle, int | None]]:
-    """Where the heat is at least so much, each with its cause."""
-    patches = world.get(Fields).field(world, HEAT).patches
-    return [
-        ((x, y, radius_m * (1.0 - fades * least / value)), cause or None)
-        for x, y, radius_m, value, _, cause, fades, *_ in patches.tolist()
-        if value >= least
-    ]
-
-
 @attrs.define(eq=False)
 class Heat(System):
     """Once a second, it burns whoever is in it and closes the ways into it."""
@@ -43,8 +34,8 @@ class Heat(System):
     def control(self, world: World) -> None:
         if world.frame % world.clock.hz:
             return
-        circles = [circle for circle, _ in hot_circles(world, world.get(FireSettings).shunned_heat)]
-        world.get(Ground).close_ways(HEAT, circles)
+        discs = discs_from(world, HEAT, world.get(FireSettings).shunned_heat)
+        world.get(Ground).close_ways(HEAT, [each.circle for each in discs])
         if len(world.get(Fields).field(world, HEAT).patches):
             _burn(world)
 

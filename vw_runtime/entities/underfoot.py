@@ -14,6 +14,7 @@ from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.harm import fall
+from vw_runtime.fields.discs import discs_above
 from vw_runtime.fields.kinds import WATER_DEPTH, Field
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
@@ -60,8 +61,8 @@ class Underfoot(System):
         fields, settings, clock = world.get(Fields), world.get(UnderfootSettings), world.clock
         if self.fields_changes != fields.changes:
             self.fields_changes = fields.changes
-            floods = _floods(fields.field(world, WATER_DEPTH.name), settings.deep_m)
-            world.get(Ground).set_floods(floods)
+            deep = (each.circle for each in discs_above(world, WATER_DEPTH.name, settings.deep_m))
+            world.get(Ground).set_floods(tuple(Obstacle(x, y, 0, r, 0) for x, y, r in deep))
         if clock.frame % clock.frames_in(settings.every_s) == 0:
             self._feel(world, fields, settings)
         if clock.frame % clock.frames_in(_SURVEY_EVERY_S) == 0:
@@ -110,14 +111,6 @@ class Underfoot(System):
             allure, row = np.empty(len(graph.nodes)), world.tuning.row(settings)
             rate_nodes((graph.nodes, graph.links), people, water, row, allure)
         world.get(Walking).allure = allure
-
-
-def _floods(water: Field, deep_m: float) -> tuple[Obstacle, ...]:
-    return tuple(
-        Obstacle(x, y, 0, radius_m * (1.0 - deep_m / depth_m if fades else 1.0), 0)
-        for x, y, radius_m, depth_m, _, _, fades, _ in water.patches.tolist()
-        if depth_m > deep_m
-    )
 
 
 def _digest(people: Field, water: Field) -> str:

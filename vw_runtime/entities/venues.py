@@ -63,6 +63,7 @@ class Venues(System):
     upsets: dict[int, Upset] = attrs.Factory(dict)
     evacuations: dict[int, Evacuation] = attrs.Factory(dict)
     dark: dict[int, int] = attrs.Factory(dict)  # The record of its loss of power.
+    unkept: dict[int, int] = attrs.Factory(dict)  # The record of its shutting for good.
     locked: list[int] = attrs.Factory(list)  # The doors that were locked for that.
 
     sites: Sites = derived()
@@ -117,6 +118,8 @@ class Venues(System):
             return "demolished"
         if self._is_evacuated(world, place):
             return "evacuated"
+        if place in self.unkept:
+            return "no_keeper"
         if not self.spell(world, place)[0]:
             return "closed"
         return "no_power" if place in self.dark else "door_locked" if door in overlay.locked else ""
@@ -132,7 +135,7 @@ class Venues(System):
 
     def count(self, world: World, place: int) -> int:
         """Customers: the keeper is not one."""
-        if self.why_shut(world, place) in ("demolished", "evacuated", "closed"):
+        if self.why_shut(world, place) in ("demolished", "evacuated", "no_keeper", "closed"):
             return 0
         seen = sum(each.change for each in self._visits(world, place))  # portable: integers
         return max(min(self._unwatched(world, place) + seen, self.capacity(world, place)), 0)
@@ -143,7 +146,9 @@ class Venues(System):
         """Count someone in, until they `leave` or their time is up. Returns why not, if not."""
         kind, count, venue = self.kind(world, place), self.count(world, place), self.name(place)
         if reason := self.why_shut(world, place):
-            why = self.dark[place] if reason == "no_power" else cause
+            why = {"no_power": self.dark, "no_keeper": self.unkept}.get(reason, {}).get(
+                place, cause
+            )
             world.journal.story("venue.refused", name, reason, why, venue=venue)
             return reason
         if count >= kind.capacity:
@@ -185,6 +190,11 @@ class Venues(System):
             self.evacuations[place] = Evacuation(world.frame, until_frame, record)
             self.visits.pop(place, None)
         return inside
+
+    def lose_keeper(self, world: World, place: int, cause: int | None) -> None:
+        if place not in self.unkept:
+            told = self._tell(world, "venue.interrupted", place, None, "no_keeper", cause)
+            self.unkept[place] = told
 
     def rob(self, world: World, place: int, by: str, cause: int | None) -> None:
         record = self._tell(world, "venue.robbed", place, by, None, cause)

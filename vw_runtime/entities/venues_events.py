@@ -2,7 +2,7 @@
 
 from vw_runtime.core.records import Link, StoryEvent
 
-SHUT = ("demolished", "evacuated", "closed", "no_power", "door_locked")
+SHUT = ("demolished", "evacuated", "no_keeper", "closed", "no_power", "door_locked")
 _POWER = {"field": ("power",)}
 
 VENUE_EVENTS = (
@@ -32,7 +32,7 @@ VENUE_EVENTS = (
         "venue.interrupted",
         "A venue stopped letting people in, whatever its hours. `count` were inside.",
         ("venue", "count", "x", "y"),
-        reasons=("no_power", "evacuated"),
+        reasons=("no_power", "evacuated", "no_keeper"),
         says="{venue} could not trade, with {count} inside",
         follows=(Link("field.changed", _POWER, anyone=True),),
     ),

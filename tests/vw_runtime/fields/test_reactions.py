@@ -17,6 +17,8 @@ SEEDS = range(20)
 NIGHT = datetime(2026, 1, 10, 18, 30)
 QUICK = {"world.hz": 10}
 SMALL_CROWD = {**QUICK, "profile.urban.people": 30, "profile.urban.outer_ratio": 0}
+EMPTY_TOWN = {**QUICK, "population.ambient": False, "traffic.ambient": False}
+PARK, QUAY = [-310.7, 214.9], [47, -216]
 
 
 @pytest.fixture(autouse=True)
@@ -89,30 +91,50 @@ def test_rain_fills_a_shelter():
 
 
 def test_a_power_cut_shortens_sight():
-    cast = [actor("ann", -10, 5, facing=0), actor("bob", 2, 5)]
-    with simulate(actor=cast, start=NIGHT, population={"ambient": False}) as sim:
+    def scene(seed, cues):
+        ranges_m = np.random.default_rng(seed).uniform(10, 14, 3).tolist()
+        others = [actor(f"p{n}", range_m - 10, 4 + n) for n, range_m in enumerate(ranges_m)]
+        cast = [actor("ann", -10, 5, facing=0), *others]
+        return simulate(actor=cast, seed=seed, cue=cues, start=NIGHT, tuning=EMPTY_TOWN)
+
+    def sights(sim):
         rows = sim.world.get(Bodies).row_of
-        assert look(sim.world, rows["ann"], rows["bob"]).reason == "seen"
-        sim.do("power_cut", at=[0, 0], radius_m=80)
-        sim.step()
-        assert look(sim.world, rows["ann"], rows["bob"]).reason == "too_dark"
+        return [look(sim.world, rows["ann"], rows[f"p{n}"]).reason for n in range(3)]
+
+    cut = {"do": "power_cut", "at": [0, 0], "radius_m": 80}
+    dark, lit = with_and_without(scene, cut, sights, 0.1)
+    assert (dark == "too_dark").all()
+    assert (lit == "seen").all()
 
 
-def test_warm_days_fill_the_park():
-    def park(seed, cues):
+@pytest.mark.parametrize("at", [PARK, QUAY], ids=["park", "quay"])
+def test_warm_days_fill_parks_and_quays(at):
+    def scene(seed, cues):
         tuning = {**SMALL_CROWD, "residents.scale": 0, "traffic.ambient": False}
-        return simulate(seed=seed, cue=cues, player={"at": "Linden Park"}, tuning=tuning)
-
-    def in_the_park(sim):
-        return count_within(sim, *place(sim, "player"), 50)
+        return simulate(seed=seed, cue=cues, player={"at": at}, tuning=tuning)
 
     sun = {"do": "set_weather", "temperature_c": 27}
-    warm, mild = with_and_without(park, sun, in_the_park, 0.2)
+    warm, mild = with_and_without(scene, sun, lambda sim: count_within(sim, *at, 50), 0.2)
     assert warm.sum() > 1.5 * mild.sum()
 
 
+def test_warm_days_bring_people_to_sit_out():
+    def scene(seed, cues):
+        free = {"time": 0, "do": "live_freely", "target": "ann", "roam": False}
+        tuning = {**EMPTY_TOWN, "urge.bask.weight": 1}
+        tables = {"actor": [actor("ann", *PARK)], "player": {"at": "Linden Park"}}
+        return simulate(seed=seed, cue=[free, *cues], tuning=tuning, **tables)
+
+    def sittings(sim):
+        return len(sim.journal.find("task.started", task="bask"))
+
+    warm, mild = with_and_without(scene, {"do": "set_weather", "temperature_c": 27}, sittings, 1.5)
+    assert warm.sum() >= 12
+    assert mild.sum() == 0
+
+
 def test_people_sit_out_in_the_park_while_it_is_warm():
-    cast, tuning = [actor("ann", -310.7, 214.9)], {**QUICK, "urge.bask.weight": 5}
+    cast, tuning = [actor("ann", *PARK)], {**QUICK, "urge.bask.weight": 5}
     tables = {"player": {"at": "Linden Park"}, "population": {"ambient": False}}
     with simulate(actor=cast, tuning=tuning, **tables) as sim:
         sim.do("live_freely", target="ann")
@@ -140,6 +162,17 @@ def test_ice_causes_falls():
     icy, clear = with_and_without(scene, frost, falls, 4)
     assert icy.sum() >= 8
     assert clear.sum() == 0
+
+
+def test_water_slows_walkers():
+    def scene(seed, cues):
+        roam = {"time": 0, "do": "wander", "target": "ann"}
+        return sketch(actor("ann", 20, 0), seed=seed, cue=[roam, *cues], tuning=QUICK)
+
+    flood = {"do": "flood", "at": [0, 0], "radius_m": 90, "depth_m": 0.4}
+    wet, dry = with_and_without(scene, flood, lambda sim: distance(sim, "ann", (20, 0)), 2)
+    assert (wet > 0).all()
+    assert (wet < 0.6 * dry).all()
 
 
 @pytest.mark.parametrize("tier", ["near", "mid", "far"])

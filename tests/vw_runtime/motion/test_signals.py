@@ -88,3 +88,18 @@ def test_only_deep_water_closes_a_road_and_the_bridge_above_stays_open(crossroad
         sim.run(0.3)
         assert not conditions(sim).road_closed.any()
         assert len(sim.journal.find("road.reopened")) == 2
+
+
+@pytest.mark.rule("F2")
+def test_a_fire_closes_the_road_while_it_burns(crossroads):
+    with crossroads() as sim:
+        sim.do("fire", at=[30, 0], radius_m=4, seconds=3)
+        closed = sim.until("road.closed", reason="too_hot", within=2)
+        assert closed.cause == sim.journal.find("fire.started")[0].id
+        twin = sim.fork()
+        assert conditions(twin).road_closed[closed.fields["road"]]
+        for each in (sim, twin):
+            each.run(3.5)
+            assert not conditions(each).road_closed.any()
+        assert {each.reason for each in sim.journal.find("road.reopened")} == {"cooled"}
+        assert twin.digest() == sim.digest()

@@ -1,4 +1,4 @@
-"""The owner of the road's conditions: the lights, the roads under water, the crossings in use."""
+"""The owner of the road's conditions: the lights, the closed roads, the crossings in use."""
 
 import attrs
 import numpy as np
@@ -9,11 +9,12 @@ from vw_runtime.core.codec import derived
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.draws import mix
 from vw_runtime.core.entity import System
-from vw_runtime.core.jit import Ints, Row, Table
+from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
+from vw_runtime.fields.discs import Disc, discs_above
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
-from vw_runtime.fields.system import Fields
+from vw_runtime.fields.system import Circle, Fields
 from vw_runtime.motion.driving.conditions import DARK, GREEN, LIGHTS, Conditions
 from vw_runtime.motion.driving.signals_timing import (
     SignalSettings,
@@ -45,18 +46,26 @@ SIGNAL_EVENTS = (
         "road.closed",
         "Nothing may enter a road.",
         ("road", "x", "y"),
-        reasons=("flooded",),
+        reasons=("flooded", "too_hot"),
         says="road {road} was closed",
-        follows=(Link("command.received", {"command": ("flood",)}, anyone=True),),
+        follows=(Link("command.received", {"command": ("flood", "fire")}, anyone=True),),
     ),
     StoryEvent(
         "road.reopened",
         "A closed road is open again.",
         ("road",),
-        reasons=("drained",),
+        reasons=("drained", "cooled"),
         says="road {road} was opened again",
-        follows=(Link("command.received", {"command": ("flood", "drain")}, anyone=True),),
+        follows=(
+            Link(
+                "command.received", {"command": ("flood", "drain", "fire", "put_out")}, anyone=True
+            ),
+        ),
     ),
+)
+_CLOSERS = (  # A field, the setting that limits it, and the reason for what it closes.
+    (WATER_DEPTH.name, "closing_depth_m", "flooded"),
+    ("heat", "closing_heat", "too_hot"),
 )
 
 
@@ -65,6 +74,7 @@ class Signals(System):
     dark: list[int] = attrs.Factory(list)  # Junctions without power.
     restarted: dict[int, int] = attrs.Factory(dict)  # By junction: the frame of its first green.
     closed: list[int] = attrs.Factory(list)  # Roads.
+    hot: dict[int, int | None] = attrs.Factory(dict)  # Those that heat closed, with its cause.
     closures: int = 0  # Counts changes to `closed`.
     crossing_in_use: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # `Crossings` writes it.
     fields_version: int = 0
@@ -74,6 +84,8 @@ class Signals(System):
     _plans: Ints = derived()
     _durations: tuple[int, int, int] = derived()
     _lit_frame: int = derived(int)
+    _fields_changes: int = derived(int)
+    _discs: list[list[Disc]] | None = derived()  # Behind `closed`, for each of `_CLOSERS`.
 
     def attach(self, world: World) -> None:
         graph, settings = world.get(City).roads, world.get(SignalSettings)
@@ -100,7 +112,9 @@ class Signals(System):
         if self.fields_version != world.get(Fields).version:
             self.fields_version = world.get(Fields).version
             self._follow_power(world)
-            self._follow_water(world)
+        if self._fields_changes != world.get(Fields).changes:
+            self._fields_changes = world.get(Fields).changes
+            self._close_roads(world)
 
     def conditions(self, world: World) -> Conditions:
         """The same arrays for the world's life, brought up to this frame."""
@@ -151,27 +165,34 @@ class Signals(System):
                 world.journal.story("signals.restored", None, "power_back", cause, **told)
         self._set_timers(world)
 
-    def _follow_water(self, world: World) -> None:
-        fields, limit_m = world.get(Fields), world.get(SignalSettings).closing_depth_m
-        patches, is_closed = (
-            fields.field(world, WATER_DEPTH.name).patches,
-            self._conditions.road_closed,
-        )
-        flooded: dict[int, None] = {}
-        for patch in patches[patches["value"] > limit_m]:
-            depth = compared(float(patch["value"]), limit_m, "signals.closing_depth_m")
-            for road, (x, y) in _roads_under(world.get(City).roads, patch).items():
-                if not is_closed[road] and road not in flooded:
-                    cause, told = int(patch["cause"]) or None, {"road": road, "x": x, "y": y}
-                    world.journal.story("road.closed", None, "flooded", cause, **told, **depth)
-                flooded[road] = None
+    def _close_roads(self, world: World) -> None:
+        settings, is_closed = world.get(SignalSettings), self._conditions.road_closed
+        discs = [discs_above(world, field, getattr(settings, key)) for field, key, _ in _CLOSERS]
+        if discs == self._discs:
+            return
+        self._discs, was_hot, self.hot = discs, self.hot, {}
+        barred: dict[int, None] = {}
+        for (_, key, reason), of_field in zip(_CLOSERS, discs, strict=True):
+            for circle, peak, cause in of_field:
+                decided = compared(peak, getattr(settings, key), f"signals.{key}")
+                for road, (x, y) in _roads_under(world.get(City).roads, circle).items():
+                    if not is_closed[road] and road not in barred:
+                        told = {"road": road, "x": x, "y": y}
+                        world.journal.story("road.closed", None, reason, cause, **told, **decided)
+                    barred[road] = None
+                    if reason == "too_hot":
+                        self.hot[road] = cause
         for road in self.closed:
-            if road not in flooded:
-                cause = fields.lifted_by[WATER_DEPTH.name]
+            if road in barred:
+                continue
+            if road in was_hot:
+                world.journal.story("road.reopened", None, "cooled", was_hot[road], road=road)
+            else:
+                cause = world.get(Fields).lifted_by.get(WATER_DEPTH.name)
                 world.journal.story("road.reopened", None, "drained", cause, road=road)
-        if sorted(flooded) != self.closed:
+        if sorted(barred) != self.closed:
             is_closed[self.closed] = 0
-            self.closed, self.closures = sorted(flooded), self.closures + 1
+            self.closed, self.closures = sorted(barred), self.closures + 1
             is_closed[self.closed] = 1
 
 
@@ -179,9 +200,10 @@ def _signalled(graph: LaneGraph) -> Ints:
     return np.flatnonzero((graph.junctions["control"] == SIGNALS) & (graph.junctions["stages"] > 0))
 
 
-def _roads_under(graph: LaneGraph, patch: Row) -> dict[int, tuple[float, float]]:
-    """The roads that a patch touches, each with a wet place. A bridge stays dry; a flooded turn
-    closes the road that it leads to."""
+def _roads_under(graph: LaneGraph, circle: Circle) -> dict[int, tuple[float, float]]:
+    """The roads that a circle touches, each with a place in it. A bridge is spared; a turn closes
+    the road that it leads to."""
+    middle_x, middle_y, radius_m = circle
     counts = graph.lanes["point_count"] - 1
     lane = np.repeat(np.arange(len(counts)), counts)
     first = (
@@ -189,11 +211,11 @@ def _roads_under(graph: LaneGraph, patch: Row) -> dict[int, tuple[float, float]]
     )
     a, b = graph.points[first], graph.points[first + 1]
     east, north = b["x"] - a["x"], b["y"] - a["y"]
-    toward = (patch["x"] - a["x"]) * east + (patch["y"] - a["y"]) * north
+    toward = (middle_x - a["x"]) * east + (middle_y - a["y"]) * north
     share = np.clip(toward / np.maximum(east * east + north * north, 1e-12), 0.0, 1.0)
     x, y = a["x"] + east * share, a["y"] + north * share
-    off_x, off_y, road = x - patch["x"], y - patch["y"], graph.lanes["road"][lane]
-    wet = off_x * off_x + off_y * off_y <= patch["radius_m"] * patch["radius_m"]
+    off_x, off_y, road = x - middle_x, y - middle_y, graph.lanes["road"][lane]
+    wet = off_x * off_x + off_y * off_y <= radius_m * radius_m
     wet &= (np.minimum(a["level"], b["level"]) <= 0) & (road != NONE)
     places = zip(x[wet].round(2).tolist(), y[wet].round(2).tolist(), strict=True)
     return dict(zip(road[wet].tolist(), places, strict=True))

@@ -31,6 +31,7 @@ class SignalSettings(Settings):
     restart_s: float = setting(8.0, "The red for everyone when the power returns.", high=600)
     linked_within_m: float = setting(30.0, "Signals with less road between them work as one.")
     closing_depth_m: float = setting(0.3, "Deeper water closes a road.")
+    closing_heat: float = setting(0.15, "Greater heat closes a road.", high=1)
 
 
 def make_timers(graph: LaneGraph, junctions: Ints, settings: SignalSettings) -> tuple[Table, Ints]:
