@@ -1,5 +1,6 @@
 """A world in which only signals and driving run, judged by the soak's warden."""
 
+import datetime
 import random
 
 import numpy as np
@@ -8,12 +9,14 @@ from soak.traffic import TrafficWarden
 from vw.frame import standard_registry
 from vw_runtime import Registry, System, World
 from vw_runtime.city.roads.model import PORTAL
+from vw_runtime.core.clock import Calendar
 from vw_runtime.entities.views import raw_poses
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.scene import LEAVE
 from vw_runtime.motion.driving.system import Driving
 
-_SYSTEMS = ("bodies", "fleet", "props", "ground", "fields", "signals", "driving")
+_SYSTEMS = ("bodies", "fleet", "props", "ground", "sky", "fields", "signals", "driving")
+_NOON = Calendar(datetime.datetime(2026, 6, 10, 12))
 CAR, BUS = (4.5, 1.8), (12.0, 2.5)
 
 
@@ -32,7 +35,7 @@ class Street:
     def __init__(self, city, hz=10, judged=True, seed=1, **settings):
         tuning = {f"driving.{key}": value for key, value in settings.items()} | {"world.hz": hz}
         self.city, self.graph = city, city.roads
-        self.world = World(seed, registry=_registry(), tuning=tuning, shared=[city])
+        self.world = World(seed, registry=_registry(), tuning=tuning, shared=[city, _NOON])
         self.fleet, self.driving = self.world.get(Fleet), self.world.get(Driving)
         self.warden = TrafficWarden(self) if judged else None
         self.chance, self.left = random.Random(seed), 0
