@@ -60,7 +60,7 @@ def cover(city: City) -> Fixtures:
 
 
 def pleasant_places(city: City) -> Fixtures:
-    """The ways through grass and beside water. Get it by `city.derived(pleasant_places)`."""
+    """The ways through public parks and beside water. Get it by `city.derived(pleasant_places)`."""
     nodes, links = city.graph.nodes, city.graph.links
     links = links[(links["start"] < links["end"]) & (links["level"] == 0)]
     links = links[~np.isin(links["surface"], (Surface.ROAD, Surface.CROSSING))]
@@ -70,6 +70,8 @@ def pleasant_places(city: City) -> Fixtures:
     x, y = (strips["x"] + strips["to_x"]) / 2.0, (strips["y"] + strips["to_y"]) / 2.0
     strips["radius_m"], chosen = nodes["room_m"][links["start"]] + 2.0, np.zeros(len(links), bool)
     for index, tags in enumerate(city.areas.tags):
+        if tags.get("access") in ("private", "no"):
+            continue
         if tags.get("leisure") in ("park", "common", "garden", "playground"):
             chosen |= _inside(city.areas.rings(index), x, y)
         elif city.areas.rows["surface"][index] == Surface.WATER:

@@ -13,7 +13,7 @@ from vw_runtime.city.shapes import make_shapes
 from vw_runtime.core.draws import Draws
 from vw_runtime.entities.field_kinds import lamps_of
 from vw_runtime.fields.climate import CLIMATES, daylight_at, weather_at
-from vw_runtime.fields.fixtures import cover
+from vw_runtime.fields.fixtures import cover, pleasant_places
 from vw_runtime.fields.kinds import NO_PATCHES, Field
 from vw_runtime.fields.probe import value_at
 from vw_runtime.fields.system import Fields
@@ -107,6 +107,15 @@ def test_awnings_stops_and_covered_ways_give_shelter():
         for x, y in ((-41, -40), lines.rings(way)[0][:2].mean(axis=0)):
             fields = (cover(city).on(Field(0.0, NO_PATCHES), 1.0) for city in (roofed, bare))
             assert [value_at(field, x, y) for field in fields] == [1, 0]
+
+
+def test_warmth_draws_nobody_to_private_gardens():
+    with empty_town() as sim:
+        sim.do("set_weather", temperature_c=27)
+        sim.step()
+        north = [each for each in pleasant_places(sim.city).each.tolist() if each[1] > 300]
+        assert sim.field("population", "Linden Park") == 3
+        assert not north  # Only houses lie there.
 
 
 @pytest.mark.rule("F1")
