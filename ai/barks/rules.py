@@ -42,7 +42,7 @@ class BarkRule:
     @property
     def criteria(self) -> int:
         listed = (self.after, self.remembers, self.unless, self.moods, self.activities, self.field)
-        return sum(map(bool, listed)) + (self.armed is not None)
+        return len([*filter(None, listed)]) + (self.armed is not None)
 
     def fits(self, speaker: Speaker) -> bool:
         if self.after and not any(kind in speaker.news for kind in self.after):
