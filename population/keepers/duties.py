@@ -49,6 +49,8 @@ def duty_at(world: World, place: int) -> tuple[Duty, int | None]:
         evacuation = venues.evacuations[place]
         is_fresh = (world.frame - evacuation.frame) * world.dt <= settings.leave_by_s
         return Duty.GET_OUT if is_open and is_fresh else Duty.OFF, evacuation.record
+    if venues.is_flooded(world, place):
+        return Duty.INSIDE if is_open else Duty.OFF, None
     if not is_open:
         if since_s <= settings.leave_by_s:
             return Duty.CLOSE if since_s >= promptness * settings.come_out_s else Duty.INSIDE, None

@@ -137,6 +137,16 @@ def test_a_keeper_who_is_killed_never_comes_back():
         assert not sim.journal.find("keeper.closed")
 
 
+@pytest.mark.rule("F2")
+def test_deep_water_shuts_a_venue_and_keeps_its_keeper_in():
+    with street(tuning={"keepers.come_out_s": 0}) as sim:
+        sim.do("flood", at=[8, 3], radius_m=4, depth_m=0.6)
+        sim.do("power_cut", at=[0, 0], radius_m=50)
+        sim.run(seconds=3)
+        assert (ask(sim).shut, ask(sim, "The Swan").shut) == ("flooded", "no_power")
+        assert [each.entity for each in sim.journal.find("keeper.stepped_out")] == ["keeper-2"]
+
+
 @pytest.mark.rule("S3")
 def test_a_venue_whose_keeper_is_dead_stays_shut():
     with street(venues=[SHOP], tuning={"keepers.come_out_s": 0}) as sim:

@@ -14,9 +14,10 @@ from vw_runtime.core.decisions import compared
 from vw_runtime.core.entity import System
 from vw_runtime.core.maths import clamp
 from vw_runtime.core.world import World
+from vw_runtime.entities.underfoot import UnderfootSettings
 from vw_runtime.entities.venues_hours import spell_at, week_s
 from vw_runtime.entities.venues_kinds import Sites, VenueKind, VenueSettings, sites_of
-from vw_runtime.fields.kinds import POWER, Field, sample
+from vw_runtime.fields.kinds import POWER, WATER_DEPTH, Field, sample
 from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
@@ -122,7 +123,14 @@ class Venues(System):
             return "no_keeper"
         if not self.spell(world, place)[0]:
             return "closed"
+        if self.is_flooded(world, place):
+            return "flooded"
         return "no_power" if place in self.dark else "door_locked" if door in overlay.locked else ""
+
+    def is_flooded(self, world: World, place: int) -> bool:
+        site = self.site(place)
+        depth_m = world.get(Fields).at(world, WATER_DEPTH.name, site.x, site.y)
+        return depth_m > world.get(UnderfootSettings).deep_m
 
     def is_open(self, world: World, place: int) -> bool:
         return not self.why_shut(world, place)

@@ -2,7 +2,7 @@
 
 from vw_runtime.core.records import Link, StoryEvent
 
-SHUT = ("demolished", "evacuated", "no_keeper", "closed", "no_power", "door_locked")
+SHUT = ("demolished", "evacuated", "no_keeper", "closed", "flooded", "no_power", "door_locked")
 _POWER = {"field": ("power",)}
 
 VENUE_EVENTS = (
