@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from string import Formatter
 from typing import ClassVar
 
 import attrs
 
-from vw_runtime import Record, Settings, System, World, setting
+from vw_runtime import InputError, Record, Settings, StoryEvent, System, World, setting
+from vw_runtime.core.errors import unknown_name
 from vw_runtime.motion.bodies import Bodies
 
 
@@ -32,6 +34,13 @@ class Memorable:
     def name(self) -> str:
         return f"{self.event}.{self.kind}"
 
+    def check(self, declared: StoryEvent) -> None:
+        known = ("reason", *declared.fields)
+        gaps = [gap for _, gap, _, _ in Formatter().parse(self.kind) if gap is not None]
+        for part in (*gaps, *self.where):
+            if part not in known:
+                raise InputError(f"memorable {self.name}: {unknown_name('field', part, known)}")
+
     def kind_of(self, record: Record) -> str | None:
         for part, values in self.where.items():
             if (record.reason if part == "reason" else record.fields.get(part)) not in values:
@@ -54,6 +63,7 @@ class Memories(System):
     def attach(self, world: World) -> None:
         by_event: dict[str, list[Memorable]] = {"entity.removed": []}
         for memorable in world.registry.all(Memorable.category).values():
+            memorable.check(world.registry.find(StoryEvent.category, memorable.event))
             by_event.setdefault(memorable.event, []).append(memorable)
         most, people = world.get(MemorySettings).facts, world.get(Bodies)
         world.journal.subscribe(partial(self._hear, by_event, most, people))

@@ -14,7 +14,7 @@ _BUBBLE_S = 3.5
 
 
 def _bubbles(world: World) -> Iterator[Shape]:
-    for said in world.get(Barks).said:
+    for said in {each.speaker: each for each in world.get(Barks).said}.values():
         if world.time - said.time < _BUBBLE_S and said.speaker in world.get(Bodies).row_of:
             text = catalogue_of(world).by_id[said.line].text
             yield Shape("dot", "speaking", [(0.0, 0.0)], label=text, follows=said.speaker)

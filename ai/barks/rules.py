@@ -5,8 +5,13 @@ from typing import ClassVar
 
 import attrs
 
+from ai.barks.catalogue import MOODS
 from ai.memory import Fact
-from vw_runtime import setting
+from vw_runtime import InputError, setting
+from vw_runtime.core.errors import unknown_name
+from vw_runtime.entities.people import Activity
+
+_ACTIVITIES = tuple(activity.name.lower() for activity in Activity)
 
 
 @attrs.frozen
@@ -38,6 +43,18 @@ class BarkRule:
     field_from: float = setting(-1e9, "The least value of its field, if it has one.", low=-1e9)
     field_below: float = setting(1e9, "The value at which it stops applying.", low=-1e9)
     chance: float = setting(1.0, "How often it is taken when it fits.", high=1)
+
+    def __attrs_post_init__(self) -> None:
+        for part in ("after", "remembers", "unless", "moods", "activities"):
+            if isinstance(given := getattr(self, part), str):
+                raise InputError(f"bark {self.name}: {part} must be a tuple, such as ({given!r},)")
+        for kind, named, known in (
+            ("mood", self.moods, MOODS),
+            ("activity", self.activities, _ACTIVITIES),
+        ):
+            for name in named:
+                if name not in known:
+                    raise InputError(f"bark {self.name}: {unknown_name(kind, name, known)}")
 
     @property
     def criteria(self) -> int:

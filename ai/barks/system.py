@@ -17,6 +17,7 @@ from vw_runtime.core.jit import Floats
 from vw_runtime.core.records import Link
 from vw_runtime.entities.backdrop import backdrop_of
 from vw_runtime.entities.people import Activity
+from vw_runtime.fields.kinds import FieldKind
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import NEAR, PED, SCRIPT, Bodies
 
@@ -73,6 +74,11 @@ class Said:
 class Barks(System):
     said: list[Said] = attrs.Factory(list)  # Lately, oldest first.
     waiting: dict[str, int] = attrs.Factory(dict)  # By name: the first record of unspoken news.
+
+    def attach(self, world: World) -> None:
+        for rule in world.tuning.all(BarkRule).values():
+            if rule.field is not None:
+                world.registry.find(FieldKind.category, rule.field)
 
     def fingerprint(self) -> object:
         return len(self.said)  # Each is in the story already.

@@ -136,6 +136,26 @@ def test_whoever_comes_on_a_body_remarks_on_it(archetype):
     assert concepts(sim, "bob") == ["body"]
 
 
+@pytest.mark.parametrize(
+    ("define", "words"),
+    [
+        (lambda: BarkRule("mine", after="fled"), "must be a tuple"),
+        (lambda: BarkRule("mine", moods=("scarred",)), "did you mean 'scared'"),
+        (lambda: BarkRule("mine", field="rian"), "did you mean 'rain'"),
+        (lambda: Memorable("task.startd", "mine"), "did you mean 'task.started'"),
+        (lambda: Memorable("task.started", "{tasks}"), "did you mean 'task'"),
+    ],
+)
+def test_a_misspelt_rule_or_memorable_is_an_error_before_the_run(define, words):
+    def start():
+        registry = Registry()
+        registry.add(define())
+        sketch(registry=registry)
+
+    with pytest.raises(vw.InputError, match=words):
+        start()
+
+
 def test_why_not_says_that_the_catalogue_has_no_line():
     sim = frightened(tuning={"scene.setting": "mind_palace"})
     sim.run(seconds=3)

@@ -68,7 +68,8 @@ def _emptiest(canvas: Canvas, point: Floats, crowd: Floats) -> Floats:
 def _label_beside(canvas: Canvas, point: Floats, gap: float, words: str, size: float) -> None:
     across = gap + canvas.fitted(words, size, 260 * canvas.unit)[1] / 2
     up = gap + 8 * canvas.unit
-    for shift in ((across, 0), (-across, 0), (0, -up), (0, up)):
+    clear = up + 2.0 * size * canvas.unit  # Of a name that is there already.
+    for shift in ((across, 0), (-across, 0), (0, -up), (0, up), (0, -clear), (0, clear)):
         if _label(canvas, point + shift, words, size, palette.INK):
             return
 

@@ -12,6 +12,7 @@ import { View } from "./view.js";
 const DRAG_FROM_PX = 4;
 const APART_M = 0.1;
 const MOST_OVERLAY_LABELS = 30;
+const LABEL_SHIFTS_PX = [0, 32, -38, 52]; // A name may have the first spot.
 
 export class Pane {
   #backdrop = new Backdrop();
@@ -58,7 +59,10 @@ export class Pane {
       labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 16, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });
     }
     const inView = labels.filter(([, across, down]) => view.shows(across, down));
-    for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) labeller.write(words, across, down, { colour });
+    for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) {
+      const shift = LABEL_SHIFTS_PX.find((each) => labeller.reserve(words, across, down + each, {}));
+      if (shift !== undefined) labeller.paint(words, across, down + shift, { colour });
+    }
     for (const { name, x, y } of this.#landmarks) labeller.write(name, view.across(x), view.down(y), landmarkStyle(theme));
   }
 
