@@ -25,6 +25,7 @@ from vw_runtime.entities.smart_objects import (
     is_handy,
     lay_out,
 )
+from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 
@@ -109,7 +110,7 @@ class Offers(System):
         if "queue" in world.tuning.all(ObjectKind)[thing.kind].offers:
             last = max((each.number for each in slots if each.slot in held), default=-1)
             slots = [each for each in slots if each.number == last + 1]
-        free = (each for each in slots if self.is_free(world, each))
+        free = (o for o in slots if self.is_free(world, o) and _is_bearable(world, o.at))
         return min(free, key=lambda o: length(o.at.x - near.x, o.at.y - near.y), default=None)
 
     def is_free(self, world: World, offer: Offer) -> bool:
@@ -155,6 +156,13 @@ class Offers(System):
 
     def release(self, world: World, offer: Offer, name: str) -> None:
         world.get(Reservations).release(offer.slot, name)
+
+
+def _is_bearable(world: World, at: Position) -> bool:
+    fields = world.get(Fields)
+    return at.level != 0 or not any(
+        fields.at(world, f, at.x, at.y) for f in ("heat", "water_depth")
+    )
 
 
 def _added_benches(world: World) -> Iterator[SmartObject]:

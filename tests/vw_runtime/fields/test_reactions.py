@@ -90,6 +90,16 @@ def test_rain_fills_a_shelter():
     assert dry.sum() == 0
 
 
+@pytest.mark.parametrize("field", ["heat", "water_depth"])
+def test_nobody_is_drawn_to_a_shelter_in_heat_or_water(field):
+    with sketch(actor("ann", 0, 3), tuning={**QUICK, "urge.shelter.weight": 5}) as sim:
+        sim.do("add_object", kind="shelter", at=[10, 0])
+        sim.do("set_field", field=field, value=0.3, at=[10, 0], radius_m=5, seconds=2)
+        sim.do("live_freely", target="ann", roam=False)
+        sim.do("set_weather", rain=1)
+        assert sim.until("task.started", task="shelter", within=4).time >= 2
+
+
 def test_a_power_cut_shortens_sight():
     def scene(seed, cues):
         ranges_m = np.random.default_rng(seed).uniform(10, 14, 3).tolist()
