@@ -25,6 +25,7 @@ from vw_runtime.entities.smart_objects import (
     is_handy,
     lay_out,
 )
+from vw_runtime.entities.underfoot import UnderfootSettings
 from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
@@ -160,9 +161,8 @@ class Offers(System):
 
 def _is_bearable(world: World, at: Position) -> bool:
     fields = world.get(Fields)
-    return at.level != 0 or not any(
-        fields.at(world, f, at.x, at.y) for f in ("heat", "water_depth")
-    )
+    is_wet = fields.at(world, "water_depth", at.x, at.y) > world.get(UnderfootSettings).puddle_m
+    return at.level != 0 or not (is_wet or fields.at(world, "heat", at.x, at.y))
 
 
 def _added_benches(world: World) -> Iterator[SmartObject]:

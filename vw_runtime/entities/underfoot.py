@@ -41,6 +41,7 @@ class UnderfootSettings(Settings):
 
     every_s: float = setting(0.2, "How often the ground is felt.", low=0.01, high=1)
     deep_m: float = setting(0.5, "Nobody walks into deeper water than this.", low=0.01)
+    puddle_m: float = setting(0.1, "No slot is offered in deeper water than this.")
     deep_drag: float = setting(0.7, "The share of pace that water so deep takes.", high=0.9)
     ice_drag: float = setting(0.2, "The share of pace that sheet ice takes.", high=0.9)
     slips_per_min: float = setting(0.02, "Falls on sheet ice at 1 m/s; it goes as speed squared.")
