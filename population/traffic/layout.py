@@ -33,10 +33,18 @@ LINK = np.dtype(  # Row for row with the roads.
         ("to_portal", "i8"),
         ("first_turn", "i8"),
         ("turn_count", "i8"),
+        ("turn_in", "i8"),  # A turn that leads into it; or NONE.
     ]
 )
 CELL = np.dtype([("road", "i8"), ("x", "f8"), ("y", "f8")])
-TURN = np.dtype([("source", "i8"), ("road", "i8"), ("weight", "f8")])  # Sorted by `source`.
+TURN = np.dtype(  # Sorted by `source`.
+    [
+        ("source", "i8"),
+        ("road", "i8"),
+        ("weight", "f8"),
+        ("next_in", "i8"),  # Another turn into the same road; or NONE.
+    ]
+)
 
 
 class Layout(NamedTuple):
@@ -56,6 +64,7 @@ class LayOut:
         turns = _turns(city.roads, links, self.settings)
         links["turn_count"] = np.bincount(turns["source"], minlength=len(links))
         links["first_turn"] = _firsts(links["turn_count"])
+        _chain_turns_in(links, turns)
         _avoid_bottlenecks(links, turns, self.settings)
         return Layout(links, _cells(city.roads, links), turns)
 
@@ -122,6 +131,14 @@ def _turns(graph: LaneGraph, links: Table, settings: TrafficSettings) -> Table:
     share = np.where(turns_back, settings.u_turn_share, 1.0)
     turns["weight"] = links["per_s"][turns["road"]] * share
     return turns[turns["weight"] > 0.0]
+
+
+def _chain_turns_in(links: Table, turns: Table) -> None:
+    latest, earlier = [NONE] * len(links), []
+    for index, road in enumerate(turns["road"].tolist()):
+        earlier.append(latest[road])
+        latest[road] = index
+    links["turn_in"], turns["next_in"] = latest, earlier
 
 
 def _avoid_bottlenecks(links: Table, turns: Table, settings: TrafficSettings) -> None:

@@ -42,6 +42,7 @@ class TrafficSettings(Settings):
     give_way_share: float = setting(0.45, "What is left to a road that gives way.", low=0.1, high=1)
     dark_share: float = setting(0.3, "What is left at signals with no power.", low=0.1, high=1)
     patience_s: float = setting(60.0, "How long a queue's head waits before it turns elsewhere.")
+    merge_after_s: float = setting(10.0, "How long a queue's head tries before others let it in.")
     queued_share: float = setting(0.5, "How full a cell is to count as a queue.", low=0.01, high=1)
 
     range_m: float = setting(600.0, "The farthest that a keyhole reaches.", low=150)

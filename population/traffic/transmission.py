@@ -68,10 +68,15 @@ def transmit(
                 else:
                     if to == NONE or closed[to]:
                         to = next_road(link, turns, closed, unit(stream, subject, draws + _TURNING))
-                    if to == NONE or _space(links[to], loads[to], counts, driven[to]) <= 0:
+                    space = 0 if to == NONE else _space(links[to], loads[to], counts, driven[to])
+                    if space == 1:  # Or else the road that is stepped first would take every gap.
+                        tries = max(load["waited"], settings["merge_after_s"] / settings["step_s"])
+                        space -= _is_owed(to, tries, links, turns, loads, counts, driven)
+                    if space <= 0:
                         load["waited"] += 1
                         if load["waited"] * settings["step_s"] >= settings["patience_s"]:
-                            to = _emptiest(link, links, turns, loads, counts, driven, closed)
+                            other = _emptiest(link, links, turns, loads, counts, driven, closed)
+                            to = to if other == NONE else other
                         load["turn"] = to + 1
                         break
                     counts[links[to]["first_cell"]] += 1
@@ -124,6 +129,22 @@ def _space(link: Row, load: Row, counts: Ints, driven: int) -> int:
         return int(link["holds"] - counts[link["first_cell"]])
     unfilled = link["holds"] * link["cell_count"] - driven - load["vehicles"]
     return int(min(link["lanes"] - counts[link["first_cell"]], unfilled))
+
+
+@helper
+def _is_owed(
+    to: int, tries: float, links: Table, turns: Table, loads: Table, counts: Ints, driven: Ints
+) -> bool:
+    """Whether a queue's head that could take a place on `to` has tried more often than that."""
+    index = links[to]["turn_in"]
+    while index != NONE:
+        road, index = turns[index]["source"], turns[index]["next_in"]
+        load = loads[road]
+        if load["waited"] > tries and load["turn"] == to + 1:
+            head = links[road]["first_cell"] + links[road]["cell_count"] - 1
+            if counts[head] and not driven[road] and load["blocked"] != head + 1:
+                return True
+    return False
 
 
 @helper

@@ -24,7 +24,17 @@ def _straight(half_m, **tags):
     return plan
 
 
+def _merge():
+    """Three one-way streets feed one that is too slow for any of them."""
+    plan = roads.RoadMap()
+    plan.way((0, 0), (300, 0), oneway="yes", lanes=1, maxspeed=5)
+    for start in ((-300, 0), (-200, 200), (-200, -200)):
+        plan.way(start, (0, 0), oneway="yes", lanes=1)
+    return plan
+
+
 PLANS = {
+    "merge": _merge,
     "street": lambda: _straight(800, maxspeed=50),
     "highway": lambda: _straight(1200, lanes=4, maxspeed=110),
     "signals": lambda: roads.crossroads(signals=True, arm_m=400),

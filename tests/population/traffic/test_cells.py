@@ -58,6 +58,22 @@ def test_a_jam_grows_behind_a_blockage_and_clears_when_it_goes(on_roads):
     assert is_conserved(sim)
 
 
+def test_queues_take_turns_at_a_full_road_and_it_passes_no_fewer(on_roads):
+    def most_tries_and_passed(tuning):
+        sim = on_roads("merge", FAR_AWAY, SATURATED | tuning)
+        cells, most = sim.world.get(Cells), 0
+        for _ in range(600):
+            let_cells_run(sim, 2, demand=20.0)
+            most = max(most, cells.loads["waited"].max())
+        assert is_conserved(sim)
+        return most, cells.left
+
+    tries, passed = most_tries_and_passed({})
+    tries_if_rude, passed_if_rude = most_tries_and_passed({"traffic.merge_after_s": 1e6})
+    assert tries < 25 < 100 < tries_if_rude
+    assert passed == pytest.approx(passed_if_rude, 0.1)
+
+
 def test_nothing_enters_a_flooded_road(on_roads):
     sim = on_roads("signals", FAR_AWAY)
     sim.do("flood", at=[200, 0], radius_m=20, depth_m=1)
