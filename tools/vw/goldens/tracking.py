@@ -17,6 +17,8 @@ from vw.story import to_json
 from vw_runtime import Record, Registry
 from vw_runtime.core.tuning import Value
 
+_IDLE = "-"
+
 
 class Tracked(Simulation):
     def __init__(self, scene: Slice, /, record: Path | None = None, **options: Any) -> None:
@@ -25,6 +27,7 @@ class Tracked(Simulation):
         self.forks: list[Tracked] = []
         self.each_second: list[Checkpoint] = []
         self.running_digests: dict[str, int] = {}
+        self.idle: dict[str, int] = {}  # The subsystems whose digest is still that of frame 0.
         listeners = [self._hear, *options.pop("listeners", ())]
         super().__init__(scene, record, listeners=listeners, **options)
         self._digest_frame()
@@ -42,7 +45,7 @@ class Tracked(Simulation):
         twin = super().fork()
         twin.records, twin.orders = list(self.records), list(self.orders)
         twin.each_second, twin.running_digests = list(self.each_second), self.running_digests
-        twin.forks = []
+        twin.forks, twin.idle = [], self.idle
         twin.journal.subscribe(twin._hear)
         self.forks.append(twin)
         return twin
@@ -54,7 +57,10 @@ class Tracked(Simulation):
 
     def checkpoint(self) -> Checkpoint:
         """Four digits say which subsystem differs; the final state's digest says whether any."""
-        words = (f"{digest & 0xFFFF:04x}" for digest in self.running_digests.values())
+        words = (
+            _IDLE if self.frame and name in self.idle else f"{digest & 0xFFFF:04x}"
+            for name, digest in self.running_digests.items()
+        )
         return Checkpoint(self.frame, " ".join(words))
 
     def follow(self, orders: Sequence[Order], frames: int) -> Iterator[None]:
@@ -72,9 +78,12 @@ class Tracked(Simulation):
             self.records.append(record)
 
     def _digest_frame(self) -> None:
+        digests = self.world.frame_digests()
+        before = self.idle if self.running_digests else digests
+        self.idle = {name: digest for name, digest in before.items() if digests[name] == digest}
         self.running_digests = {
             name: xxhash.xxh3_64_intdigest(b"%d" % digest, self.running_digests.get(name, 0))
-            for name, digest in self.world.frame_digests().items()
+            for name, digest in digests.items()
         }
         if self.frame % self.world.clock.hz == 0:
             self.each_second.append(self.checkpoint())
