@@ -102,7 +102,7 @@ def demo() -> None:
 def test(arguments: list[str]) -> None:
     # Starting workers costs more than it saves on a selection, and rules out a debugger.
     whole_suite = arguments in ([], ["--no-skips"])
-    workers = ["-n", "2"] if whole_suite else []
+    workers = ["-n", "2", "--dist", "worksteal"] if whole_suite else []
     run(program(prepared(), "python"), "-m", "pytest", *workers, *arguments)
 
 

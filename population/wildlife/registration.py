@@ -1,11 +1,10 @@
 """Registers the wildlife's types and data."""
 
-from population.wildlife.computed import Wildlife
-from population.wildlife.gulls import GULL, GULL_EVENTS, Gull, Gulls
+from population.wildlife.gulls import GULL, GULL_EVENTS, Gull
 from population.wildlife.settings import WildlifeSettings
 from vw_runtime import Overlay, Registry
 from vw_runtime.core.display import Mark
-from vw_runtime.entities.food import FOOD_DROPPED, DropFood, Scrap, Scraps
+from vw_runtime.entities.food import FOOD_DROPPED, DropFood, Scrap
 
 _FOOD = Overlay(
     "food",
@@ -20,5 +19,5 @@ _FOOD = Overlay(
 
 
 def register(registry: Registry) -> None:
-    registry.add(Scraps, Scrap, DropFood, FOOD_DROPPED, WildlifeSettings, _FOOD)
-    registry.add(Gulls, Gull, GULL, *GULL_EVENTS, Wildlife)
+    registry.add(Scrap, DropFood, FOOD_DROPPED, WildlifeSettings, _FOOD)
+    registry.add(Gull, GULL, *GULL_EVENTS)

@@ -96,6 +96,7 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
         "panic.sweep_every_s": 1000,
         "social.enabled": False,
         "urge.keep_away.weight": 0,
+        "profile.urban.police_share": 0,  # They would go back to investigate.
     }
     sim = simulate(seed=2, tuning={**only_witnesses, "transit.most_agents": 0})
     sim.run(seconds=1)
@@ -112,7 +113,7 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
         ("rest", "flee", "wander"),
         ("errand", "flee", "errand"),
     }
-    pastimes = {"sit", "queue", "buy", "smoke", "watch"}
+    pastimes = {"walk_to", "sit", "queue", "buy", "smoke", "watch"}
     assert set(people(sim)["activity"]) - pastimes == {"stand", "wander", "rest", "errand"}
 
 

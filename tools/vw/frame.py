@@ -1,11 +1,12 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-- control: commands; obstacles expire; cameras turn; cull and spawn people, then traffic; tiers;
-  props; reflexes; perception; buses and trains; fields; signals; then the brains that are due
+- control: commands; weather; obstacles expire; cameras turn; harm; cull and spawn people, keepers
+  and traffic; tiers; props; reflexes; hearing, panic, fire and other hazards; alertness; buses and
+  trains; fields; venues; signals; then the brains that are due
 - pre-physics: crowds; errands' and other path searches; passengers; kerbs
 - physics: trains; walking on the graph; steering on the navmesh; dodging vehicles; driving
 - post-physics: steered vehicles and their riders; cameras follow; arrivals and doors; residents go
-  in; old stimuli go; crashes and wrecks
+  in; old stimuli go; crashes and wrecks; barks; gulls
 - pre-render: appearances, if a host is reading them
 - post-pre-render: the far give up their entities; looks and hands
 - safe point: removals, additions, flag changes
@@ -51,6 +52,7 @@ from ai.alert.system import Alertness
 from ai.alert.wariness import Suspicions
 from ai.barks.system import Barks
 from ai.bridge import Bridge
+from ai.life.explaining import UnmetUrges
 from ai.memory import Memories
 from ai.perception.casualties import BodySightings
 from ai.perception.contagion import Contagion
@@ -85,6 +87,8 @@ from population.traffic.manager import Traffic
 from population.transit.passengers import Passengers
 from population.transit.system import Transit
 from population.transit.track_walks import TrackWalks
+from population.wildlife.computed import Wildlife
+from population.wildlife.gulls import Gulls
 from population.zones import Zones
 from vw_runtime import Registry
 from vw_runtime.entities.appearance import Appearances
@@ -95,8 +99,10 @@ from vw_runtime.entities.crashes import Crashes
 from vw_runtime.entities.field_feeds import FieldFeeds
 from vw_runtime.entities.fires import Fires
 from vw_runtime.entities.fires_heat import Heat
+from vw_runtime.entities.food import Scraps
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.harm_blasts import Blasts
+from vw_runtime.entities.offers import Offers
 from vw_runtime.entities.parking import Parking
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.entities.props import Props
@@ -120,10 +126,9 @@ from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
 
 _STATE_WITHOUT_HOOKS = (
-    *(Faculties, Eyes, Walls, Runners),
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
-    Memories,
-    *(Suspicions, Lookouts, Rounds),
+    *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
+    *(Offers, Scraps, Wildlife),
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
 _IN_FRAME_ORDER = (
@@ -174,6 +179,8 @@ _IN_FRAME_ORDER = (
     Wrecks,
     Driving,
     Barks,
+    UnmetUrges,
+    Gulls,
     Appearances,
 )
 _TYPES_AND_DATA = (
