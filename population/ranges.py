@@ -46,16 +46,14 @@ def ranges_for(point: ControlPoint, direction: Direction, settings: PopulationSe
     if direction.cutscene_cap_m is not None:
         cap = direction.cutscene_cap_m / settings.cull_out_of_view_m
         spawn_scale, cull_scale = min(spawn_scale, cap), min(cull_scale, cap)
-    indoors = point.depth is not Depth.OUTDOORS
-    # On foot outdoors nothing may bring pops nearer than the tuning allows.
-    in_view_scale = spawn_scale if indoors or point.in_vehicle else max(spawn_scale, 1.0)
     nearest_m, rate_scale = settings.spawn_out_of_view_m * spawn_scale, 1.0
     if point.opening_for_s is not None:
         left = 1.0 - point.opening_for_s / settings.opening_s
         nearest_m += (min(settings.opening_out_of_view_m, nearest_m) - nearest_m) * left
         rate_scale += (settings.opening_rate_scale - 1.0) * left
     return Ranges(
-        spawn_in_view_m=settings.spawn_in_view_m * in_view_scale,
+        # It never shrinks: a camera sees as far from a car, a doorway or a tunnel's mouth.
+        spawn_in_view_m=settings.spawn_in_view_m * max(spawn_scale, 1.0),
         spawn_out_of_view_m=nearest_m,
         # Spawning beyond the cull range would only feed the cull.
         spawn_far_m=settings.spawn_far_m * min(spawn_scale, cull_scale),
@@ -64,7 +62,7 @@ def ranges_for(point: ControlPoint, direction: Direction, settings: PopulationSe
         cull_rate_scale=rate_scale * direction.cull_rate_scale,
         spawn_rate_scale=rate_scale,
         frustum_test=not point.faded,
-        indoors=indoors,
+        indoors=point.depth is not Depth.OUTDOORS,
     )
 
 

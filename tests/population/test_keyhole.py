@@ -83,10 +83,11 @@ def test_speed_vehicle_depth_scene_cutscene_and_lod_each_scale_the_ranges(change
 
 
 @pytest.mark.rule("P3")
-def test_on_foot_outdoors_nothing_brings_spawning_in_view_under_80_m():
+def test_nothing_brings_spawning_in_view_under_80_m():
     squeezed = Direction(scene_scale=0.1, cutscene_cap_m=10.0, spawn_range_scale=0.1)
     assert ranges(squeezed, opening_for_s=0.0).spawn_in_view_m == 80
-    assert ranges(squeezed, depth=Depth.DEEP).spawn_in_view_m < 80
+    assert ranges(squeezed, depth=Depth.DEEP).spawn_in_view_m == 80
+    assert ranges(squeezed, vehicle="car").spawn_in_view_m == 80
     assert ranges(depth=Depth.SHALLOW).indoors
 
 

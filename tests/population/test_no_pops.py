@@ -6,6 +6,7 @@ import pytest
 from population import Census
 from soak.observer import PopObserver
 from tests.scenes import box, people_within, simulate, sketch
+from vw_runtime.motion.bodies import Bodies
 
 pytestmark = pytest.mark.rule("P5")
 
@@ -57,6 +58,23 @@ def test_the_observer_does_count_pops_when_spawning_in_view_is_allowed():
         sim.step()
         observer.look()
     assert {what for _, what, _ in observer.pops} == {"appeared", "vanished"}
+
+
+@pytest.mark.parametrize("level", [-1, -2])
+def test_nobody_pops_in_view_of_a_camera_below_the_street(level):
+    """As on the ramp into a tunnel, where the other ranges shrink."""
+    sim = sketch(ambient=True, player={"facing": 0, "fov": 120})
+    sim.step()
+    for name in sim.poses()["name"][1:]:
+        sim.do("remove", target=str(name))
+    sim.step()
+    bodies, observer = sim.world.get(Bodies), PopObserver(sim)
+    for _ in range(60):
+        bodies.cells.level[bodies.row_of["player"]] = level
+        sim.step()
+        observer.look()
+    assert observer.changes > 100
+    assert observer.pops == []
 
 
 def test_people_appear_in_the_view_cone_only_behind_buildings():
