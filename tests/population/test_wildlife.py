@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 import shapely
 
+from population.wildlife.gulls import Gulls
+from soak.observer import PopObserver
 from tests.scenes import actor, box, simulate, sketch
 from vw_runtime.city.model import Surface
+from vw_runtime.motion.bodies import Bodies
 
 pytestmark = pytest.mark.rule("S4")
 
@@ -89,6 +92,27 @@ def test_nothing_jumps():
         assert np.hypot(now["x"] - before["x"], now["y"] - before["y"]).max() < 0.7
         before = now
     assert (first["x"] != now["x"]).all()
+
+
+@pytest.mark.parametrize("flight_mps", [3, 11, 30])
+def test_the_observer_holds_fliers_to_their_own_speed_and_people_to_theirs(flight_mps):
+    tuning = {"wildlife.kittiwakes": 40, "wildlife.flight_speed": flight_mps}
+    sim = town(tuning, start=datetime.datetime(2026, 6, 10, 12))
+    sim.do("add_actor", name="ann", at=sim.city.start)
+    sim.do("drop_food", at=sim.city.start)
+    sim.step()
+    observer = PopObserver(sim)
+    for _ in range(10):
+        sim.step()
+        observer.look()
+    assert animals(sim, "kittiwake")["speed"].max() == flight_mps
+    assert observer.jumps == []
+    sim.world.get(Gulls).about[0].out_m -= 0.1 * flight_mps * sim.world.dt
+    bodies = sim.world.get(Bodies)
+    bodies.cells.x[bodies.row_of["ann"]] += 8 * sim.world.dt
+    sim.step()
+    observer.look()
+    assert [name for _, name in observer.jumps] == ["ann", "gull-1"]
 
 
 def test_kittiwakes_nest_by_water_in_summer_and_are_away_in_winter():

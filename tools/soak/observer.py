@@ -6,6 +6,12 @@ import numpy as np
 import shapely
 
 import vw
+from population.wildlife.settings import (
+    FIRST_GULL_ID,
+    FIRST_KITTIWAKE_ID,
+    FIRST_PIGEON_ID,
+    WildlifeSettings,
+)
 from vw_runtime import Record
 from vw_runtime.core.jit import Table
 from vw_runtime.entities.views import ACTIVITIES, KINDS, Camera, nameless_poses, names_of
@@ -14,7 +20,8 @@ _AT_A_DOOR_M = 2.0
 _WAY_THROUGH_DOOR = {"appeared": "out", "vanished": "in"}
 _BY_VEHICLE = {"appeared": "vehicle.left", "vanished": "vehicle.entered"}
 _AT_A_VEHICLE_M = 5.0  # Beyond half its length.
-_PLAYER, _VEHICLE = KINDS.index("player"), KINDS.index("vehicle")
+_ROUNDING = 1.01  # Birds fly at exactly their limit.
+_PLAYER, _VEHICLE, _ANIMAL = KINDS.index("player"), KINDS.index("vehicle"), KINDS.index("animal")
 _DRIVE, _RIDE = ACTIVITIES.index("drive"), ACTIVITIES.index("ride")
 
 
@@ -31,7 +38,7 @@ class PopObserver:
         self.changes = 0  # Seen or not.
         self.doors_seen = 0
         self._within_m = within_m
-        self._fastest_mps = fastest_mps  # For a vehicle, beyond its own speed.
+        self._fastest_mps = fastest_mps  # For a vehicle, beyond its own speed. Not for fliers.
         self._walls = shapely.STRtree(sim.city.footprints())
         self._used_doors: list[Record] = []  # Vehicles' too.
         self.poses = _outdoors(sim)
@@ -60,6 +67,8 @@ class PopObserver:
         east, north = now["x"][new] - before["x"][old], now["y"][new] - before["y"][old]
         own_mps = np.maximum(now["speed"][new], before["speed"][old])
         allowed_mps = own_mps * (now["kind"][new] == _VEHICLE) + self._fastest_mps
+        flight_mps = self.sim.world.get(WildlifeSettings).flight_speed
+        allowed_mps = np.where(_flies(now)[new], flight_mps * _ROUNDING, allowed_mps)
         return np.flatnonzero(east**2 + north**2 > (allowed_mps * self.sim.world.dt) ** 2)
 
     def _note_all(self, what: str, poses: Table, names: Table, changed: Table) -> None:
@@ -119,6 +128,13 @@ def _outdoors(sim: vw.Simulation) -> Table:
     poses = nameless_poses(sim.world, with_far=True)
     is_riding = (poses["activity"] == _DRIVE) | (poses["activity"] == _RIDE)
     return poses.take(np.flatnonzero(~is_riding)) if is_riding.any() else poses
+
+
+def _flies(poses: Table) -> Table:
+    """Gulls and kittiwakes. The other animals walk."""
+    ids = poses["id"]
+    is_kittiwake = (ids >= FIRST_KITTIWAKE_ID) & (ids < FIRST_PIGEON_ID)
+    return np.asarray((poses["kind"] == _ANIMAL) & (is_kittiwake | (ids >= FIRST_GULL_ID)))
 
 
 def _others(count: int, these: Table) -> Table:
