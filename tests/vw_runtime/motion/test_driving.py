@@ -183,6 +183,19 @@ def test_traffic_goes_round_a_wreck_by_the_next_lane_or_the_oncoming_one(lanes, 
     assert [each for each in street.warden.offences if "wrong way" not in each] == []
 
 
+@pytest.mark.parametrize("tail_m", [0.05, 0.3])
+def test_there_is_no_room_just_behind_a_tail_that_has_left_the_lane(tail_m):
+    street = Street(city("crossroads"))
+    lane, _ = street.lane(-50, -2, 0)
+    end_m = street.graph.lanes["length_m"][lane]
+    car = street.add(lane, end_m - 1.0, goal=street.road(-2, -50, 270))
+    while street.cars["lane"][car] == lane:
+        street.run(0.1)
+    street.cars["at_m"][car] = street.cars["length_m"][car] + tail_m
+    assert not street.driving.fits(street.world, lane, end_m - 0.65, 0.0, 4.5)
+    assert street.driving.fits(street.world, lane, end_m - 1.0, 0.0, 4.5)
+
+
 @pytest.mark.rule("T21")
 def test_one_who_waits_long_for_a_blocked_road_takes_another():
     street = Street(ladder(), reroute_after_s=5)

@@ -45,6 +45,12 @@ def safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float:
             return -1.0
         fastest = gap_m / REACH_S
         free_m = min(free_m, gap_m + stopping_m(marks[ahead]["speed"], braking))
+    # A tail that has just left the lane is marked only on its turn, and swings back over the line.
+    for turn in range(lane["first_next"], lane["first_next"] + lane["next_count"]):
+        from_m = at_m - lane["length_m"]
+        beyond = neighbours(marks, scene.first_mark[turn], _NOBODY, from_m, False)[0]
+        if beyond and marks[beyond]["rear_m"] - from_m < _LEAST_GAP_M:
+            return -1.0
     if behind:
         mark = marks[behind]
         needed_m = (
