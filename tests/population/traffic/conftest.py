@@ -39,6 +39,7 @@ PLANS = {
     "highway": lambda: _straight(1200, lanes=4, maxspeed=110),
     "signals": lambda: roads.crossroads(signals=True, arm_m=400),
     "grid": _grid,
+    "zebra": lambda: roads.straight(crossing="marked"),
 }
 
 

@@ -34,6 +34,7 @@ from vw_runtime.motion.driving.crossings_traffic import (
     tell_vehicles,
     watch_traffic,
 )
+from vw_runtime.motion.driving.scene import LYING
 
 _PULL_UP_S = 0.4  # A walker notices and stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
@@ -122,7 +123,8 @@ def mind_kerbs(
     note_reaches(vehicles, sharing.settings[0], reaches)
     for row in stirred:
         body, glance, me = rows[row], glances[row], kerbs[row]
-        same_way = glance["free_m"] > moved_since(body, glance) and not body["steered"]
+        lies = body["condition"] >= LYING  # An obstacle in its own lane, which holds no crossing.
+        same_way = glance["free_m"] > moved_since(body, glance) and not (body["steered"] or lies)
         if same_way and body["target_x"] == me["target_x"] and body["target_y"] == me["target_y"]:
             if me["on"]:
                 sharing.use[me["on"] - 1]["occupied"] = now
@@ -140,7 +142,7 @@ def mind_kerbs(
             me["id"], me["on"], me["waits"], glance["safe_until"] = body["id"], 0, 0, 0
 
         pace = max(body["pace"], body["speed"])
-        on_foot = not body["riding"] and body["pace"] <= fastest
+        on_foot = not (body["riding"] or lies) and body["pace"] <= fastest
         walks = body["mode"] != STILL and not body["held"] & ~AT_KERB
         way_x, way_y = body["target_x"] - x, body["target_y"] - y
         to_target_m = max(length(way_x, way_y), 1e-9)

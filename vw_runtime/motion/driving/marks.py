@@ -11,6 +11,7 @@ from vw_runtime.motion.driving.scene import (
     BODY,
     CLAIM,
     FIXED,
+    LYING,
     PATH_STEPS,
     STAND,
     STANDING_MPS,
@@ -104,10 +105,11 @@ def survey(scene: Scene, grid: LaneGrid, discs: Table, bodies: Table) -> bool:
     for row in range(len(bodies)):
         body = bodies[row]
         # Those who walk the pavement graph meet traffic only at its crossings.
-        if body["kind"] == PLAYER or (body["tier"] == NEAR and body["kind"] and body["link"] < 0):  # noqa: SIM102
-            if not body["riding"]:
-                shape = 1.0, 0.0, 0.0, 0.0, _PERSON_M, 0.0
-                _cover(scene, grid, (body["x"], body["y"], body["level"]), shape, WALKER)
+        strays = body["kind"] == PLAYER or (body["tier"] == NEAR and body["link"] < 0)
+        lies = body["condition"] >= LYING
+        if (strays or lies) and body["kind"] and not body["riding"]:
+            shape, kind = (1.0, 0.0, 0.0, 0.0, _PERSON_M, 0.0), FIXED if lies else WALKER
+            _cover(scene, grid, (body["x"], body["y"], body["level"]), shape, kind)
     return bool(len(marks) - 1 - marks[0]["row"] > PATH_STEPS * len(scene.vehicles))
 
 

@@ -23,6 +23,7 @@ HAS_ARRIVED, NEEDS_ROUTE, IS_DELAYED = 1, 2, 4  # News from a decision.
 
 FAR_M = 1e9
 STANDING_MPS = 0.3
+LYING = 2  # As `harm.Health.UNCONSCIOUS`. From this `condition` on, a person is an obstacle.
 
 PATH_STEPS = 32
 STEP = np.dtype(  # A vehicle's path is the lanes under it, and then those that it means to take.
