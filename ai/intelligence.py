@@ -14,6 +14,7 @@ from ai.slots import Slot, Source
 from ai.task import NEVER, Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
+from vw_runtime.entities.appearance_overlays import AppearanceSettings
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped
 from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, remove_person
 from vw_runtime.motion.bodies import Bodies
@@ -23,7 +24,6 @@ from vw_runtime.motion.bodies import Bodies
 class BrainSettings(Settings):
     registered_as = "brain"
 
-    run_from_mps: float = setting(2.2, "The speed at which the gait becomes a run.")
     script_priority: int = setting(30, "The priority of tasks that commands give.", low=11)
 
 
@@ -103,7 +103,7 @@ class Mind(Brain):
 
     def update_animation_state(self, agent: Agent) -> None:
         speed = agent.world.get(Bodies).cells.speed[agent.row]
-        running = speed >= agent.world.get(BrainSettings).run_from_mps
+        running = speed >= agent.world.get(AppearanceSettings).run_from_mps
         self.gait = "run" if running else "walk" if speed > 0.0 else "idle"
 
     def upkeep(self, agent: Agent) -> None:

@@ -58,7 +58,6 @@ class BarkSettings(Settings):
     speaker_gap_s: float = setting(2.0, "The least time between one person's lines.")
     concept_gap_s: float = setting(1.5, "The same between lines on one concept, near one player.")
     zone_m: float = setting(15.0, "How near a place must be to count as the speaker's zone.")
-    least_lines: int = setting(600, "What `vw barks --lint` asks for, without `--least`.")
 
 
 @attrs.frozen

@@ -7,13 +7,14 @@ import attrs
 from ai.barks.catalogue import BUILT_IN, read_lines
 from ai.barks.lint import faults
 from ai.barks.rules import BarkRule
-from ai.barks.system import BarkSettings
 from vw.cli.exits import FAILED
 from vw.cli.lines import print_json
 from vw.slices.loading import complete_registry
 from vw.wording import printable
 from vw_runtime import InputError, Registry
 from vw_runtime.core.errors import unknown_name
+
+_LEAST_LINES = 600
 
 
 def show(file: Path | None, text: str, as_json: bool) -> None:
@@ -28,11 +29,9 @@ def show(file: Path | None, text: str, as_json: bool) -> None:
 
 
 def lint(file: Path | None, least: int | None, registry: Registry | None, as_json: bool) -> None:
-    lines, concepts = (
-        read_lines(file or BUILT_IN),
-        complete_registry(registry).all(BarkRule.category),
-    )
-    found = list(faults(lines, BarkSettings().least_lines if least is None else least, concepts))
+    lines = read_lines(file or BUILT_IN)
+    concepts = complete_registry(registry).all(BarkRule.category)
+    found = list(faults(lines, _LEAST_LINES if least is None else least, concepts))
     if as_json:
         print_json({"lines": len(lines), "faults": found, "passed": not found})
     else:
