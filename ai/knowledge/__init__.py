@@ -1,0 +1,1 @@
+"""What factions believe about people, and how word of it travels."""

@@ -1,0 +1,1 @@
+"""Crimes, witnesses, the police, and what a name is worth."""
