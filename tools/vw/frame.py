@@ -17,6 +17,7 @@ import ai.alert.registration
 import ai.barks.display
 import ai.barks.registration
 import ai.display
+import ai.law.standing.registration
 import ai.life.registration
 import ai.life.weather
 import ai.perception.casualties
@@ -52,6 +53,7 @@ from ai.alert.system import Alertness
 from ai.alert.wariness import Suspicions
 from ai.barks.system import Barks
 from ai.bridge import Bridge
+from ai.law.standing.honor import Standings
 from ai.life.explaining import UnmetUrges
 from ai.memory import Memories
 from ai.perception.casualties import BodySightings
@@ -129,6 +131,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
     *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
     *(Offers, Scraps, Wildlife),
+    Standings,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
 _IN_FRAME_ORDER = (
@@ -196,6 +199,7 @@ _TYPES_AND_DATA = (
     ai.life.registration,
     ai.life.weather,
     ai.barks.registration,
+    ai.law.standing.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
     population.transit.registration,

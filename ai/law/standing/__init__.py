@@ -1,0 +1,1 @@
+"""What people think of someone: honor, the moral compass, and what follows from them."""
