@@ -129,16 +129,24 @@ class Remove(Command):
 class SetTrait(Command):
     """Change something that can be seen of a person. With no value, the trait is removed."""
 
-    key: str
+    key: str = attrs.field(validator=validators.min_len(1))
     value: str | None = None
     target: Who | None = None
+    observability: float | None = attrs.field(  # By default, what is usual for the key.
+        default=None, validator=validators.optional([validators.ge(0.0), validators.le(1.0)])
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.value is None and self.observability is not None:
+            raise ValueError("'observability' needs a 'value'")
 
     def apply(self, world: World, cause: int | None) -> None:
-        traits = take_over(world, target_row(world, self.target)).traits
-        if self.value is None:
-            traits.pop(self.key, None)
+        ped = take_over(world, target_row(world, self.target))
+        ped.traits[self.key] = self.value
+        if self.observability is None:
+            ped.observability.pop(self.key, None)
         else:
-            traits[self.key] = self.value
+            ped.observability[self.key] = self.observability
 
 
 @attrs.frozen

@@ -54,7 +54,8 @@ class Ped(Entity):
     digested_each_frame: ClassVar[bool] = False  # What a brain decides is in the story.
 
     row: int = NO_ROW
-    traits: dict[str, str] = attrs.Factory(dict)
+    traits: dict[str, str | None] = attrs.Factory(dict)  # Over the starter set; None removes one.
+    observability: dict[str, float] = attrs.Factory(dict)  # Of the traits that have their own.
     brain: Brain | None = None
     wake_frame: int = 0
     think_every: int = 1  # Frames between full updates; the LOD manager's to set.

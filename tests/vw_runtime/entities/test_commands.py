@@ -38,7 +38,7 @@ def test_traits_can_be_set_and_removed():
     sim.do("set_trait", key="coat", value="blue")
     sim.do("set_trait", key="hat")
     sim.step()
-    assert sim.world.find(sim.world.named("player")).traits == {"coat": "blue"}
+    assert sim.world.find(sim.world.named("player")).traits == {"coat": "blue", "hat": None}
 
 
 @pytest.mark.rule("D4")
