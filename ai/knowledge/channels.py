@@ -9,8 +9,8 @@ import attrs
 from ai.knowledge.factions import Entry, Faction, Factions, Tip, fields_of
 from vw_runtime import Record, System, World, compared, setting
 from vw_runtime.core.maths import direction
-from vw_runtime.motion.bodies import Bodies
 from vw_runtime.entities.harm import Health
+from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
 _SILENCED_BY = {

@@ -17,6 +17,7 @@ import ai.alert.registration
 import ai.barks.display
 import ai.barks.registration
 import ai.display
+import ai.knowledge.registration
 import ai.law.standing.registration
 import ai.life.registration
 import ai.life.weather
@@ -53,6 +54,8 @@ from ai.alert.system import Alertness
 from ai.alert.wariness import Suspicions
 from ai.barks.system import Barks
 from ai.bridge import Bridge
+from ai.knowledge.channels import Messages
+from ai.knowledge.factions import Factions
 from ai.law.standing.honor import Standings
 from ai.life.explaining import UnmetUrges
 from ai.memory import Memories
@@ -161,6 +164,8 @@ _IN_FRAME_ORDER = (
     BodySightings,
     Perception,
     Alertness,
+    Factions,
+    Messages,
     Crowds,
     Errands,
     Transit,
@@ -196,6 +201,7 @@ _TYPES_AND_DATA = (
     ai.perception.casualties,
     ai.perception.registration,
     ai.alert.registration,
+    ai.knowledge.registration,
     ai.life.registration,
     ai.life.weather,
     ai.barks.registration,
