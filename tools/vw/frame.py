@@ -19,6 +19,7 @@ import ai.barks.registration
 import ai.display
 import ai.knowledge.registration
 import ai.law.standing.registration
+import ai.law.wanted.registration
 import ai.life.registration
 import ai.life.weather
 import ai.perception.casualties
@@ -56,7 +57,9 @@ from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.knowledge.channels import Messages
 from ai.knowledge.factions import Factions
+from ai.law.manhunts import Manhunts
 from ai.law.standing.honor import Standings
+from ai.law.wanted.ledger import Ledger
 from ai.life.explaining import UnmetUrges
 from ai.memory import Memories
 from ai.perception.casualties import BodySightings
@@ -134,6 +137,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
     *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
     *(Offers, Scraps, Wildlife),
+    Manhunts,
     Standings,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
@@ -166,6 +170,7 @@ _IN_FRAME_ORDER = (
     Alertness,
     Factions,
     Messages,
+    Ledger,
     Crowds,
     Errands,
     Transit,
@@ -202,6 +207,7 @@ _TYPES_AND_DATA = (
     ai.perception.registration,
     ai.alert.registration,
     ai.knowledge.registration,
+    ai.law.wanted.registration,
     ai.life.registration,
     ai.life.weather,
     ai.barks.registration,

@@ -1,0 +1,76 @@
+"""What a report that has landed does: heat and bounty for the culprit, and a manhunt."""
+
+from typing import Any
+
+from ai.law.manhunts import Manhunt, Manhunts
+from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
+from ai.law.wanted.settings import WantedSettings
+from vw_runtime import World
+from vw_runtime.core.maths import length
+from vw_runtime.navigation.answers import Position
+
+
+def charge(world: World, crime: Any, entry: Any, cause: int | None) -> Manhunt | None:
+    """Charge a crime, once, and open or feed the one manhunt for its culprit.
+
+    A later report of the same crime only refreshes that manhunt, and gives None if it is over.
+    """
+    ledger, settings = world.get(Ledger), world.get(WantedSettings)
+    if crime.id in ledger.charged:
+        manhunt = world.get(Manhunts).live(ledger.charged[crime.id])
+        if manhunt is not None:
+            manhunt.last_contact_frame = world.frame
+        return manhunt
+    kind, name = crime.kind, crime.by
+    before, factor = wanted_of(world, name), ledger.factor_at(world, crime.at)
+    heat = kind.heat * (settings.violent_factor if kind.violent else 1.0)
+    ledger.account(name).bounty += kind.bounty * factor
+    if heat:
+        spell = ledger.spells.setdefault(name, Spell(entry.at))
+        spell.heat, spell.last_known = spell.heat + heat, entry.at
+        ledger.stop_cooling(world, name, "charged", cause)
+    record = ledger.tell(world, name, before, "charged", cause, crime=kind.name, factor=factor)
+    manhunt = hunt(world, name, entry, record)
+    manhunt.severity = max(manhunt.severity, kind.severity)
+    raise_to(world, manhunt, manhunt.heat + heat, record)
+    ledger.charged[crime.id] = manhunt.id
+    return manhunt
+
+
+def note_disturbance(world: World, entry: Any, cause: int | None) -> Manhunt:
+    """Open a manhunt with no suspect and no stars, unless the police know of that trouble."""
+    manhunts = world.get(Manhunts)
+    known = _near(world, entry)
+    if not known:
+        return manhunts.start(entry.id, entry.at, cause, world.frame)
+    if not known[0].has_suspect:  # Noise says nothing of where a suspect is.
+        known[0].last_contact_frame = world.frame
+    return known[0]
+
+
+def hunt(world: World, name: str, entry: Any, record: int) -> Manhunt:
+    """The manhunt for someone: the one that is open, a disturbance there, or a new one."""
+    manhunts, account = world.get(Manhunts), world.get(Ledger).account(name)
+    manhunt = (
+        manhunts.live(account.manhunt)
+        or next((each for each in _near(world, entry) if not each.has_suspect), None)
+        or manhunts.start(entry.id, entry.at, record, world.frame)
+    )
+    manhunt.entry_id, manhunt.at, manhunt.record = entry.id, entry.at, record
+    manhunt.has_suspect, manhunt.last_contact_frame = True, world.frame
+    account.manhunt = manhunt.id
+    return manhunt
+
+
+def _near(world: World, entry: Any) -> list[Manhunt]:
+    within_m = world.get(WantedSettings).same_trouble_m
+    return [
+        each
+        for each in world.get(Manhunts).open.values()
+        if not each.called_off
+        and (each.entry_id == entry.id or _gap_m(each.at, entry.at) <= within_m)
+    ]
+
+
+def _gap_m(here: Position, there: Position) -> float:
+    return length(here.x - there.x, here.y - there.y)

@@ -1,0 +1,117 @@
+"""Where belief meets the truth: an officer holds contact, questions someone, or arrests them.
+
+`person` is the number that a `Sighting` gives.
+"""
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from ai.agent import Agent
+from ai.intelligence import Mind
+from ai.law.manhunts import Manhunt
+from ai.law.wanted.ledger import Ledger, call_off, wanted_of
+from ai.law.wanted.settings import WantedSettings
+from ai.slots import Slot, Source
+from ai.task import TimedTask, Tree
+from vw_runtime import World
+from vw_runtime.entities.cabins import Cabins
+from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.people import Activity, give_brain, give_entity
+from vw_runtime.entities.vehicle_doors import get_out
+from vw_runtime.motion.bodies import Bodies
+
+
+@attrs.define
+class InCustody(TimedTask):
+    activity: ClassVar[Activity] = Activity.STAND
+    resumes: ClassVar[bool] = True
+
+
+def hold_contact(world: World, manhunt: Manhunt, sighting: Any) -> None:
+    """An officer has someone in sight whom they take for the suspect. If it is, heat climbs."""
+    manhunt.last_contact_frame = world.frame
+    ledger, bodies = world.get(Ledger), world.get(Bodies)
+    for name, spell in ledger.spells.items():
+        row = bodies.row_of.get(name)
+        is_them = row is not None and bodies.cells.id[row] == sighting.person
+        if is_them and ledger.account(name).manhunt == manhunt.id:
+            spell.last_known = sighting.at
+            contact_s = world.get(WantedSettings).contact_s
+            spell.contact_until = world.frame + world.clock.frames_in(contact_s)
+            ledger.stop_cooling(world, name, "seen", None)
+
+
+def question(
+    world: World, manhunt: Manhunt, officer: str, person: int, cause: int | None = None
+) -> bool:
+    """Whether someone who has been stopped is wanted, in this manhunt or another.
+
+    If it is the suspect and their heat has cleared, the manhunt is called off.
+    """
+    row, ledger = _row_of(world, person), world.get(Ledger)
+    if row is None:
+        return False
+    name = world.get(Bodies).names[row]
+    account = ledger.accounts.get(name)
+    if name in ledger.spells:
+        reason = "wanted"
+    elif account is not None and account.manhunt == manhunt.id:
+        reason = "no_longer_wanted"
+    else:
+        reason = "innocent"
+    told = world.journal.story(
+        "person.questioned", name, reason, cause or manhunt.record, by=officer, manhunt=manhunt.id
+    )
+    if reason == "wanted":
+        ledger.account(name).questioned = told
+    elif reason == "no_longer_wanted":
+        call_off(world, name, reason, told)
+    return reason == "wanted"
+
+
+def arrest(
+    world: World, manhunt: Manhunt | None, officer: str, person: int, cause: int | None = None
+) -> int | None:
+    """Take someone into custody. Returns the record, or None if they have left the world.
+
+    Their heat and bounty are settled, and their own manhunt is called off. A bounty hunter makes
+    an arrest with no `manhunt`.
+    """
+    row, ledger, bodies = _row_of(world, person), world.get(Ledger), world.get(Bodies)
+    if row is None:
+        return None
+    name, at = bodies.names[row], bodies.position(row)
+    wanted, account = wanted_of(world, name), ledger.account(name)
+    cause, account.questioned = account.questioned or cause or account.record, None
+    fields = {"stars": wanted.stars, "bounty": round(wanted.bounty, 2), "by": officer}
+    if manhunt is not None:
+        fields["manhunt"] = manhunt.id
+    record = world.journal.story(
+        "person.arrested", name, None, cause, **fields, x=round(at.x, 2), y=round(at.y, 2)
+    )
+    ledger.clear(world, name, "arrested", record)
+    call_off(world, name, "arrested", record)
+    _hold(world, row, record)
+    return record
+
+
+def _hold(world: World, row: int, cause: int) -> None:
+    bodies, settings = world.get(Bodies), world.get(WantedSettings)
+    if row in world.get(Cabins).vehicle_of:
+        get_out(world, row, "arrested", cause)
+    ped = give_entity(world, row)
+    mind = give_brain(world, ped)
+    if isinstance(mind, Mind):
+        is_player = world.get(Cameras).of(bodies.names[row]) is not None
+        task = InCustody(settings.player_custody_s if is_player else settings.custody_s)
+        slot = Slot(Tree.PRIMARY, settings.custody_priority, task, Source("arrested", tag=cause))
+        mind.trees.put(Agent(world, ped, mind), slot)
+        ped.wake_frame = 0
+
+
+def _row_of(world: World, person: int) -> int | None:
+    bodies = world.get(Bodies)
+    found = np.flatnonzero(bodies.rows["id"] == person).tolist()
+    return next((row for row in found if bodies.row_of.get(bodies.names[row]) == row), None)

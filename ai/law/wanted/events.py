@@ -1,0 +1,63 @@
+"""What the journal says of heat, manhunts and arrests."""
+
+from vw_runtime import StoryEvent
+from vw_runtime.core.records import Link
+
+CLEARINGS = ("lay_low", "safehouse", "paid", "arrested")
+_CHANGED = Link("wanted.changed")
+_COOLED = Link("wanted.changed", only=("lay_low", "safehouse"))
+
+WANTED_EVENTS = (
+    StoryEvent(
+        "wanted.changed",
+        "Someone's heat, stars or bounty changed. Heat that climbs is told at each new star.",
+        ("heat", "stars", "bounty", "stars_before", "crime", "factor"),
+        reasons=("charged", "contact", "vehicle", "command", *CLEARINGS),
+        says="{entity} has {stars} stars, {heat} heat and a bounty of {bounty}",
+    ),
+    StoryEvent(
+        "wanted.cooling",
+        "Someone wanted is unseen, unheard and away from the last known place.",
+        reasons=("away",),
+        says="{entity} began to lie low",
+        follows=(_CHANGED,),
+    ),
+    StoryEvent(
+        "wanted.cooling_stopped",
+        "The time that someone has lain low starts again from nothing.",
+        ("after_s",),
+        reasons=("too_near", "heard", "seen", "charged"),
+        says="{entity} stopped lying low after {after_s} s",
+        instead_of=(_COOLED,),
+    ),
+    StoryEvent(
+        "fine.paid",
+        "Someone paid to clear their heat and bounty.",
+        ("cost", "stars", "bounty"),
+        reasons=(),
+        says="{entity} paid a fine of {cost}",
+    ),
+    StoryEvent(
+        "person.questioned",
+        "An officer found out, at arm's length, whether someone is wanted.",
+        ("by", "manhunt"),
+        reasons=("innocent", "no_longer_wanted", "wanted"),
+        says="{entity} was questioned by {by}",
+        instead_of=(Link("person.arrested", {"reason": ("innocent", "no_longer_wanted")}),),
+    ),
+    StoryEvent(
+        "person.arrested",
+        "Someone was taken into custody, which settles their heat and bounty.",
+        ("by", "manhunt", "stars", "bounty", "x", "y"),
+        reasons=(),
+        says="{entity} was arrested by {by}",
+        follows=(Link("person.questioned"),),
+    ),
+    StoryEvent(
+        "manhunt.called_off",
+        "The police learned that there is nobody left to look for.",
+        ("manhunt",),
+        reasons=("arrested", "paid", "no_longer_wanted", "command"),
+        says="manhunt {manhunt} was called off",
+    ),
+)

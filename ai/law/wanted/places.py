@@ -1,0 +1,28 @@
+"""Places that matter to someone wanted: regions that scale a bounty, and safehouses."""
+
+import attrs
+
+from vw_runtime.core.maths import length
+from vw_runtime.navigation.answers import Position
+
+
+@attrs.frozen
+class Circle:
+    at: Position
+    radius_m: float
+
+    def holds(self, at: Position) -> bool:
+        return length(at.x - self.at.x, at.y - self.at.y) <= self.radius_m
+
+
+@attrs.frozen
+class BountyRegion(Circle):
+    factor: float
+
+
+@attrs.frozen
+class Hideout(Circle):
+    owner: str | None  # Anyone may use one that has none.
+
+    def shelters(self, name: str, at: Position) -> bool:
+        return self.owner in (None, name) and self.holds(at)
