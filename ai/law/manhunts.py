@@ -5,8 +5,6 @@ import attrs
 from vw_runtime import System
 from vw_runtime.navigation.answers import Position
 
-POLICE = "police"  # The faction whose entries manhunts name.
-
 
 @attrs.define(eq=False)
 class Manhunt:

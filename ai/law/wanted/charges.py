@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ai.knowledge.factions import Entry
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
 from ai.law.wanted.settings import WantedSettings
@@ -10,7 +11,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.navigation.answers import Position
 
 
-def charge(world: World, crime: Any, entry: Any, cause: int | None) -> Manhunt | None:
+def charge(world: World, crime: Any, entry: Entry, cause: int | None) -> Manhunt | None:
     """Charge a crime, once, and open or feed the one manhunt for its culprit.
 
     A later report of the same crime only refreshes that manhunt, and gives None if it is over.
@@ -27,7 +28,9 @@ def charge(world: World, crime: Any, entry: Any, cause: int | None) -> Manhunt |
     ledger.account(name).bounty += kind.bounty * factor
     if heat:
         spell = ledger.spells.setdefault(name, Spell(entry.at))
-        spell.heat, spell.last_known = spell.heat + heat, entry.at
+        spell.heat += heat
+        if entry.frame >= spell.known_frame:
+            spell.last_known, spell.known_frame = entry.at, entry.frame
         ledger.stop_cooling(world, name, "charged", cause)
     record = ledger.tell(world, name, before, "charged", cause, crime=kind.name, factor=factor)
     manhunt = hunt(world, name, entry, record)
@@ -37,7 +40,7 @@ def charge(world: World, crime: Any, entry: Any, cause: int | None) -> Manhunt |
     return manhunt
 
 
-def note_disturbance(world: World, entry: Any, cause: int | None) -> Manhunt:
+def note_disturbance(world: World, entry: Entry, cause: int | None) -> Manhunt:
     """Open a manhunt with no suspect and no stars, unless the police know of that trouble."""
     manhunts = world.get(Manhunts)
     known = _near(world, entry)
@@ -48,7 +51,7 @@ def note_disturbance(world: World, entry: Any, cause: int | None) -> Manhunt:
     return known[0]
 
 
-def hunt(world: World, name: str, entry: Any, record: int) -> Manhunt:
+def hunt(world: World, name: str, entry: Entry, record: int) -> Manhunt:
     """The manhunt for someone: the one that is open, a disturbance there, or a new one."""
     manhunts, account = world.get(Manhunts), world.get(Ledger).account(name)
     manhunt = (
@@ -58,11 +61,11 @@ def hunt(world: World, name: str, entry: Any, record: int) -> Manhunt:
     )
     manhunt.entry_id, manhunt.at, manhunt.record = entry.id, entry.at, record
     manhunt.has_suspect, manhunt.last_contact_frame = True, world.frame
-    account.manhunt = manhunt.id
+    account.manhunt, account.entry = manhunt.id, entry.id
     return manhunt
 
 
-def _near(world: World, entry: Any) -> list[Manhunt]:
+def _near(world: World, entry: Entry) -> list[Manhunt]:
     within_m = world.get(WantedSettings).same_trouble_m
     return [
         each

@@ -10,6 +10,7 @@ import numpy as np
 
 from ai.agent import Agent
 from ai.intelligence import Mind
+from ai.knowledge.channels import silence
 from ai.law.manhunts import Manhunt
 from ai.law.wanted.ledger import Ledger, call_off, wanted_of
 from ai.law.wanted.settings import WantedSettings
@@ -18,7 +19,7 @@ from ai.task import TimedTask, Tree
 from vw_runtime import World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
-from vw_runtime.entities.people import Activity, give_brain, give_entity
+from vw_runtime.entities.people import Activity, Worth, give_brain, give_entity, ped_of
 from vw_runtime.entities.vehicle_doors import get_out
 from vw_runtime.motion.bodies import Bodies
 
@@ -26,6 +27,7 @@ from vw_runtime.motion.bodies import Bodies
 @attrs.define
 class InCustody(TimedTask):
     activity: ClassVar[Activity] = Activity.STAND
+    worth: ClassVar[Worth] = Worth.ENGAGED
     resumes: ClassVar[bool] = True
 
 
@@ -37,10 +39,11 @@ def hold_contact(world: World, manhunt: Manhunt, sighting: Any) -> None:
         row = bodies.row_of.get(name)
         is_them = row is not None and bodies.cells.id[row] == sighting.person
         if is_them and ledger.account(name).manhunt == manhunt.id:
-            spell.last_known = sighting.at
+            spell.last_known, spell.known_frame = sighting.at, sighting.frame
+            spell.contact_record = sighting.record
             contact_s = world.get(WantedSettings).contact_s
             spell.contact_until = world.frame + world.clock.frames_in(contact_s)
-            ledger.stop_cooling(world, name, "seen", None)
+            ledger.stop_cooling(world, name, "seen", sighting.record)
 
 
 def question(
@@ -93,8 +96,21 @@ def arrest(
     )
     ledger.clear(world, name, "arrested", record)
     call_off(world, name, "arrested", record)
+    silence(world, name, "arrested", record)
     _hold(world, row, record)
     return record
+
+
+def release(world: World, row: int) -> bool:
+    """End someone's custody. False if they were not in it."""
+    ped = ped_of(world, row)
+    if ped is None or not isinstance(ped.brain, Mind):
+        return False
+    held = [slot for slot in ped.brain.trees.slots if isinstance(slot.task, InCustody)]
+    for slot in held:
+        ped.brain.trees.abort(Agent(world, ped, ped.brain), slot, "released")
+        ped.wake_frame = 0
+    return bool(held)
 
 
 def _hold(world: World, row: int, cause: int) -> None:

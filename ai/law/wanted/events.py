@@ -36,6 +36,7 @@ WANTED_EVENTS = (
         ("cost", "stars", "bounty"),
         reasons=(),
         says="{entity} paid a fine of {cost}",
+        follows=(Link("command.received", {"command": ("pay_off",)}),),
     ),
     StoryEvent(
         "person.questioned",

@@ -9,6 +9,8 @@ from typing import Any
 
 import attrs
 
+from ai.knowledge.channels import Message, Recipient
+from ai.knowledge.factions import POLICE, Entry, Factions
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.places import BountyRegion, Hideout
 from ai.law.wanted.settings import WantedSettings
@@ -38,9 +40,10 @@ class Spell:
     """A time of having heat, from the first charge until it clears."""
 
     last_known: Position
+    known_frame: int = 0  # When they were there.
     heat: float = 0.0
     contact_until: int = 0  # A frame.
-    contact_record: int | None = None
+    contact_record: int | None = None  # Of the sighting.
     quiet_frames: float = 0.0  # Of lying low. A safehouse counts each several times.
     rate: float = 1.0
     cooling_record: int | None = None
@@ -53,9 +56,10 @@ class Spell:
 class Account:
     bounty: float = 0.0
     manhunt: int | None = None  # The latest that was opened for them.
+    entry: int | None = None  # What the police believe of them.
     record: int | None = None  # Their latest `wanted.changed`.
     questioned: int | None = None  # The record of being found wanted, until the arrest.
-    paid_frame: int | None = None
+    may_pay_from: int = 0  # A frame.
 
 
 @attrs.define(eq=False)
@@ -204,13 +208,28 @@ def raise_to(world: World, manhunt: Manhunt, heat: float, record: int | None) ->
 
 
 def call_off(world: World, name: str, reason: str, cause: int | None) -> None:
-    """Tell the police that the manhunt for someone is over, if there is one."""
-    manhunt = world.get(Manhunts).live(world.get(Ledger).account(name).manhunt)
-    if manhunt is not None:
+    """Tell the police that the manhunt for someone is over, if there is one, and to forget them."""
+    account = world.get(Ledger).account(name)
+    if (manhunt := world.get(Manhunts).live(account.manhunt)) is not None:
         manhunt.called_off = True
-        manhunt.ended_by = world.journal.story(
+        cause = manhunt.ended_by = world.journal.story(
             "manhunt.called_off", name, reason, cause, manhunt=manhunt.id
         )
+    if account.entry is not None:
+        world.get(Factions).forget(world, POLICE, account.entry, cause)
+        account.entry = None
+
+
+def _follow_word(world: World, _message: Message, entry: Entry, _record: int) -> None:
+    """The last known place moves with any word of the suspect, a checkpoint's or a witness's."""
+    ledger = world.get(Ledger)
+    for name, spell in ledger.spells.items():
+        is_theirs = ledger.account(name).entry in (entry.id, *entry.absorbed)
+        if is_theirs and entry.frame > spell.known_frame:
+            spell.last_known, spell.known_frame = entry.at, entry.frame
+
+
+WORD_OF_THE_WANTED = Recipient("last_known_place", _follow_word)
 
 
 def _away(settings: WantedSettings, away_m: float | None) -> dict[str, Any]:
@@ -221,4 +240,4 @@ def _away(settings: WantedSettings, away_m: float | None) -> dict[str, Any]:
 
 def _is_officer(world: World, name: str) -> bool:
     row = world.get(Bodies).row_of.get(name)
-    return row is not None and archetype_of(world, row).group == "police"
+    return row is not None and archetype_of(world, row).group == POLICE

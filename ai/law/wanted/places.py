@@ -17,6 +17,8 @@ class Circle:
 
 @attrs.frozen
 class BountyRegion(Circle):
+    registered_as = "priced_region"
+
     factor: float
 
 
