@@ -1,0 +1,1 @@
+"""Crimes, their witnesses, and the reports that they make."""
