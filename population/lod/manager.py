@@ -56,7 +56,8 @@ class LodManager(System):
         # Last in the frame, because a name cannot be used again until the safe point.
         for handle in self.demoted:
             ped = world.find(handle)
-            if isinstance(ped, Ped) and ped.brain is None and ped.row != NO_ROW:
+            # Traits that were set live on the entity, and distance must not undo a disguise.
+            if isinstance(ped, Ped) and ped.brain is None and ped.row != NO_ROW and not ped.traits:
                 people.take_entity(world, ped)
         self.demoted.clear()
 
