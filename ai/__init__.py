@@ -4,6 +4,10 @@ from ai.agent import Agent
 from ai.alert.ladder import Threat
 from ai.barks.rules import BarkRule
 from ai.events import Event
+from ai.knowledge.channels import Channel
+from ai.knowledge.description import Description, Trait, match
+from ai.knowledge.factions import Faction, Factions
+from ai.knowledge.signature import TraitKind
 from ai.life.urge import Urge
 from ai.life.using import UseSlot, offer_near
 from ai.memory import Memorable, recall
@@ -23,7 +27,11 @@ __all__ = [
     "Agent",
     "Archetype",
     "BarkRule",
+    "Channel",
+    "Description",
     "Event",
+    "Faction",
+    "Factions",
     "FieldKind",
     "Finish",
     "Hazard",
@@ -37,12 +45,15 @@ __all__ = [
     "StimulusKind",
     "Task",
     "Threat",
+    "Trait",
+    "TraitKind",
     "Tree",
     "Urge",
     "UseSlot",
     "Wait",
     "Worth",
     "locate",
+    "match",
     "offer_near",
     "raise_stimulus",
     "recall",

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+import ai
 from ai.knowledge.channels import Messages, Recipient, send
 from ai.knowledge.description import Description, Trait, match
 from ai.knowledge.factions import Factions, Tip
@@ -254,7 +255,7 @@ def test_recipients_hear_how_each_message_ends_and_why_not_names_the_silencing()
             lambda _world, message, reason, _record: heard.append((message.sender, reason)),
         )
     )
-    sim = scene(registry=registry, synctest=True)
+    sim = scene(registry=registry)
     for name in ("ann", "bob"):
         sim.do("send_word", by=name, faction="gang", channel="shout", named=True)
     sim.step()
@@ -326,3 +327,14 @@ def test_someone_can_tell_a_lie():
 def test_a_bad_command_is_one_clear_error(command, arguments, problem):
     with pytest.raises(InputError, match=problem):
         scene().do(command, **arguments)
+
+
+def test_a_plugin_adds_a_faction_a_channel_and_a_starter_trait():
+    registry = Registry()
+    registry.add(ai.Faction("guild"), ai.Channel("pigeon", delay_s=0.2, traits_lost=0.9))
+    registry.add(ai.TraitKind("banner", ("gold",), 0.95))
+    sim = scene(registry=registry, synctest=True)
+    sim.do("send_word", by="ann", faction="guild", channel="pigeon")
+    assert (
+        sim.until("tip.arrived", faction="guild", within=1).fields["description"] == "gold banner"
+    )
