@@ -55,13 +55,15 @@ class Message:
 @attrs.frozen
 class Recipient:
     """Is told how every message ends. The number is the record that says so, and the text is why
-    it was cancelled."""
+    it was cancelled. If it holds word that is not yet on a channel, such as a call being made,
+    `silenced` has `silence`'s arguments, stops that sender's, and returns how many it stopped."""
 
     category: ClassVar[str] = "recipient"
 
     name: str
     arrived: Callable[[World, Message, Entry, int], None]
     cancelled: Callable[[World, Message, str, int], None] | None = None
+    silenced: Callable[[World, str, str, int | None], int] | None = None
 
 
 @attrs.define(eq=False)
@@ -152,7 +154,9 @@ def silence(world: World, sender: str, reason: str, cause: int | None) -> int:
     theirs = [message for message in messages.in_flight.values() if message.sender == sender]
     for message in theirs:
         messages.cancel(world, message, reason, cause)
-    return len(theirs)
+    recipients = world.registry.all(Recipient.category).values()
+    unsent = [each.silenced(world, sender, reason, cause) for each in recipients if each.silenced]
+    return len(theirs) + int(sum(unsent))
 
 
 def _garbled(world: World, sender: str, way: Channel, tip: Tip) -> Tip:
