@@ -12,6 +12,8 @@
 - safe point: removals, additions, flag changes
 """
 
+import functools
+
 import ai.alert.display
 import ai.alert.registration
 import ai.barks.display
@@ -242,6 +244,11 @@ _IN_DISPLAY_ORDER = (
 
 def standard_registry() -> Registry:
     """A new registry that holds everything built in. Add your own types to it."""
+    return _built_in().copy()
+
+
+@functools.cache
+def _built_in() -> Registry:
     registry = Registry()
     registry.add(*_STATE_WITHOUT_HOOKS, *_IN_FRAME_ORDER)
     for module in _TYPES_AND_DATA:

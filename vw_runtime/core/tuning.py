@@ -4,6 +4,7 @@ A `Settings` class gives `<its name>.<field>`. A definition's `setting` fields g
 `<category>.<its name>.<field>`, so a user's own stimuli and responses can be tuned as well.
 """
 
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, TypeVar, cast
 
@@ -65,6 +66,12 @@ class Settings:
     category: ClassVar[str] = "settings"
 
 
+@functools.cache
+def _settings_in(kind: Any) -> list[tuple[str, Setting]]:
+    fields = attrs.fields(kind)
+    return [(each.name, each.metadata["setting"]) for each in fields if "setting" in each.metadata]
+
+
 class Tuning(Mapping[str, Value]):
     """The registered defaults with a slice's overrides applied. Immutable."""
 
@@ -88,12 +95,12 @@ class Tuning(Mapping[str, Value]):
         self, category: str, name: str, prefix: str, thing: Any, overrides: Mapping[str, object]
     ) -> None:
         changes = {}
-        for field in attrs.fields(type(thing)):
-            if described := field.metadata.get("setting"):
-                key = f"{prefix}.{field.name}"
-                value = described.accept(key, overrides.get(key, getattr(thing, field.name)))
-                self._described[key] = described
-                self._values[key] = changes[field.name] = value
+        for field, described in _settings_in(type(thing)):
+            key, default = f"{prefix}.{field}", getattr(thing, field)
+            value = self._values[key] = described.accept(key, overrides.get(key, default))
+            self._described[key] = described
+            if value is not default:
+                changes[field] = value
         tuned = attrs.evolve(thing, **changes) if changes else thing
         self._tuned.setdefault(category, {})[name] = tuned
 
