@@ -1,8 +1,7 @@
 """What a report that has landed does: heat and bounty for the culprit, and a manhunt."""
 
-from typing import Any
-
 from ai.knowledge.factions import Entry
+from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
 from ai.law.wanted.settings import WantedSettings
@@ -11,7 +10,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.navigation.answers import Position
 
 
-def charge(world: World, crime: Any, entry: Entry, cause: int | None) -> Manhunt | None:
+def charge(world: World, crime: Crime, entry: Entry, cause: int | None) -> Manhunt | None:
     """Charge a crime, once, and open or feed the one manhunt for its culprit.
 
     A later report of the same crime only refreshes that manhunt, and gives None if it is over.
@@ -22,7 +21,7 @@ def charge(world: World, crime: Any, entry: Entry, cause: int | None) -> Manhunt
         if manhunt is not None:
             manhunt.last_contact_frame = world.frame
         return manhunt
-    kind, name = crime.kind, crime.by
+    kind, name = world.tuning.all(CrimeKind)[crime.kind], crime.by
     before, factor = wanted_of(world, name), ledger.factor_at(world, crime.at)
     heat = kind.heat * (settings.violent_factor if kind.violent else 1.0)
     ledger.account(name).bounty += kind.bounty * factor

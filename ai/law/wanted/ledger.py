@@ -68,7 +68,7 @@ class Ledger(System):
 
     accounts: dict[str, Account] = attrs.Factory(dict)  # By name.
     spells: dict[str, Spell] = attrs.Factory(dict)  # Likewise; only those who have heat.
-    charged: dict[Any, int] = attrs.Factory(dict)  # By the id of a crime: its manhunt's.
+    charged: dict[int, int] = attrs.Factory(dict)  # By the id of a crime: its manhunt's.
     regions: list[BountyRegion] = attrs.Factory(list)
     hideouts: list[Hideout] = attrs.Factory(list)
 
