@@ -10,6 +10,7 @@ from population.traffic.places import place_on, road_near, safe_speed, unused_na
 from population.traffic.settings import TrafficSettings
 from vw_runtime import NameStem, StoryEvent, System, World
 from vw_runtime.city.model import City
+from vw_runtime.core.jit import Ints
 from vw_runtime.core.records import Link
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.entities.vehicles import create_vehicle, fit_vehicle
@@ -63,6 +64,31 @@ def request_vehicle(
     world.get(Dispatch).calls.append(Call(service, to.x, to.y, road, at_m, expires, cause))
 
 
+def roads_about(world: World, x: float, y: float, from_m: float, length_m: float) -> Ints:
+    """The roads that a vehicle fits on, by how nearly they start `from_m` from a place."""
+    graph = world.get(City).roads
+    roads = np.flatnonzero((graph.roads["main"] != 0) & (graph.roads["length_m"] > length_m))
+    starts = graph.junctions[graph.roads["start"][roads]]
+    east, north = starts["x"] - x, starts["y"] - y
+    off_m = np.sqrt(east * east + north * north) - from_m
+    return roads[np.argsort(np.abs(off_m), kind="stable")]
+
+
+def unseen_room_on(
+    world: World, road: int, length_m: float, last_m: float | None = None
+) -> tuple[int, float, Position] | None:
+    """A lane, a place on it for a new vehicle's front short of `last_m`, and its middle."""
+    graph, sight = world.get(City).roads, Sight.now(world)
+    lane = int(graph.roads["first_lane"][road])
+    last_m = float(graph.roads["length_m"][road]) if last_m is None else last_m
+    for share in _SHARES_OF_A_ROAD:
+        at_m = length_m + (last_m - length_m) * share
+        at = place_on(graph, lane, at_m - length_m / 2.0)
+        if not sight.would_notice(at.x, at.y) and safe_speed(world, lane, at_m, length_m) >= 0.0:
+            return lane, at_m, at
+    return None
+
+
 @attrs.define(eq=False)
 class Dispatch(System):
     calls: list[Call] = attrs.Factory(list)
@@ -85,37 +111,29 @@ class Dispatch(System):
 
     def _set_out(self, world: World, call: Call) -> bool:
         """Tries one road a frame, beginning with those at about the usual distance."""
-        graph, driving = world.get(City).roads, world.get(Driving)
+        driving = world.get(Driving)
         length_m = world.tuning.all(VehicleModel)[call.service].length_m
-        roads = np.flatnonzero((graph.roads["main"] != 0) & (graph.roads["length_m"] > length_m))
+        from_m = world.get(TrafficSettings).dispatch_from_m
+        roads = roads_about(world, call.x, call.y, from_m, length_m)
         if not len(roads):
             return False
-        starts = graph.junctions[graph.roads["start"][roads]]
-        east, north = starts["x"] - call.x, starts["y"] - call.y
-        off_m = np.sqrt(east * east + north * north) - world.get(TrafficSettings).dispatch_from_m
-        road = int(roads[np.argsort(np.abs(off_m), kind="stable")[call.tried % len(roads)]])
+        road = int(roads[call.tried % len(roads)])
         call.tried += 1
         if driving.route(world, road, call.road) is None:
             return False
-        lane, sight = int(graph.roads["first_lane"][road]), Sight.now(world)
-        last_m = call.at_m if road == call.road else float(graph.roads["length_m"][road])
-        for share in _SHARES_OF_A_ROAD:
-            at_m = length_m + (last_m - length_m) * share
-            at = place_on(graph, lane, at_m - length_m / 2.0)
-            if safe_speed(world, lane, at_m, length_m) < 0.0 or sight.would_notice(at.x, at.y):
-                continue
-            name, self.last_number = unused_name(world, call.service, self.last_number)
-            row = create_vehicle(
-                world, name, call.service, Owner.SCRIPT, at, "requested", call.cause
-            )
-            driving.place(world, row, lane, at_m, 0.0)
-            told = {"service": call.service}
-            call.cause = world.journal.story("dispatch.answered", name, "met", call.cause, **told)
-            fit_vehicle(world, row, call.cause)
-            driving.drive_to(world, row, call.road, call.at_m, call.cause)
-            self.on_their_way[name] = call
-            return True
-        return False
+        room = unseen_room_on(world, road, length_m, call.at_m if road == call.road else None)
+        if room is None:
+            return False
+        lane, at_m, at = room
+        name, self.last_number = unused_name(world, call.service, self.last_number)
+        row = create_vehicle(world, name, call.service, Owner.SCRIPT, at, "requested", call.cause)
+        driving.place(world, row, lane, at_m, 0.0)
+        told = {"service": call.service}
+        call.cause = world.journal.story("dispatch.answered", name, "met", call.cause, **told)
+        fit_vehicle(world, row, call.cause)
+        driving.drive_to(world, row, call.road, call.at_m, call.cause)
+        self.on_their_way[name] = call
+        return True
 
     def _hear_from_them(self, world: World) -> None:
         fleet = world.get(Fleet)

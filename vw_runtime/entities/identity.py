@@ -57,6 +57,13 @@ ARCHETYPES = (
     Archetype("guard", group="guards", senses="guard", walk_speed=1.2),
     Archetype("police", group="police", senses="police"),
     Archetype("elite_guard", group="guards", senses="elite_guard", walk_speed=1.2),
+    *(
+        Archetype(name, group="police", senses="police")  # The law, in other roles and eras.
+        for name in (
+            *("tactical", "constable", "marshal", "deputy", "watchman", "man_at_arms", "trooper"),
+        )
+    ),
+    Archetype("bounty_hunter", group="hunters", senses="guard"),
 )
 
 

@@ -40,6 +40,14 @@ VEHICLE_MODELS = (
     VehicleModel("police", "police", 4.8, 1.9, 2.9, 2.2, 5.0, 60.0, 4, 1, companion_chance=1.0),
     VehicleModel("ambulance", "civilian", 6.0, 2.1, 3.7, 1.6, 3.0, 40.0, 4, 1, 1.0),
     VehicleModel("fire_engine", "civilian", 8.5, 2.5, 4.5, 1.2, 2.0, 30.0, 6, 3, 1.0),
+    VehicleModel("armoured_van", "tactical", 6.0, 2.2, 3.7, 1.6, 3.0, 35.0, 6, 3, 1.0),
+    VehicleModel("squad_car", "constable", 4.6, 1.8, 2.8, 1.6, 2.5, 32.0, 4, 1, 1.0),
+    VehicleModel("riot_van", "constable", 5.5, 2.0, 3.4, 1.2, 2.0, 24.0, 6, 3, 1.0),
+    VehicleModel("steam_wagon", "constable", 5.5, 2.1, 3.2, 0.9, 1.2, 11.0, 4, 2, 1.0),
+    VehicleModel("helicopter", "police", 12.0, 3.0, 3.0, 5.0, 5.0, 45.0, 4, 0),
+    VehicleModel("vtol", "tactical", 16.0, 4.0, 6.0, 8.0, 8.0, 70.0, 8, 0),
+    VehicleModel("airship", "constable", 30.0, 4.0, 6.0, 1.5, 1.5, 16.0, 4, 0),
+    VehicleModel("cruiser", "trooper", 9.0, 3.5, 4.0, 10.0, 10.0, 80.0, 4, 0),
 )
 
 

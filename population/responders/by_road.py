@@ -1,0 +1,210 @@
+"""Units that drive: to the kerb nearest the place, or until walking would be quicker."""
+
+from population.responders import crews
+from population.responders.entrances import footing_near, ground_of, station_near
+from population.responders.on_foot import is_law
+from population.responders.settings import ResponderSettings
+from population.responders.trips import Entrance, Journey, deliver, rows_of
+from population.traffic.emergency import roads_about, unseen_room_on
+from population.traffic.settings import TrafficSettings
+from vw_runtime import World
+from vw_runtime.city.model import City
+from vw_runtime.core.decisions import compared
+from vw_runtime.core.maths import length
+from vw_runtime.entities import vehicle_guidance as guidance
+from vw_runtime.entities.cabins import Cabins
+from vw_runtime.entities.call_outs import Unit, tell
+from vw_runtime.entities.vehicle_doors import doors_of, get_out
+from vw_runtime.entities.vehicle_models import VehicleModel
+from vw_runtime.motion.bodies import Bodies, Owner, Status
+from vw_runtime.motion.driving.fleet import LANE, Fleet
+from vw_runtime.motion.driving.system import Driving
+from vw_runtime.navigation.answers import Position
+
+Kerb = tuple[int, float]  # A road, and how far along it.
+_STATION_ROADS = 6  # Tried before any other.
+_PICKY_TRIES = 30  # After these, a roundabout way is better than none.
+_AT_A_DOOR_M = 0.1
+
+
+def try_setting_out(world: World, roster: crews.Roster, unit: Unit, journey: Journey) -> None:
+    """Tries one road a frame."""
+    settings, model = world.get(ResponderSettings), crews.kind_of(world, unit).vehicle
+    length_m = world.tuning.all(VehicleModel)[model or ""].length_m
+    kerbs = _kerbs_by(world, unit.to)
+    if not kerbs:
+        go_on_foot(world, unit, journey, "no_road")
+    elif (lasted_s := journey.lasted_s(world)) > settings.find_road_s:
+        numbers = compared(lasted_s, settings.find_road_s, "responders.find_road_s")
+        go_on_foot(world, unit, journey, "no_start", **numbers)
+    elif found := _next_start(world, unit, journey, kerbs, length_m):
+        lane, at_m, entrance = found
+        row = crews.add_vehicle(world, roster, unit, Owner.SCRIPT, entrance.at)
+        world.get(Driving).place(world, row, lane, at_m, 0.0)
+        crews.add_crew(world, roster, unit, row, entrance.at)
+        journey.entrance = entrance
+        crews.set_out(world, unit, entrance, "road")
+        journey.begin(world, "driving")
+        _route(world, unit, journey, row)
+
+
+def go_on_foot(world: World, unit: Unit, journey: Journey, reason: str, **numbers: object) -> None:
+    tell(world, unit, "unit.replaced", reason, None, **numbers)
+    unit.state, unit.members, unit.vehicle, journey.on_foot = "asked", [], None, True
+    journey.begin(world, "asked")
+
+
+def _kerbs_by(world: World, to: Position) -> list[Kerb]:
+    """On each side of the nearest street that is on the place's level."""
+    graph = world.get(City).roads
+    if not guidance.has_roads(world):
+        return []
+    found = world.get(Driving).lane_near(world, to.x, to.y, to.level)
+    if found is None or found[2] > world.get(TrafficSettings).road_within_m:
+        return []
+    road, at_m = int(graph.lanes["road"][found[0]]), found[1]
+    back = int(graph.roads["back"][road])
+    if back < 0 or not graph.roads["main"][back]:
+        return [(road, at_m)]
+    return [(road, at_m), (back, max(float(graph.roads["length_m"][back]) - at_m, 0.0))]
+
+
+def _shortest(world: World, start: Kerb, kerbs: list[Kerb]) -> tuple[float, Kerb]:
+    """The length of the drive to the handier kerb: infinite if there is no way, or it is behind."""
+    lengths_m, drives = world.get(City).roads.roads["length_m"], []
+    for road, at_m in kerbs:
+        route = world.get(Driving).route(world, start[0], road)
+        drive_m = at_m - start[1]
+        for each in (route or [])[:-1]:
+            drive_m += float(lengths_m[each])
+        drives.append((float("inf") if route is None or drive_m < 0.0 else drive_m, (road, at_m)))
+    return min(drives, key=lambda drive: drive[0])
+
+
+def _next_start(
+    world: World, unit: Unit, journey: Journey, kerbs: list[Kerb], length_m: float
+) -> tuple[int, float, Entrance] | None:
+    settings, to, tried = world.get(ResponderSettings), unit.to, journey.tried
+    journey.tried += 1
+    station = station_near(world, to, settings.road_station_m) if is_law(world, unit) else None
+    from_m = world.get(TrafficSettings).dispatch_from_m
+    if station is not None and tried < _STATION_ROADS:
+        reason, roads = "station", roads_about(world, station.x, station.y, 0.0, length_m)
+    else:
+        tried -= _STATION_ROADS * (station is not None)
+        reason, roads = "out_of_view", roads_about(world, to.x, to.y, from_m, length_m)
+    if not len(roads):
+        return None
+    road = int(roads[tried % len(roads)])
+    last_m = next((at_m for each, at_m in kerbs if each == road), None)
+    if (room := unseen_room_on(world, road, length_m, last_m)) is None:
+        return None
+    lane, at_m, at = room
+    drive_m, straight_m = _shortest(world, (road, at_m), kerbs)[0], length(at.x - to.x, at.y - to.y)
+    is_roundabout = drive_m > settings.detour * max(straight_m, from_m) and tried < _PICKY_TRIES
+    if drive_m == float("inf") or is_roundabout or straight_m <= settings.get_out_within_m:
+        return None
+    return lane, at_m, Entrance(at, reason)
+
+
+def _route(world: World, unit: Unit, journey: Journey, car: int) -> None:
+    cells, lanes = world.get(Fleet).cells, world.get(City).roads.lanes
+    if not (kerbs := _kerbs_by(world, unit.to)):
+        _stop(world, journey, car, "no_route")
+        return
+    is_turning = lanes["source"][cells.lane[car]] >= 0
+    start = int(lanes["road"][cells.lane[car]]), 0.0 if is_turning else cells.at_m[car]
+    road, at_m = _shortest(world, start, kerbs)[1]
+    world.get(Driving).drive_to(world, car, road, at_m, unit.record)
+    cells.pace[car] = world.get(ResponderSettings).pace
+    journey.routed_to, journey.since_frame = unit.to, world.frame
+
+
+def join_lane(world: World, car: int) -> bool:
+    """Whether it is on a lane, or has just found room to pull into one."""
+    if world.get(Fleet).cells.guide[car] == LANE:
+        return True
+    spot = guidance.spot_beside(world, car)
+    return spot is not None and guidance.pull_in(world, car, spot)
+
+
+def get_back_in(world: World, unit: Unit, journey: Journey) -> None:
+    car = crews.usable_car(world, unit.vehicle, unit.members)
+    if car is not None and crews.is_at_hand(world, car, unit.members):
+        crews.drop_tasks(world, unit.members, unit.record)
+        unit.state = "travelling"
+        journey.begin(world, "boarding")
+
+
+def look_after(world: World, unit: Unit, journey: Journey) -> bool:
+    """For a crew who are getting in, driving or stopping. False if they are stranded."""
+    settings = world.get(ResponderSettings)
+    car = crews.usable_car(world, unit.vehicle, unit.members)
+    if car is None:
+        journey.stops_for, journey.numbers = "car_lost", {}
+        return _get_out(world, unit, journey)
+    if journey.stage == "boarding":
+        if crews.get_aboard(world, car, unit.members, settings.run_mps, unit.record):
+            journey.begin(world, "driving")
+        elif (lasted_s := journey.lasted_s(world)) > settings.board_s:
+            numbers = compared(lasted_s, settings.board_s, "responders.board_s")
+            _stop(world, journey, car, "too_slow", **numbers)
+    elif journey.stage == "driving":
+        _drive(world, unit, journey, car)
+    if journey.stage == "stopping" and guidance.is_standing(world, car):
+        return _can_walk_from(world, car, unit.to) and _get_out(world, unit, journey)
+    return True
+
+
+def _drive(world: World, unit: Unit, journey: Journey, car: int) -> None:
+    settings, cells, to = world.get(ResponderSettings), world.get(Fleet).cells, unit.to
+    left_m, was = length(to.x - cells.x[car], to.y - cells.y[car]), journey.routed_to
+    if not guidance.is_standing(world, car):
+        journey.moved_frame = world.frame
+    stood_s = (world.frame - journey.moved_frame) * world.dt
+    patience_s = settings.patience_s + settings.patience_s_per_m * left_m
+    if stood_s > patience_s:
+        _stop(world, journey, car, "stuck", **compared(stood_s, patience_s, "responders.patience_s"))
+    elif not join_lane(world, car):
+        return
+    elif was is None or length(to.x - was.x, to.y - was.y) > settings.reroute_beyond_m:
+        _route(world, unit, journey, car)
+    elif cells.status[car] == Status.FAILED:
+        _stop(world, journey, car, "no_route")
+    elif cells.status[car] == Status.ARRIVED:
+        _stop(world, journey, car, "kerb")
+    elif world.get(City).roads.lanes["source"][cells.lane[car]] >= 0:
+        return  # A car left in a junction would block it.
+    elif left_m <= settings.get_out_within_m and cells.level[car] == to.level:
+        _stop(world, journey, car, "kerb")
+    elif (lasted_s := journey.lasted_s(world)) > settings.longest_drive_s:
+        numbers = compared(lasted_s, settings.longest_drive_s, "responders.longest_drive_s")
+        _stop(world, journey, car, "too_slow", **numbers)
+
+
+def _stop(world: World, journey: Journey, car: int, reason: str, **numbers: float | str) -> None:
+    world.get(Cabins).attend(world, car, attended=False)
+    journey.begin(world, "stopping")
+    journey.stops_for, journey.numbers = reason, numbers
+
+
+def _can_walk_from(world: World, car: int, to: Position) -> bool:
+    """Not from a tunnel or a fenced motorway. A place with no ground is as near as it gets."""
+    goal, doors = ground_of(world, to), doors_of(world, car, driving=False)
+    if not doors or goal is None:
+        return bool(doors)
+    door = footing_near(world, doors[0].x, doors[0].y, doors[0].level, _AT_A_DOOR_M)
+    return door is not None and door.piece == goal.piece
+
+
+def _get_out(world: World, unit: Unit, journey: Journey) -> bool:
+    cells, cabins = world.get(Bodies).cells, world.get(Cabins)
+    for row in reversed(rows_of(world, unit.members)):
+        if cells.riding[row] and not cells.condition[row]:
+            if not guidance.is_standing(world, cabins.vehicle_of[row]):
+                return True
+            get_out(world, row, "deployed", unit.record)
+    if not crews.standing(world, unit.members):
+        return False
+    deliver(world, unit, journey, journey.stops_for, **journey.numbers)
+    return True
