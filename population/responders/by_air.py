@@ -37,7 +37,10 @@ def take_off(world: World, roster: crews.Roster, unit: Unit, journey: Journey) -
     speed = cells.speed[row] = cells.top_speed[row]
     cells.guide[row], cells.facing_x[row], cells.facing_y[row] = TRACK, -east, -north
     crews.add_crew(world, roster, unit, row, at)
-    journey.entrance, journey.velocity = Entrance(at, "out_of_view"), (-east * speed, -north * speed)
+    journey.entrance, journey.velocity = (
+        Entrance(at, "out_of_view"),
+        (-east * speed, -north * speed),
+    )
     crews.set_out(world, unit, journey.entrance, "air")
     journey.begin(world, "flying")
 
@@ -70,7 +73,10 @@ def fly_away(world: World, row: int, velocity: Velocity, home: Position) -> Velo
         east, north = cells.facing_x[row], cells.facing_y[row]
     _face(world, row, east, north)
     ahead_m = max(from_m, cells.top_speed[row] * cells.top_speed[row] / cells.max_acceleration[row])
-    x, y = cells.x[row] + cells.facing_x[row] * ahead_m, cells.y[row] + cells.facing_y[row] * ahead_m
+    x, y = (
+        cells.x[row] + cells.facing_x[row] * ahead_m,
+        cells.y[row] + cells.facing_y[row] * ahead_m,
+    )
     return _steer(world, row, velocity, x, y)
 
 

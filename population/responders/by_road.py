@@ -164,7 +164,9 @@ def _drive(world: World, unit: Unit, journey: Journey, car: int) -> None:
     stood_s = (world.frame - journey.moved_frame) * world.dt
     patience_s = settings.patience_s + settings.patience_s_per_m * left_m
     if stood_s > patience_s:
-        _stop(world, journey, car, "stuck", **compared(stood_s, patience_s, "responders.patience_s"))
+        _stop(
+            world, journey, car, "stuck", **compared(stood_s, patience_s, "responders.patience_s")
+        )
     elif not join_lane(world, car):
         return
     elif was is None or length(to.x - was.x, to.y - was.y) > settings.reroute_beyond_m:

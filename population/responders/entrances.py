@@ -3,6 +3,7 @@
 The answer depends on the ground, the cameras and the place, and never on who is about.
 """
 
+import itertools
 from collections.abc import Iterator
 
 import attrs
@@ -142,7 +143,7 @@ def _walk_m(world: World, start: Position, goal: Position) -> float:
     except NoPathError:
         return float("inf")
     walk_m = 0.0
-    for (x, y, _), (to_x, to_y, _) in zip(points, points[1:], strict=False):
+    for (x, y, _), (to_x, to_y, _) in itertools.pairwise(points):
         walk_m += length(to_x - x, to_y - y)
     return walk_m
 

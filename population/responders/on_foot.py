@@ -53,7 +53,7 @@ def walk_in(world: World, unit: Unit, journey: Journey) -> None:
         crews.stride(world, row, _beside(world, unit, rim, index, True), speed)
         for index, row in enumerate(crews.standing(world, unit.members))
     ]
-    if there and all(there):
+    if there and all(there) and unit.state == "travelling":
         deliver(world, unit, journey, "on_foot")
 
 

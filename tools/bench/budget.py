@@ -11,7 +11,7 @@ from vw_runtime import InputError, System
 SLICE = "rush-hour"
 CARS, WALKERS = 300, 2000
 SETTLING_S, TIMED_S = 10, 30
-_ROADS = ("driving", "signals", "crossings", "traffic", "dispatch")
+_ROADS = ("driving", "signals", "crossings", "traffic", "dispatch", "responders")
 _VEHICLES = ("transit", "passengers", "track_walks", "wheel", "cabins", "crashes", "wrecks")
 ENTITIES = "entities"  # Stands for every entity's hooks, which are nearly all brains'.
 _MINDS = (

@@ -38,6 +38,7 @@ import population.keepers.registration
 import population.lod.display
 import population.registration
 import population.residents.display
+import population.responders.registration
 import population.traffic.registration
 import population.transit.registration
 import population.wildlife.registration
@@ -89,6 +90,7 @@ from population.lod.manager import LodManager
 from population.manager import Population
 from population.requests import SpawnRequests
 from population.residents.manager import Residents
+from population.responders.manager import Responders
 from population.scenario_points import ScenarioPoints
 from population.traffic.boundary import Boundary
 from population.traffic.cells import Cells
@@ -104,6 +106,7 @@ from vw_runtime import Registry
 from vw_runtime.entities.appearance import Appearances
 from vw_runtime.entities.arrivals import Arrivals
 from vw_runtime.entities.cabins import Cabins
+from vw_runtime.entities.call_outs import CallOuts
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.crashes import Crashes
 from vw_runtime.entities.field_feeds import FieldFeeds
@@ -138,7 +141,7 @@ from vw_runtime.navigation.navigator import Pathfinder
 _STATE_WITHOUT_HOOKS = (
     *(Bodies, Fleet, Props, PedPool, Reservations, Parking, Pathfinder, Bridge),
     *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
-    *(Offers, Scraps, Wildlife),
+    *(Offers, Scraps, Wildlife, CallOuts),
     Manhunts,
     Standings,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
@@ -156,6 +159,7 @@ _IN_FRAME_ORDER = (
     Keepers,
     Traffic,
     Dispatch,
+    Responders,
     LodManager,
     Converter,
     Reflexes,
@@ -216,6 +220,7 @@ _TYPES_AND_DATA = (
     ai.law.standing.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,
+    population.responders.registration,
     population.transit.registration,
     population.keepers.registration,
     population.wildlife.registration,
