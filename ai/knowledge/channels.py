@@ -154,9 +154,11 @@ def silence(world: World, sender: str, reason: str, cause: int | None) -> int:
     theirs = [message for message in messages.in_flight.values() if message.sender == sender]
     for message in theirs:
         messages.cancel(world, message, reason, cause)
-    recipients = world.registry.all(Recipient.category).values()
-    unsent = [each.silenced(world, sender, reason, cause) for each in recipients if each.silenced]
-    return len(theirs) + int(sum(unsent))
+    stopped = len(theirs)
+    for recipient in world.registry.all(Recipient.category).values():
+        if recipient.silenced is not None:
+            stopped += recipient.silenced(world, sender, reason, cause)
+    return stopped
 
 
 def _garbled(world: World, sender: str, way: Channel, tip: Tip) -> Tip:
