@@ -19,6 +19,7 @@ import ai.alert.registration
 import ai.barks.display
 import ai.barks.registration
 import ai.display
+import ai.knowledge.observers_registration
 import ai.knowledge.registration
 import ai.law.standing.registration
 import ai.law.wanted.registration
@@ -60,6 +61,7 @@ from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.knowledge.channels import Messages
 from ai.knowledge.factions import Factions
+from ai.knowledge.observers import Observers
 from ai.law.manhunts import Manhunts
 from ai.law.standing.honor import Standings
 from ai.law.wanted.ledger import Ledger
@@ -175,6 +177,7 @@ _IN_FRAME_ORDER = (
     Perception,
     Alertness,
     Factions,
+    Observers,
     Messages,
     Ledger,
     Crowds,
@@ -213,6 +216,7 @@ _TYPES_AND_DATA = (
     ai.perception.registration,
     ai.alert.registration,
     ai.knowledge.registration,
+    ai.knowledge.observers_registration,
     ai.law.wanted.registration,
     ai.life.registration,
     ai.life.weather,

@@ -1,0 +1,163 @@
+"""Observers: the door from what is true to what a faction believes."""
+
+import attrs
+import numpy as np
+
+from ai.knowledge.channels import Messages, send
+from ai.knowledge.evidence import find_evidence
+from ai.knowledge.factions import POLICE, Factions
+from ai.knowledge.observers_likeness import Likenesses
+from ai.knowledge.observers_looking import Briefing, look_round, lose
+from ai.knowledge.observers_reporting import worth_reporting
+from ai.knowledge.sightings import Observer, ObserverSettings, Sighting
+from vw_runtime import System, World
+from vw_runtime.core.codec import derived
+from vw_runtime.core.draws import key_of
+from vw_runtime.entities.harm import Harm
+from vw_runtime.entities.identity import Archetype
+from vw_runtime.motion.bodies import PED, Bodies
+
+_RADIO = "radio"
+
+
+@attrs.define(eq=False)
+class Observers(System):
+    """It runs before `Messages`, so that no report revives an entry that has been dropped."""
+
+    posts: dict[str, Observer] = attrs.Factory(dict)  # By name.
+    ruled_out: list[tuple[int, int]] = attrs.Factory(list)  # An entry's id, and who it is not.
+    updates: dict[int, int] = attrs.Factory(dict)  # By a message in flight: its entry's id.
+    filed: dict[str, list[str]] = attrs.Factory(dict)  # By faction: the keys of its evidence.
+    halted: dict[int, int] = attrs.Factory(dict)  # `contact`'s. By person: until which frame.
+    is_alert: bool = False  # Whether there was anything to look for, when that was last asked.
+    _likenesses: dict[str, Likenesses] = derived(dict)  # By faction.
+
+    def attach(self, world: World) -> None:
+        self._likenesses = {}
+
+    def fingerprint(self) -> object:
+        return len(self.posts)  # Each sighting and report is in the story.
+
+    def watch(
+        self, world: World, name: str, faction: str = POLICE, channel: str = _RADIO
+    ) -> Observer:
+        """Make someone an observer. One who is already keeps what they have in sight."""
+        bodies, observer = world.get(Bodies), self.posts.get(name)
+        person = bodies.cells.id[bodies.row_of[name]]
+        if observer is None or (observer.id, observer.faction) != (person, faction):
+            observer = self.posts[name] = Observer(person, faction, channel)
+        observer.channel, observer.on = channel, True
+        return observer
+
+    def unwatch(self, name: str) -> None:
+        """Even a police officer stays off watch, until `watch`."""
+        if (observer := self.posts.get(name)) is not None:
+            observer.on, observer.tracks = False, {}
+
+    def sightings(self, world: World, name: str) -> list[Sighting]:
+        """Whom an observer had in sight at their last look, the best fit first."""
+        observer = self.posts.get(name)
+        return [] if observer is None else [each.sighting for each in observer.tracks.values()]
+
+    def rule_out(self, world: World, name: str, sighting: Sighting) -> None:
+        """An observer has learnt that someone is not the person whose entry they fit."""
+        if sighting.entry_id is None:
+            return
+        self.ruled_out.append((sighting.entry_id, sighting.person))
+        for each, observer in self.posts.items():
+            track = observer.tracks.get(sighting.person)
+            if track is not None and track.sighting.entry_id == sighting.entry_id:
+                lose(world, each, observer.tracks.pop(sighting.person), "ruled_out")
+
+    def control(self, world: World) -> None:
+        if not (self.posts or world.get(Factions).beliefs or world.get(Harm).down):
+            return
+        if self.updates:
+            self._withdraw_stale_reports(world)
+        every = world.clock.frames_in(world.get(ObserverSettings).look_every_s)
+        if world.frame % every == 0:
+            self._call_the_roll(world)
+        if not self.is_alert:
+            return
+        bodies, briefings = world.get(Bodies), dict[str, Briefing]()
+        for name, observer in list(self.posts.items()):
+            row = bodies.row_of.get(name)
+            if row is None or not observer.on or (world.frame + bodies.cells.key[row]) % every:
+                continue
+            if observer.faction not in briefings:
+                briefings[observer.faction] = self._briefing(world, observer.faction)
+            self._take_turn(world, row, observer, briefings[observer.faction])
+
+    def _call_the_roll(self, world: World) -> None:
+        bodies, factions, down = world.get(Bodies), world.get(Factions), world.get(Harm).down
+        self.posts = {
+            name: observer
+            for name, observer in self.posts.items()
+            if name in bodies.row_of and bodies.cells.id[bodies.row_of[name]] == observer.id
+        }
+        self.ruled_out = [pair for pair in self.ruled_out if factions.entry(pair[0]) is not None]
+        self.filed = self.filed if down else {}
+        if POLICE in factions.beliefs or down:
+            for row in _police_rows(world):
+                if bodies.names[row] not in self.posts:
+                    self.watch(world, bodies.names[row])
+        busy = any(each.subject or each.tracks for each in self.posts.values())
+        self.is_alert = bool(factions.beliefs or down or busy)
+
+    def _briefing(self, world: World, faction: str) -> Briefing:
+        entries = [each for each in world.get(Factions).entries(faction) if each.description]
+        sought = [each.description for each in sorted(entries, key=lambda each: each.id)]
+        if faction not in self._likenesses or self._likenesses[faction].sought != sought:
+            self._likenesses[faction] = Likenesses(sought)
+        row_of, posts = world.get(Bodies).row_of, self.posts.items()
+        own = [row_of[name] for name, each in posts if each.faction == faction and name in row_of]
+        return Briefing(entries, self.ruled_out, own, self._likenesses[faction])
+
+    def _take_turn(self, world: World, row: int, observer: Observer, briefing: Briefing) -> None:
+        name = world.get(Bodies).names[row]
+        if world.get(Bodies).cells.condition[row]:
+            for track in observer.tracks.values():
+                lose(world, name, track, "is_down")
+            observer.tracks = {}
+            return
+        if briefing.entries or observer.subject or observer.tracks:
+            look_round(world, row, observer, briefing)
+        if observer.tracks and observer.reports and world.frame >= observer.may_report_from:
+            self._report(world, name, observer)
+        if observer.finds_evidence and world.get(Harm).down:
+            self._gather_evidence(world, row, observer)
+
+    def _report(self, world: World, name: str, observer: Observer) -> None:
+        pause = world.clock.frames_in(world.get(ObserverSettings).report_every_s)
+        for sighting, tip, entry_id in list(worth_reporting(world, name, observer)):
+            observer.may_report_from = world.frame + pause
+            message = send(world, name, observer.faction, observer.channel, tip, sighting.record)
+            if entry_id is not None:
+                self.updates[message.record] = entry_id
+
+    def _gather_evidence(self, world: World, row: int, observer: Observer) -> None:
+        name = world.get(Bodies).names[row]
+        for tip, told in find_evidence(world, row, observer):
+            filed = self.filed.setdefault(observer.faction, [])
+            if observer.files_evidence and tip.about and tip.about not in filed:
+                filed.append(tip.about)
+                send(world, name, observer.faction, observer.channel, tip, told)
+
+    def _withdraw_stale_reports(self, world: World) -> None:
+        messages, factions = world.get(Messages), world.get(Factions)
+        for record, entry_id in list(self.updates.items()):
+            message = messages.in_flight.get(record)
+            if message is None:
+                del self.updates[record]
+            elif world.frame >= message.due_frame and factions.entry(entry_id) is None:
+                messages.cancel(world, message, "withdrawn", record)
+
+
+def _police_rows(world: World) -> list[int]:
+    rows, sorts = world.get(Bodies).rows, world.tuning.all(Archetype).values()
+    archetypes, is_police = rows["archetype"].copy(), np.zeros(len(rows), np.bool_)
+    for sort in sorts:
+        if sort.group == POLICE:
+            is_police |= archetypes == key_of(sort.name)
+    found: list[int] = np.flatnonzero(is_police & (rows["kind"] == PED)).tolist()
+    return found
