@@ -6,7 +6,7 @@ from ai.life.display import DISPLAY
 from ai.life.explaining import URGE_UNMET
 from ai.life.habits import HABITS, URGES, KeepAway
 from ai.life.pastimes import Sightsee, Sit, Smoke
-from ai.life.shopping import PURCHASE_MADE, Buy, Queue
+from ai.life.shopping import PURCHASE_MADE, Buy, BuyAt, Queue
 from ai.life.urge import LifeSettings
 from ai.life.using import Shelter
 from vw_runtime import Reason, Registry
@@ -20,7 +20,7 @@ _REASONS = (
 
 
 def register(registry: Registry) -> None:
-    registry.add(Offer, SmartObject, *OBJECT_KINDS, AddObject, LiveFreely)
+    registry.add(Offer, SmartObject, *OBJECT_KINDS, AddObject, LiveFreely, BuyAt)
     registry.add(Appetite, LifeSettings, *HABITS, *URGES)
     registry.add(Sit, Queue, Buy, Smoke, Sightsee, Shelter, KeepAway)
     registry.add(PURCHASE_MADE, URGE_UNMET, *map(Reason, _REASONS), *DISPLAY)

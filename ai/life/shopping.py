@@ -1,30 +1,59 @@
-"""Queueing at a counter, and being served."""
+"""Queueing at a counter, being served, and paying as one's honor deserves."""
 
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import attrs
 
 from ai.agent import Agent
+from ai.commands import check_on_foot
+from ai.law.standing.honor import treatment_of
 from ai.life.urge import LifeSettings
 from ai.life.using import UseSlot, varied
 from ai.task import Finish, Wait
-from vw_runtime import Link, StoryEvent, World
+from vw_runtime import Command, Link, StoryEvent, Where, Who, World
+from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.food import drop_food
 from vw_runtime.entities.offers import Offers
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.smart_objects import SmartObject
 from vw_runtime.entities.venues import Venues
+from vw_runtime.entities.venues_commands import check_can_trade, venue_at
+from vw_runtime.entities.venues_kinds import VenueSettings
+from vw_runtime.motion.bodies import Bodies
 
 PURCHASE_MADE = StoryEvent(
     "purchase.made",
-    "Someone was served at a counter.",
-    ("place", "goods"),
+    "Someone was served at a counter. `price` is after the `discount` that their honor earns.",
+    ("place", "goods", "price", "discount"),
     reasons=(),
     choices={"goods": ("food", "wares")},
-    says="{entity} bought {goods} at {place}",
-    follows=(Link("task.started", {"task": ("buy",)}),),
+    says="{entity} bought {goods} at {place} for {price}",
+    follows=(
+        Link("task.started", {"task": ("buy",)}),
+        Link("command.received", {"command": ("buy",)}),
+    ),
 )
 _SELL_FOOD = ("cafe", "restaurant")
+
+
+class _Ware(NamedTuple):
+    place: str
+    goods: str
+    price: float
+
+
+def _ware_at(world: World, place: int) -> _Ware:
+    venues = world.get(Venues)
+    kind = venues.kind(world, place)
+    return _Ware(venues.name(place), "food" if kind.name in _SELL_FOOD else "wares", kind.price)
+
+
+def _sell(world: World, buyer: str, ware: _Ware, cause: int | None) -> int:
+    discount = treatment_of(world, buyer).discount
+    paid = ware._replace(price=round(ware.price * (1.0 - discount), 2))
+    return world.journal.story(
+        PURCHASE_MADE.name, buyer, None, cause, discount=discount, **paid._asdict()
+    )
 
 
 def _is_open(world: World, counter: SmartObject) -> bool:
@@ -120,13 +149,28 @@ class Buy(UseSlot):
             )
 
     def _pay(self, agent: Agent) -> None:
-        world, venues, counter = agent.world, agent.world.get(Venues), self.offer.object
-        is_food = not self.admitted or venues.site(counter.place).kind in _SELL_FOOD
-        place = venues.name(counter.place) if self.admitted else counter.name
-        goods = "food" if is_food else "wares"
-        bought = world.journal.story(
-            PURCHASE_MADE.name, agent.name, None, agent.cause, place=place, goods=goods
-        )
+        world, counter = agent.world, self.offer.object
+        if self.admitted:
+            ware = _ware_at(world, counter.place)
+        else:
+            ware = _Ware(counter.name, "food", world.get(VenueSettings).stall_price)
+        bought = _sell(world, agent.name, ware, agent.cause)
         clumsy = world.draws.unit("drops food", agent.name, agent.mind.appetite.draw)
-        if is_food and clumsy < world.get(LifeSettings).drops_food:
+        if ware.goods == "food" and clumsy < world.get(LifeSettings).drops_food:
             drop_food(world, agent.position, bought)
+
+
+@attrs.frozen
+class BuyAt(Command):
+    """Buy something at an open shop, cafe, restaurant or pub, from near its door."""
+
+    registered_as: ClassVar[str] = "buy"
+
+    at: Where
+    target: Who | None = None
+
+    def apply(self, world: World, cause: int | None) -> None:
+        check_on_foot(world, self.target)
+        row, place = target_row(world, self.target), venue_at(world, self.at)
+        check_can_trade(world, row, place)
+        _sell(world, world.get(Bodies).names[row], _ware_at(world, place), cause)

@@ -31,6 +31,18 @@ def venue_at(world: World, where: Where) -> int:
     return near[0]
 
 
+def check_can_trade(world: World, row: int, place: int) -> None:
+    """Refuses unless the venue is open, and the person is near its door."""
+    venues, cells = world.get(Venues), world.get(Bodies).cells
+    name, door = venues.name(place), venues.site(place)
+    gap_m = length(cells.x[row] - door.x, cells.y[row] - door.y)
+    if gap_m > (reach_m := world.get(VenueSettings).reach_m):
+        detail = f"{name} is {gap_m:.1f} m away; come within {reach_m:g} m of its door"
+        raise RefusalError("out_of_reach", detail)
+    if reason := venues.why_shut(world, place):
+        raise RefusalError("venue_shut", f"{name} is shut ({reason})")
+
+
 @attrs.frozen
 class Rob(Command):
     """Rob an open shop, cafe, restaurant or pub, from near its door."""
@@ -40,13 +52,8 @@ class Rob(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         venues, bodies, place = world.get(Venues), world.get(Bodies), venue_at(world, self.at)
-        row, name, door = target_row(world, self.target), venues.name(place), venues.site(place)
-        gap_m = length(bodies.cells.x[row] - door.x, bodies.cells.y[row] - door.y)
-        if gap_m > (reach_m := world.get(VenueSettings).reach_m):
-            detail = f"{name} is {gap_m:.1f} m away; come within {reach_m:g} m of its door"
-            raise RefusalError("out_of_reach", detail)
-        if reason := venues.why_shut(world, place):
-            raise RefusalError("venue_shut", f"{name} is shut ({reason})")
+        row, name = target_row(world, self.target), venues.name(place)
+        check_can_trade(world, row, place)
         if venues.robbed(place):
             raise RefusalError("already_robbed", f"{name} has nothing left until reset_venue")
         venues.rob(world, place, bodies.names[row], cause)

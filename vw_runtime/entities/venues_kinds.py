@@ -20,6 +20,7 @@ class VenueKind:
     capacity: int = setting(20, "How many customers it holds.")
     busiest: float = setting(0.6, "How full a usual one is at its busiest.", high=10)
     stay_s: float = setting(600.0, "How long someone who goes in, or comes out, is counted for.")
+    price: float = setting(10.0, "What a purchase there costs, before any discount.")
 
     def trade_at(self, hour: float) -> float:
         step, share = int(hour // 2), hour % 2 / 2
@@ -30,7 +31,7 @@ class VenueKind:
 VENUE_KINDS = (
     VenueKind("shop", (0.1, 0.05, 0.05, 0.1, 0.3, 0.6, 1.0, 0.8, 1.0, 0.8, 0.4, 0.2), 20, 0.5),
     VenueKind(
-        "cafe", (0.1, 0.05, 0.05, 0.3, 0.8, 0.7, 1.0, 0.9, 0.7, 0.4, 0.3, 0.2), 30, 0.7, 1800.0
+        "cafe", (0.1, 0.05, 0.05, 0.3, 0.8, 0.7, 1.0, 0.9, 0.7, 0.4, 0.3, 0.2), 30, 0.7, 1800.0, 5.0
     ),
     VenueKind(
         "restaurant",
@@ -38,9 +39,10 @@ VENUE_KINDS = (
         50,
         0.8,
         3600.0,
+        20.0,
     ),
     VenueKind(
-        "pub", (0.8, 0.4, 0.1, 0.05, 0.05, 0.1, 0.2, 0.2, 0.3, 0.6, 0.9, 1.0), 60, 0.85, 5400.0
+        "pub", (0.8, 0.4, 0.1, 0.05, 0.05, 0.1, 0.2, 0.2, 0.3, 0.6, 0.9, 1.0), 60, 0.85, 5400.0, 6.0
     ),
 )
 
@@ -55,7 +57,10 @@ class VenueSettings(Settings):
     popularity_spread: float = setting(0.4, "How far one's trade is from the usual.", high=1)
     robbed_trade: float = setting(0.5, "The share of its trade that a robbed one keeps.", high=1)
     evacuated_s: float = setting(1800.0, "How long one that was emptied stays shut.")
-    reach_m: float = setting(10.0, "How near its door a robber, or a position that means it, is.")
+    reach_m: float = setting(
+        10.0, "How near its door a robber, a buyer or a position that means it is."
+    )
+    stall_price: float = setting(3.0, "What a purchase costs at a counter with no venue.")
 
 
 class Sites(NamedTuple):

@@ -40,6 +40,28 @@ DEEDS = (
 
 
 @attrs.frozen
+class Band:
+    """How people treat those whose honor is in it."""
+
+    category: ClassVar[str] = "band"
+
+    name: str
+    greeting: str
+    discount: float = setting(0.0, "The share that is taken off a price.", low=-10, high=1)
+    pleas_per_hour: float = setting(0.0, "How often a stranger begs a player for help.")
+    ambushes_per_hour: float = setting(0.0, "How often outlaws set upon a player.")
+
+
+TREATMENTS = (
+    Band("very_low", "hostile", ambushes_per_hour=6.0),
+    Band("low", "wary", ambushes_per_hour=3.0),
+    Band("neutral", "plain"),
+    Band("high", "warm", 0.1, pleas_per_hour=3.0),
+    Band("very_high", "admiring", 0.2, pleas_per_hour=6.0),
+)
+
+
+@attrs.frozen
 class HonorSettings(Settings):
     registered_as = "honor"
 
@@ -66,8 +88,9 @@ class HonorSettings(Settings):
 class Standing:
     honor: float = 0.0
     record: int | None = None  # Of its latest change.
-    axes: dict[str, float] = attrs.Factory(dict)  # The compass's, but for honor.
+    scores: dict[str, float] = attrs.Factory(dict)  # The compass's, but for honor.
     experience: float = 0.0
+    greeted: dict[str, int] = attrs.Factory(dict)  # By whom lately, and in which frame.
 
 
 @attrs.define(eq=False)
@@ -93,6 +116,10 @@ def honor_of(world: World, name: str) -> float:
 
 def band_of(world: World, name: str) -> str:
     return world.get(HonorSettings).band(honor_of(world, name))
+
+
+def treatment_of(world: World, name: str) -> Band:
+    return world.tuning.all(Band)[band_of(world, name)]
 
 
 def deed(world: World, name: str, kind_or_points: str | float, cause: int | None) -> int | None:

@@ -1,8 +1,14 @@
 """Registers standing's types and data."""
 
-from ai.law.standing import honor
-from vw_runtime import Registry
+from ai.law.standing import commands, compass, encounters, greetings, honor
+from vw_runtime import Reason, Registry
 
 
 def register(registry: Registry) -> None:
-    registry.add(honor.HonorSettings, honor.Standing, honor.HONOR_CHANGED, *honor.DEEDS)
+    registry.add(honor.HonorSettings, honor.Standing, honor.HONOR_CHANGED)
+    registry.add(*honor.DEEDS, *honor.TREATMENTS)
+    registry.add(compass.CompassSettings, *compass.AXES, *compass.SCORES, *compass.COMPASS_EVENTS)
+    registry.add(greetings.GreetingSettings, *greetings.GREETING_EVENTS)
+    registry.add(encounters.EncounterSettings, encounters.Encounter, encounters.Accost)
+    registry.add(*encounters.ENCOUNTER_KINDS, *encounters.CAST, *encounters.ENCOUNTER_EVENTS)
+    registry.add(*commands.COMMANDS, *map(Reason, ("encounter", *commands.REFUSALS)))

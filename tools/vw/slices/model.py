@@ -10,7 +10,7 @@ from attrs.validators import ge, gt, le, min_len, optional
 from ai.barks.catalogue import Line
 from vw.slices.source import Source
 from vw.wording import show, show_fields
-from vw_runtime import Command, Record, Registry, Who
+from vw_runtime import Command, Named, Record, Registry, Who
 from vw_runtime.city.transit.timetable import Timetable
 
 TOWN = "town"
@@ -115,12 +115,36 @@ class Pattern:
 OWN_FIELDS = ("entity", "reason", "cause")
 
 
+_Band = Annotated[str, Named("band")]
+
+
+@attrs.frozen
+class Gate:
+    """What someone's standing must be. By default it is the first player's."""
+
+    who: Who | None = None
+    band: tuple[_Band, ...] | _Band | None = None
+    compass_from: float = attrs.field(default=-1.0, validator=[ge(-1), le(1)])
+    compass_to: float = attrs.field(default=1.0, validator=[ge(-1), le(1)])
+
+    def __attrs_post_init__(self) -> None:
+        if self.compass_from > self.compass_to:
+            raise ValueError("'compass_from' is more than compass_to, so this could never hold")
+        if not self.bands and (self.band is not None or self.compass_to - self.compass_from == 2):
+            raise ValueError("give a band, compass_from or compass_to")
+
+    @property
+    def bands(self) -> tuple[str, ...]:
+        return (self.band,) if isinstance(self.band, str) else self.band or ()
+
+
 @attrs.frozen
 class Trigger:
     time: float | None = attrs.field(default=None, validator=optional(ge(0)))
     when: Pattern | None = None
     delay: float = attrs.field(default=0.0, validator=ge(0))
     repeat: bool = False
+    only_if: Gate | None = None
 
     def __attrs_post_init__(self) -> None:
         if (self.time is None) == (self.when is None):

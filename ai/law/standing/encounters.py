@@ -1,0 +1,269 @@
+"""An encounter from start to end: strangers come from out of view to beg, beat or arrest someone.
+
+They are a director's cast and not the police, so they are told where that person is.
+"""
+
+import math
+from typing import Any, ClassVar
+
+import attrs
+
+from ai.agent import Agent
+from ai.commands import agent_for
+from ai.law.standing.compass import award_experience
+from ai.law.wanted.custody import arrest
+from ai.law.wanted.ledger import wanted_of
+from ai.slots import Slot, Source
+from ai.task import Finish, Tree, Wait
+from ai.tasks.guarding import _Approach as Approach
+from vw_runtime import Link, Settings, StoryEvent, World, compared, setting
+from vw_runtime.core.maths import length
+from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of
+from vw_runtime.entities.harm import Health, condition_of, hurt, knock_out
+from vw_runtime.entities.identity import Archetype
+from vw_runtime.entities.people import Activity, Worth
+from vw_runtime.motion.bodies import Bodies
+
+PLEA, AMBUSH, BOUNTY_HUNTER = "plea", "ambush", "bounty_hunter"
+_CLOSE_IN = 0.6  # The share of their reach to which they close.
+
+
+@attrs.frozen
+class EncounterKind:
+    category: ClassVar[str] = "encounter"
+
+    name: str
+    unit: str
+    speed: float = setting(4.2, "How fast they come, in m/s.", low=0.1, high=12)
+    meet_m: float = setting(10.0, "How near they come before they speak.", low=0.7)
+    reach_m: float = setting(1.6, "How near they must be to strike, seize or be helped.", low=0.7)
+    stay_s: float = setting(45.0, "How long they keep at it, once they have spoken.")
+    priority: int = setting(85, "The priority of their task; flight from a shot is 80.", low=11)
+    experience: float = setting(50.0, "The experience for helping them, or fighting them off.")
+
+
+ENCOUNTER_KINDS = (
+    EncounterKind(PLEA, "stranger", 2.6, 4.0, 4.0, 30.0, 60, 20.0),
+    EncounterKind(AMBUSH, "outlaws"),
+    EncounterKind(BOUNTY_HUNTER, "bounty_hunter"),
+)
+CAST = (
+    Archetype("outlaw", group="outlaws"),
+    UnitKind("stranger", "civilian", 1, stem="stranger"),
+    UnitKind("outlaws", "outlaw", 2, stem="outlaw"),
+)
+
+_KIND = {"kind": tuple(kind.name for kind in ENCOUNTER_KINDS)}
+ENCOUNTER_EVENTS = (
+    StoryEvent(
+        "encounter.begun",
+        "Strangers were sent to someone, by a command or by a draw against `per_hour`.",
+        ("kind", "per_hour"),
+        reasons=("honor", "bounty", "command"),
+        choices=_KIND,
+        says="an encounter ({kind}) was set for {entity}",
+        follows=(Link("honor.changed"), Link("wanted.changed")),
+    ),
+    StoryEvent(
+        "encounter.withheld",
+        "Someone's honor or bounty called for an encounter, and none began.",
+        ("kind",),
+        reasons=("chance", "in_encounter", "too_soon", "has_heat", "is_down", "in_vehicle"),
+        choices=_KIND,
+        trace_only=True,
+        says="no encounter ({kind}) was set for {entity}",
+        instead_of=("encounter.begun",),
+    ),
+    StoryEvent(
+        "encounter.met",
+        "The first of the strangers came near enough to speak.",
+        ("kind", "target"),
+        reasons=(),
+        choices=_KIND,
+        says="{entity} came up to {target} ({kind})",
+        follows=(Link("encounter.begun", anyone=True),),
+    ),
+    StoryEvent(
+        "plea.answered",
+        "Someone who begged for help was given it.",
+        ("by",),
+        reasons=(),
+        says="{entity} was helped by {by}",
+        follows=(Link("encounter.met", {"kind": (PLEA,)}),),
+    ),
+    StoryEvent(
+        "encounter.ended",
+        "An encounter is over, and the strangers leave.",
+        ("kind",),
+        reasons=(
+            *("helped", "ignored", "beaten", "arrested", "fought_off", "got_away"),
+            *("never_met", "nobody_came", "cut_short", "no_bounty"),
+        ),
+        choices=_KIND,
+        says="the encounter ({kind}) of {entity} ended",
+        follows=(Link("encounter.begun"),),
+        instead_of=(Link("encounter.met", anyone=True),),
+    ),
+)
+
+
+@attrs.frozen
+class EncounterSettings(Settings):
+    registered_as = "encounters"
+
+    cycle_s: float = setting(0.25, "How often encounters and greetings move on.", low=0.01)
+    draw_every_s: float = setting(5.0, "How often a player's next encounter is drawn.", low=0.01)
+    scale: float = setting(1.0, "Scales how often they happen; 0 for only on command.")
+    hunters_per_hour: float = setting(4.0, "How often a hunter comes, for each 100 of bounty.")
+    gap_s: float = setting(60.0, "The least time between one person's encounters.")
+    find_s: float = setting(120.0, "How long strangers try to reach someone.")
+    blow: float = setting(0.1, "The damage of an outlaw's blow.", low=0.001, high=1)
+    blow_every_s: float = setting(0.75, "The time between blows in an ambush.")
+
+
+@attrs.define
+class Accost(Approach):
+    """Keeps close to someone, and faces them."""
+
+    activity: ClassVar[Activity] = Activity.WALK_TO
+    worth: ClassVar[Worth] = Worth.ENGAGED
+
+    target: str = ""
+    kind: str = PLEA
+
+    def advance(self, agent: Agent) -> Wait | Finish:
+        world, bodies = agent.world, agent.world.get(Bodies)
+        if (row := bodies.row_of.get(self.target)) is None:
+            return Finish("nobody_there", succeeded=False)
+        kind, at = world.tuning.all(EncounterKind)[self.kind], bodies.position(row)
+        if self.approach(agent, at, min(kind.reach_m, kind.meet_m) * _CLOSE_IN, kind.speed):
+            agent.walking.face(agent.row, at.x, at.y)
+        return Wait(world.frame + world.clock.frames_in(world.get(EncounterSettings).cycle_s))
+
+
+@attrs.define(eq=False)
+class Encounter:
+    kind: str
+    target: str
+    unit: int
+    record: int  # Its latest.
+    since_frame: int  # Of that.
+    met_by: str | None = None
+    blow_frame: int = 0  # The soonest for the next.
+    is_over: bool = False
+
+    @classmethod
+    def begin(cls, world: World, kind: str, target: str, record: int) -> "Encounter":
+        bodies, unit = world.get(Bodies), world.tuning.all(EncounterKind)[kind].unit
+        called = call_out(world, unit, bodies.position(bodies.row_of[target]), record)
+        return cls(kind, target, called, record, world.frame)
+
+    def advance(self, world: World) -> None:
+        bodies, unit = world.get(Bodies), unit_of(world, self.unit)
+        row = bodies.row_of.get(self.target)
+        if row is None or not _is_conscious(world, row):
+            self._end(world, "cut_short")
+        elif self.kind == BOUNTY_HUNTER and not wanted_of(world, self.target).bounty:
+            self._end(world, "no_bounty")
+        elif unit is None or unit.state in ("failed", "released"):
+            self._lose_cast(world)
+        elif not self._runs_out_of_time(world):
+            if unit.state == "arrived":
+                self._play(world, row, unit.members, unit.record)
+            else:
+                redirect(world, self.unit, bodies.position(row))
+
+    def answer_plea(self, world: World, cause: int | None) -> None:
+        """Take a good deed as the help that was begged, if the beggar is at hand."""
+        row_of, kind = world.get(Bodies).row_of, world.tuning.all(EncounterKind)[self.kind]
+        if self.is_over or self.kind != PLEA or (beggar := row_of.get(self.met_by or "")) is None:
+            return
+        if _gap_m(world, beggar, row_of[self.target]) <= kind.reach_m:
+            self.record = world.journal.story(
+                "plea.answered", self.met_by, None, cause, by=self.target
+            )
+            award_experience(world, self.target, kind.experience, self._end(world, "helped"))
+
+    def _runs_out_of_time(self, world: World) -> bool:
+        if self.met_by is None:
+            reason, key = "never_met", "encounters.find_s"
+        else:
+            reason = "ignored" if self.kind == PLEA else "got_away"
+            key = f"encounter.{self.kind}.stay_s"
+        spent_s, most_s = (world.frame - self.since_frame) * world.dt, float(world.tuning[key])
+        if spent_s >= most_s:
+            self._end(world, reason, **compared(spent_s, most_s, key))
+        return self.is_over
+
+    def _play(self, world: World, row: int, members: list[str], cause: int) -> None:
+        bodies, kind = world.get(Bodies), world.tuning.all(EncounterKind)[self.kind]
+        present = [bodies.row_of[name] for name in members if name in bodies.row_of]
+        if not any(_is_conscious(world, each) for each in present):
+            self._lose_cast(world)
+            return
+        standing = [each for each in present if not bodies.cells.condition[each]]
+        for each in standing:
+            self._brief(world, bodies.names[each], kind.priority, cause)
+        gaps = ((_gap_m(world, each, row), bodies.names[each]) for each in standing)
+        gap_m, nearest = min(gaps, default=(math.inf, ""))
+        if self.met_by is None and gap_m <= kind.meet_m:
+            self.met_by, self.since_frame = nearest, world.frame
+            self.record = world.journal.story(
+                "encounter.met", nearest, None, cause, kind=self.kind, target=self.target
+            )
+        elif self.met_by is not None and gap_m <= kind.reach_m and not bodies.cells.riding[row]:
+            if self.kind == AMBUSH:
+                self._strike(world, row, nearest)
+            elif self.kind == BOUNTY_HUNTER:
+                taken = arrest(world, None, nearest, int(bodies.cells.id[row]), self.record)
+                self._end(world, "arrested", taken)
+
+    def _brief(self, world: World, name: str, priority: int, cause: int) -> None:
+        """Again after a fall, which makes them drop their tasks."""
+        agent = agent_for(world, name)
+        if agent.mind.trees.at(Tree.PRIMARY, priority) is None:
+            task = Accost(target=self.target, kind=self.kind)
+            agent.mind.trees.put(
+                agent, Slot(Tree.PRIMARY, priority, task, Source("encounter", tag=cause))
+            )
+
+    def _strike(self, world: World, row: int, by: str) -> None:
+        """Outlaws leave someone senseless, and never dead."""
+        settings = world.get(EncounterSettings)
+        if world.frame < self.blow_frame:
+            return
+        self.blow_frame = world.frame + world.clock.frames_in(settings.blow_every_s)
+        if round(world.get(Bodies).cells.damage[row] + settings.blow, 9) < 1.0:
+            hurt(world, row, settings.blow, by, self.record)
+        else:
+            knock_out(world, row, None, by, self.record)
+        if not _is_conscious(world, row):
+            self._end(world, "beaten")
+
+    def _lose_cast(self, world: World) -> None:
+        if self.met_by is None:
+            self._end(world, "nobody_came")
+        elif self.kind == PLEA:
+            self._end(world, "cut_short")
+        else:
+            points = world.tuning.all(EncounterKind)[self.kind].experience
+            award_experience(world, self.target, points, self._end(world, "fought_off"))
+
+    def _end(self, world: World, reason: str, cause: int | None = None, **numbers: Any) -> int:
+        self.record = world.journal.story(
+            "encounter.ended", self.target, reason, cause or self.record, kind=self.kind, **numbers
+        )
+        self.is_over, self.since_frame = True, world.frame
+        release(world, self.unit, self.record)
+        return self.record
+
+
+def _is_conscious(world: World, row: int) -> bool:
+    return condition_of(world, row) < Health.UNCONSCIOUS
+
+
+def _gap_m(world: World, row: int, other: int) -> float:
+    cells = world.get(Bodies).cells
+    if cells.level[row] != cells.level[other]:
+        return math.inf
+    return length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
