@@ -118,4 +118,7 @@ MEMORABLES = (
     Memorable("combat.left", "subdued", where={"reason": ("target_down",)}),
     Memorable("reinforcements.called", "called_allies"),
     Memorable("investigation.ended", "gave_up", where={"reason": ("nothing_found", "timed_out")}),
+    Memorable("greeting.given", "greeted_{greeting}"),
+    Memorable("encounter.met", "met_for_{kind}"),
+    Memorable("plea.answered", "was_helped"),
 )

@@ -91,6 +91,7 @@ def choose(
 
 _AT_EASE = ("ambient",)
 _NOISES = ("gunshot", "crash", "alarm", "explosion", "monster")
+_GREETINGS = ("hostile", "wary", "plain", "warm", "admiring")
 RULES = (
     BarkRule("hurt", after=("hurt",), urgent=True),
     BarkRule("fall", after=("fell",)),
@@ -99,6 +100,19 @@ RULES = (
     BarkRule("challenge", after=("alert", "hostile"), remembers=("intruder",), urgent=True),
     BarkRule("suspicious", after=("curious",), moods=("alerted",), armed=True),
     BarkRule("give_up", after=("gave_up",), unless=("subdued", "body")),
+    BarkRule("officer_arrest", after=("made_arrest",), urgent=True),
+    BarkRule("officer_pursue", after=("gave_chase",), urgent=True),
+    BarkRule("officer_release", after=("let_go",), urgent=True),
+    BarkRule("officer_stop", after=("made_stop",), urgent=True),
+    BarkRule("officer_search", after=("reached_scene",)),
+    BarkRule("officer_give_up", after=("lost_suspect",)),
+    BarkRule("intervene", after=("stepped_in",), urgent=True),
+    BarkRule("report", after=("went_to_report",), urgent=True),
+    BarkRule("witness", after=("saw_crime",), urgent=True),
+    BarkRule("ambush", after=("met_for_ambush",), urgent=True),
+    BarkRule("claim_bounty", after=("met_for_bounty_hunter",), urgent=True),
+    BarkRule("plea", after=("met_for_plea",), urgent=True),
+    BarkRule("thanks", after=("was_helped",), urgent=True),
     BarkRule("fire_panic", after=("fled",), remembers=("fire", "smoke"), urgent=True),
     BarkRule("rumour", after=("fled",), remembers=("panic",), urgent=True),
     BarkRule("flee", after=("fled",), urgent=True),
@@ -108,6 +122,7 @@ RULES = (
     BarkRule("blackout", after=("blackout",)),
     BarkRule("flood", after=("water",)),
     BarkRule("noise", after=("stopped_short",), remembers=_NOISES),
+    *(BarkRule(f"greet_{each}", after=(f"greeted_{each}",)) for each in _GREETINGS),
     BarkRule("open_shop", after=("opened",)),
     BarkRule("close_shop", after=("closed",)),
     BarkRule("buy", after=("bought",), chance=0.5),

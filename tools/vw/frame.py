@@ -63,6 +63,7 @@ from ai.knowledge.channels import Messages
 from ai.knowledge.factions import Factions
 from ai.knowledge.observers import Observers
 from ai.law.manhunts import Manhunts
+from ai.law.standing.director import Director
 from ai.law.standing.honor import Standings
 from ai.law.wanted.ledger import Ledger
 from ai.life.explaining import UnmetUrges
@@ -180,6 +181,7 @@ _IN_FRAME_ORDER = (
     Observers,
     Messages,
     Ledger,
+    Director,
     Crowds,
     Errands,
     Transit,

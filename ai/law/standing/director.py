@@ -72,7 +72,8 @@ class Director(System):
                 key = "encounters.hunters_per_hour"
             else:
                 reason, cause = "honor", world.get(Standings).of(name).record
-                key = f"band.{band_of(world, name)}.{'pleas' if kind == PLEA else 'ambushes'}_per_hour"
+                plural = "pleas" if kind == PLEA else "ambushes"
+                key = f"band.{band_of(world, name)}.{plural}_per_hour"
             drawn = world.draws.unit(f"encounter {kind}", name, cycle)
             if hindrance := self._hindrance(world, name):
                 world.journal.trace("encounter.withheld", name, hindrance, cause, kind=kind)

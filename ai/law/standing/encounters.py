@@ -62,7 +62,6 @@ ENCOUNTER_EVENTS = (
         reasons=("honor", "bounty", "command"),
         choices=_KIND,
         says="an encounter ({kind}) was set for {entity}",
-        follows=(Link("honor.changed"), Link("wanted.changed")),
     ),
     StoryEvent(
         "encounter.withheld",

@@ -9,7 +9,7 @@ from ai.memory import recall
 from ai.mood import Mood, mood_of
 from ai.perception.nearby import near
 from ai.perception.sight import look
-from vw_runtime import Link, Settings, StoryEvent, World, compared, setting
+from vw_runtime import Settings, StoryEvent, World, compared, setting
 from vw_runtime.entities.people import archetype_of
 from vw_runtime.motion.bodies import PED, SCRIPT, Bodies
 
@@ -21,7 +21,6 @@ GREETING_EVENTS = (
         reasons=(),
         choices={"greeting": tuple(band.greeting for band in TREATMENTS)},
         says="{entity}'s greeting to {target} was {greeting}",
-        follows=(Link("honor.changed", anyone=True),),
     ),
     StoryEvent(
         "greeting.withheld",

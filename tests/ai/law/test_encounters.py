@@ -38,7 +38,7 @@ def test_nothing_comes_to_the_neutral_nor_while_the_police_have_the_stage():
     sim.do("set_heat", heat=5)
     sim.run(seconds=1)
     assert sim.journal.find("encounter.begun") == []
-    assert "has_heat" in str(sim.why_not("player", "encounter.begun"))
+    assert sim.why_not("player", "encounter.begun").verdict == "has_heat"
 
 
 @pytest.mark.rule("C7")

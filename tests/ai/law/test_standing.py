@@ -109,7 +109,7 @@ def test_those_near_who_see_someone_with_a_standing_greet_them_in_turn_and_once(
     assert greetings(sim) == [("ann", "admiring"), ("bob", "admiring")]
     first, second = sim.journal.find("greeting.given")
     assert second.time - first.time == pytest.approx(4, abs=0.3)
-    assert "outside_cone" in str(sim.why_not("away", "greeting.given"))
+    assert sim.why_not("away", "greeting.given").verdict == "outside_cone"
 
 
 @pytest.mark.rule("C8")

@@ -8,10 +8,12 @@ import attrs
 from attrs.validators import ge, gt, le, min_len, optional
 
 from ai.barks.catalogue import Line
+from ai.law.standing.honor import BANDS
 from vw.slices.source import Source
 from vw.wording import show, show_fields
-from vw_runtime import Command, Named, Record, Registry, Who
+from vw_runtime import Command, Record, Registry, Who
 from vw_runtime.city.transit.timetable import Timetable
+from vw_runtime.core.errors import unknown_name
 
 TOWN = "town"
 DEFAULT_START = datetime(2026, 6, 10, 12)  # A Wednesday.
@@ -115,19 +117,19 @@ class Pattern:
 OWN_FIELDS = ("entity", "reason", "cause")
 
 
-_Band = Annotated[str, Named("band")]
-
-
 @attrs.frozen
 class Gate:
     """What someone's standing must be. By default it is the first player's."""
 
     who: Who | None = None
-    band: tuple[_Band, ...] | _Band | None = None
+    band: str | tuple[str, ...] | None = None
     compass_from: float = attrs.field(default=-1.0, validator=[ge(-1), le(1)])
     compass_to: float = attrs.field(default=1.0, validator=[ge(-1), le(1)])
 
     def __attrs_post_init__(self) -> None:
+        for band in self.bands:
+            if band not in BANDS:
+                raise ValueError(unknown_name("band", band, BANDS))
         if self.compass_from > self.compass_to:
             raise ValueError("'compass_from' is more than compass_to, so this could never hold")
         if not self.bands and (self.band is not None or self.compass_to - self.compass_from == 2):
