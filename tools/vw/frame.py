@@ -19,6 +19,7 @@ import ai.alert.registration
 import ai.barks.display
 import ai.barks.registration
 import ai.display
+import ai.knowledge.display
 import ai.knowledge.observers_registration
 import ai.knowledge.registration
 import ai.law.standing.registration
@@ -245,6 +246,7 @@ _IN_DISPLAY_ORDER = (
     vw_runtime.navigation.display,
     population.crowds.display,
     ai.alert.display,
+    ai.knowledge.display,
     ai.barks.display,
     ai.display,
     vw_runtime.entities.display,
