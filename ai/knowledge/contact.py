@@ -7,7 +7,7 @@ import numpy as np
 
 from ai.events import Event
 from ai.knowledge.observers import Observers
-from ai.knowledge.observers_view import FOLLOWED, gap_m, in_sight
+from ai.knowledge.observers_view import gap_m, sees
 from ai.knowledge.sightings import Sighting
 from ai.perception.system import deliver
 from ai.responses import Response
@@ -115,9 +115,7 @@ def _face_to_face(world: World, officer: str, sighting: Sighting) -> tuple[int, 
         return None
     if gap_m(world, row, other) > max(world.get(ContactSettings).call_m, _reach_m(world, other)):
         return None
-    heed = np.zeros(other + 1, np.int64)
-    heed[other] = FOLLOWED
-    return (row, other) if in_sight(world, row, heed, 0.0) else None
+    return (row, other) if sees(world, row, other, turning=True) else None
 
 
 def _reach_m(world: World, row: int) -> float:

@@ -1,10 +1,8 @@
 """Evidence: a body that an observer comes upon. It is filed as a place, with no suspect."""
 
-import numpy as np
-
 from ai.knowledge.description import Description
 from ai.knowledge.factions import Tip
-from ai.knowledge.observers_view import GLANCED_AT, gap_m, in_sight
+from ai.knowledge.observers_view import gap_m, sees
 from ai.knowledge.sightings import Observer, ObserverSettings
 from vw_runtime import World, compared
 from vw_runtime.entities.harm import Health, casualties
@@ -18,17 +16,13 @@ def find_evidence(world: World, row: int, observer: Observer) -> list[tuple[Tip,
     bodies, within_m = world.get(Bodies), world.get(ObserverSettings).evidence_m
     down = dict(casualties(world, Health.UNCONSCIOUS))
     observer.found = [each.record for each in down.values() if each.record in observer.found]
-    unseen = [
-        body
-        for body, each in down.items()
-        if each.record not in observer.found and gap_m(world, row, body) <= within_m
-    ]
-    if not unseen:
-        return []
-    heed, found = np.zeros(len(bodies.rows), np.int64), []
-    heed[unseen] = GLANCED_AT
-    for body in in_sight(world, row, heed, within_m):
-        casualty, at = down[body], bodies.position(body)
+    found = []
+    for body, casualty in down.items():
+        if casualty.record in observer.found or gap_m(world, row, body) > within_m:
+            continue
+        if not sees(world, row, body):
+            continue
+        at = bodies.position(body)
         observer.found.append(casualty.record)
         told = world.journal.story(
             "evidence.found",

@@ -15,7 +15,7 @@ from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.identity import Archetype
-from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.motion.bodies import AMBIENT, PED, Bodies
 
 _RADIO = "radio"
 
@@ -74,7 +74,9 @@ class Observers(System):
             return
         if self.updates:
             self._withdraw_stale_reports(world)
-        every = world.clock.frames_in(world.get(ObserverSettings).look_every_s)
+        settings = world.get(ObserverSettings)
+        every = world.clock.frames_in(settings.look_every_s)
+        seldom = world.clock.frames_in(settings.ambient_look_every_s)
         if world.frame % every == 0:
             self._call_the_roll(world)
         if not self.is_alert:
@@ -82,7 +84,10 @@ class Observers(System):
         bodies, briefings = world.get(Bodies), dict[str, Briefing]()
         for name, observer in list(self.posts.items()):
             row = bodies.row_of.get(name)
-            if row is None or not observer.on or (world.frame + bodies.cells.key[row]) % every:
+            if row is None or not observer.on:
+                continue
+            is_ambient = bodies.cells.owner[row] == AMBIENT and bodies.cells.kind[row] == PED
+            if (world.frame + bodies.cells.key[row]) % (seldom if is_ambient else every):
                 continue
             if observer.faction not in briefings:
                 briefings[observer.faction] = self._briefing(world, observer.faction)
@@ -95,7 +100,8 @@ class Observers(System):
             for name, observer in self.posts.items()
             if name in bodies.row_of and bodies.cells.id[bodies.row_of[name]] == observer.id
         }
-        self.ruled_out = [pair for pair in self.ruled_out if factions.entry(pair[0]) is not None]
+        held = ((factions.entry(entry_id), person) for entry_id, person in self.ruled_out)
+        self.ruled_out = [(entry.id, person) for entry, person in held if entry is not None]
         self.filed = self.filed if down else {}
         if POLICE in factions.beliefs or down:
             for row in _police_rows(world):
@@ -106,7 +112,7 @@ class Observers(System):
 
     def _briefing(self, world: World, faction: str) -> Briefing:
         entries = [each for each in world.get(Factions).entries(faction) if each.description]
-        sought = [each.description for each in sorted(entries, key=lambda each: each.id)]
+        sought = {each.id: each.description for each in entries}
         if faction not in self._likenesses or self._likenesses[faction].sought != sought:
             self._likenesses[faction] = Likenesses(sought)
         row_of, posts = world.get(Bodies).row_of, self.posts.items()

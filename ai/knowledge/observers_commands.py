@@ -3,15 +3,14 @@
 from typing import Annotated
 
 import attrs
-import numpy as np
 
 from ai.knowledge.channels import send
 from ai.knowledge.factions import POLICE
 from ai.knowledge.observers import Observers
 from ai.knowledge.observers_looking import glimpse
 from ai.knowledge.observers_reporting import tip_of
-from ai.knowledge.observers_view import FOLLOWED, in_sight
-from ai.knowledge.sightings import ObserverSettings, Sighting
+from ai.knowledge.observers_view import sees
+from ai.knowledge.sightings import Sighting
 from ai.knowledge.signature import signature_of
 from vw_runtime import Command, RefusalError, Who, World
 from vw_runtime.core.records import Named
@@ -80,8 +79,6 @@ def _check_another(world: World, row: int, other: int) -> None:
 
 
 def _turn_and_look(world: World, row: int, other: int) -> Sighting | None:
-    heed = np.zeros(other + 1, np.int64)
-    heed[other] = FOLLOWED
-    if not in_sight(world, row, heed, world.get(ObserverSettings).air_sight_m):
+    if not sees(world, row, other, turning=True):
         return None
     return glimpse(world, row, other, signature_of(world, other))

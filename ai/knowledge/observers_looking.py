@@ -9,7 +9,7 @@ import numpy as np
 from ai.knowledge.description import Description, Trait, match, notice
 from ai.knowledge.factions import Entry, KnowledgeSettings
 from ai.knowledge.observers_likeness import Likenesses
-from ai.knowledge.observers_view import FOLLOWED, GLANCED_AT, PASSED_OVER, gap_m, in_sight, is_aloft
+from ai.knowledge.observers_view import gap_m, in_sight, is_aloft, sees
 from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
 from ai.knowledge.signature import SignatureSettings, look_quality, quality_at, signature_of
 from ai.perception.sight import look
@@ -27,12 +27,14 @@ class Briefing:
 
     entries: Sequence[Entry]  # Those that describe somebody.
     ruled_out: Collection[tuple[int, int]]  # Entries' ids, each with a person whom it is not.
-    colleagues: Sequence[int]  # Their rows.
+    colleagues: Collection[int]  # Their rows.
     likenesses: Likenesses
 
 
-def glimpse(world: World, row: int, other: int, signature: Description) -> Sighting:
-    """What one takes in of another, who is in view."""
+def glimpse(
+    world: World, row: int, other: int, signature: Description, last: Sighting | None = None
+) -> Sighting:
+    """What one takes in of another, who is in view. It keeps the fit and record of the `last`."""
     bodies, settings = world.get(Bodies), world.get(ObserverSettings)
     if is_aloft(world, row):
         zoomed_m = gap_m(world, row, other) / settings.air_zoom
@@ -47,7 +49,8 @@ def glimpse(world: World, row: int, other: int, signature: Description) -> Sight
         bodies.names[other] if quality >= settings.names_from - _ROUNDING else None,
         bool(bodies.cells.riding[other]),
         world.frame,
-        is_down=bodies.cells.condition[other] >= Health.UNCONSCIOUS,
+        *((last.entry_id, last.fit, last.record) if last else (None, 0.0, None)),
+        bodies.cells.condition[other] >= Health.UNCONSCIOUS,
     )
 
 
@@ -82,14 +85,12 @@ def lose(world: World, name: str, track: Track, reason: str) -> None:
 def _in_sight(
     world: World, row: int, observer: Observer, briefing: Briefing, subject: int | None
 ) -> list[int]:
-    rows = world.get(Bodies).rows
-    heed = briefing.likenesses.heed(world) if briefing.entries else np.zeros(len(rows), np.int64)
-    heed[briefing.colleagues] = PASSED_OVER
-    if subject is not None:
-        heed[subject] = GLANCED_AT
-    for person in observer.tracks:
-        heed[rows["id"] == person] = FOLLOWED
-    return in_sight(world, row, heed, world.get(ObserverSettings).air_sight_m)
+    seen = in_sight(world, row, briefing.likenesses.dull, observer.tracks)
+    seen = [other for other in seen if other != subject and other not in briefing.colleagues]
+    if subject is None or subject == row:
+        return seen
+    is_followed = world.get(Bodies).cells.id[subject] in observer.tracks
+    return [subject, *seen] if sees(world, row, subject, turning=is_followed) else seen
 
 
 def _tracks(
@@ -107,10 +108,10 @@ def _tracks(
         is_new = before is None and other != subject
         if is_new and not room:
             continue
-        signature = briefing.likenesses.signature(world, other) if briefing.entries else None
-        if is_new and signature is None:
+        signature, could_fit = briefing.likenesses.signature(world, other)
+        if is_new and not could_fit:
             continue
-        sighting = glimpse(world, row, other, signature or signature_of(world, other))
+        sighting = glimpse(world, row, other, signature, before.sighting if before else None)
         track = _fitted(world, _carried_on(before, sighting), briefing)
         if track.sighting.entry_id is not None or other == subject:
             room -= is_new
@@ -120,7 +121,6 @@ def _tracks(
 def _carried_on(before: Track | None, now: Sighting) -> Track:
     if before is None:
         return Track(now, now.description)
-    now = attrs.evolve(now, record=before.sighting.record)
     last = before.sighting.description
     if now.description == last:
         return Track(now, before.first_looks, before.changed, before.shed)
@@ -139,17 +139,14 @@ def _fitted(world: World, track: Track, briefing: Briefing) -> Track:
     looks = [track.first_looks]
     if track.changed:
         looks.append(track.first_looks.updated_by(sighting.description).updated_by(track.shed))
-    for entry in briefing.entries:
-        if any(
-            (each, sighting.person) in briefing.ruled_out for each in (entry.id, *entry.absorbed)
-        ):
-            continue
-        score = max(match(each, entry.description).score for each in looks)
-        if score > best:
-            best, entry_id = score, entry.id
-    if entry_id is None:
+    for scores in map(briefing.likenesses.scores, looks):
+        for entry in briefing.entries:
+            if scores[entry.id] > best and (entry.id, sighting.person) not in briefing.ruled_out:
+                best, entry_id = scores[entry.id], entry.id
+    fit = 0.0 if entry_id is None else best
+    if (entry_id, fit) == (sighting.entry_id, sighting.fit):
         return track
-    fitting = attrs.evolve(sighting, entry_id=entry_id, fit=best)
+    fitting = attrs.evolve(sighting, entry_id=entry_id, fit=fit)
     return Track(fitting, track.first_looks, track.changed, track.shed)
 
 

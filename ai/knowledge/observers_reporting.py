@@ -49,7 +49,8 @@ def _doubt(
     if sighting.subject and entry.subject:
         return None if sighting.subject == entry.subject else ("someone_else", {})
     away_m = length(sighting.at.x - entry.at.x, sighting.at.y - entry.at.y)
-    reach_m = settings.plausible_m + settings.plausible_mps * (world.frame - entry.frame) * world.dt
+    speed = settings.plausible_driving_mps if sighting.in_vehicle else settings.plausible_mps
+    reach_m = settings.plausible_m + speed * (world.frame - entry.frame) * world.dt
     if away_m > reach_m:
         return "implausible", compared(away_m, reach_m, "observer.plausible_m")
     return None

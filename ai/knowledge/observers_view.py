@@ -1,7 +1,10 @@
 """Whom an observer has in view: ordinary sight on foot, all round in a vehicle, and from above."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from ai.knowledge.sightings import ObserverSettings
 from ai.perception.senses import Faculties, keenness_of
 from ai.perception.sight import SEEN, Air, SightSettings, air_of, hidden, in_view
 from vw_runtime import World
@@ -9,11 +12,10 @@ from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.jit import Ints, Row, Table, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.entities.call_outs import AIR_LEVEL
-from vw_runtime.motion.bodies import FREE, Bodies
+from vw_runtime.motion.bodies import FREE, PLAYER, SCRIPT, Bodies
 from vw_runtime.navigation.ground import Ground
 
-# What an observer makes of a row before looking.
-PASSED_OVER, GLANCED_AT, FOLLOWED = range(3)
+_NOBODY = np.zeros(0, np.int64)
 
 
 def is_aloft(world: World, row: int) -> bool:
@@ -26,28 +28,39 @@ def gap_m(world: World, row: int, other: int) -> float:
     return length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
 
 
-def in_sight(world: World, row: int, heed: Ints, air_range_m: float) -> list[int]:
-    """The rows that someone sees now, of those that they `heed`: the nearest first.
+def sees(world: World, row: int, other: int, *, turning: bool = False) -> bool:
+    """With `turning`, they turn their head to look."""
+    followed = [world.get(Bodies).cells.id[other]] if turning else []
+    return bool(_sweep(world, row, range(other, other + 1), _NOBODY, followed))
 
-    They turn their head after whomever they follow. From the air, nothing hides anyone who is
-    above ground, and a searchlight makes up for the dark.
-    """
-    bodies = world.get(Bodies)
-    found = np.empty(len(heed), np.int64)
+
+def in_sight(world: World, row: int, dull: Ints, followed: Collection[int]) -> list[int]:
+    """The rows that someone sees now, the nearest first. They turn their head after the ids that
+    they have `followed`, and pass over a passer-by whose id is at their row of `dull`."""
+    seen = _sweep(world, row, range(len(world.get(Bodies).rows)), dull, followed)
+    return sorted(seen, key=lambda other: gap_m(world, row, other))
+
+
+def _sweep(
+    world: World, row: int, among: range, dull: Ints, followed: Collection[int]
+) -> list[int]:
+    rows, found = world.get(Bodies).rows, np.empty(len(among), np.int64)
     count = _in_sight(
-        bodies.rows,
+        rows,
         row,
-        bodies.rows[row : row + 1].copy(),
-        heed,
+        np.empty(1, rows.dtype),
+        among.start,
+        dull,
+        np.fromiter(followed, np.int64),
         world.get(Faculties).table,
         world.get(Ground).sight,
         air_of(world),
         world.tuning.row(world.get(SightSettings)),
-        air_range_m if is_aloft(world, row) else -1.0,
+        float(world.get(ObserverSettings).air_sight_m),
         found,
     )
     seen: list[int] = found[:count].tolist()
-    return sorted(seen, key=lambda other: gap_m(world, row, other))
+    return seen
 
 
 @lean_kernel
@@ -55,7 +68,9 @@ def _in_sight(
     rows: Table,
     row: int,
     scratch: Table,
-    heed: Ints,
+    first: int,
+    dull: Ints,
+    followed: Ints,
     faculties: Table,
     grid: SightGrid,
     air: Air,
@@ -63,20 +78,27 @@ def _in_sight(
     air_range_m: float,
     found: Ints,
 ) -> int:
+    """From the air nothing hides anyone above ground, and a searchlight makes up for the dark."""
+    scratch[0] = rows[row]
     eye, turning, count = rows[row], scratch[0], 0
     turning["facing_x"], turning["facing_y"] = 0.0, 0.0  # An eye that faces no way has no cone.
-    keenness = keenness_of(faculties, eye)
-    range_m = air_range_m if air_range_m >= 0.0 else keenness["sight_m"]
-    for index in range(len(heed)):
-        if heed[index] == PASSED_OVER or index == row:
-            continue
+    keenness, aloft = keenness_of(faculties, eye), eye["level"] == AIR_LEVEL
+    range_m = air_range_m if aloft else keenness["sight_m"]
+    for index in range(first, first + len(found)):
         other = rows[index]
-        if other["kind"] == FREE or length(other["x"] - eye["x"], other["y"] - eye["y"]) > range_m:
+        if abs(other["x"] - eye["x"]) > range_m or other["kind"] == FREE or index == row:
             continue
-        if air_range_m >= 0.0:
-            seen = other["level"] >= 0
+        is_followed = False
+        for each in range(len(followed)):
+            is_followed |= followed[each] == other["id"]
+        is_cast = other["owner"] == SCRIPT or other["kind"] == PLAYER
+        if not (is_followed or is_cast) and index < len(dull) and dull[index] == other["id"]:
+            continue
+        if aloft:
+            away_m = length(other["x"] - eye["x"], other["y"] - eye["y"])
+            seen = away_m <= range_m and other["level"] >= 0
         else:
-            looking = turning if heed[index] == FOLLOWED or eye["riding"] else eye
+            looking = turning if is_followed or eye["riding"] else eye
             verdict, _ = in_view(looking, keenness, air, settings, other)
             seen = verdict == SEEN and not hidden(grid, eye, other)
         if seen:

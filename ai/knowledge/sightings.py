@@ -12,12 +12,14 @@ class ObserverSettings(Settings):
     registered_as = "observer"
 
     look_every_s: float = setting(0.4, "How often an observer looks round.", low=0.01)
+    ambient_look_every_s: float = setting(2.0, "The same, for police who are passing by.", low=0.01)
     most_in_sight: int = setting(3, "The most people whom one observer follows at once.", low=1)
     report_every_s: float = setting(2.0, "How often an observer reports.", low=0.01)
     reports_from: float = setting(0.45, "The least confidence worth reporting unasked.", high=1)
     names_from: float = setting(0.75, "The quality of look that gives a name.", high=1)
-    plausible_m: float = setting(60.0, "A look-alike this near a believed place is reported,")
-    plausible_mps: float = setting(6.0, "and that distance grows at this speed, in m/s.")
+    plausible_m: float = setting(20.0, "A look-alike this near a believed place is reported.")
+    plausible_mps: float = setting(6.0, "What that grows by, with each second of the belief's age.")
+    plausible_driving_mps: float = setting(25.0, "The same, for someone in a vehicle.")
     evidence_m: float = setting(12.0, "How near an observer must be to find a body.")
     air_sight_m: float = setting(80.0, "How far along the ground an aircraft's crew see.")
     air_zoom: float = setting(2.0, "Their lenses divide distances by this.", low=0.1)

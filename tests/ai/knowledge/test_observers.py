@@ -8,6 +8,7 @@ from ai.knowledge.factions import Factions
 from ai.knowledge.observers import Observers
 from ai.knowledge.signature import signature_of
 from tests.scenes import actor, box, distance, place, sketch
+from tests.vehicles.scenes import car
 from vw_runtime.motion.bodies import Bodies
 
 WALL = box(-20, 30, 20, 32)
@@ -169,7 +170,7 @@ def look_alike(*more, **tables):
 
 def test_a_look_alike_moves_the_place_and_lends_neither_name_nor_traits():
     sim = look_alike()
-    circulate(sim, at=(30, 0))
+    circulate(sim, at=(45, 0))
     sim.run(seconds=2.5)
     (entry,) = beliefs(sim)
     assert (entry.subject, str(entry.description)) == (None, "red coat")
@@ -246,3 +247,25 @@ def test_a_runner_and_a_player_ignore_the_call():
     sim.do("walk_to", target="ina", to=[1, 25], speed=4)
     circulate(sim)
     assert [contact.halt(sim.world, "ola", each) for each in seen(sim)] == [False, False]
+
+
+def test_an_officer_in_a_car_sees_all_round_and_a_driver_is_seen():
+    sim = scene(officer(22, 2), car("patrol", 22, 0), car("getaway", 2, 0))
+    sim.do("enter_vehicle", target="ola", vehicle="patrol")
+    sim.do("enter_vehicle", vehicle="getaway")
+    sim.run(seconds=5)
+    bodies = sim.world.get(Bodies)
+    assert bodies.cells.riding[bodies.row_of["ola"]]
+    assert bodies.cells.facing_x[bodies.row_of["ola"]] > 0.9  # Away from the player.
+    circulate(sim)
+    assert [each.in_vehicle for each in seen(sim)] == [True]
+
+
+def test_a_helicopter_sees_over_a_wall_by_night_and_gets_no_name():
+    sim = scene(start=datetime(2026, 12, 10, 1))
+    sim.do("call_out", kind="helicopter", to=[0, 45])
+    pilot = sim.until("unit.delivered", within=60).entity
+    sim.run(seconds=5)
+    circulate(sim)
+    assert [(each.subject, each.fit) for each in seen(sim, pilot)] == [(None, 1)]
+    assert tips(sim, pilot)
