@@ -106,7 +106,7 @@ def _tracks(
     for other in seen:
         before = observer.tracks.get(ids[other])
         is_new = before is None and other != subject
-        if is_new and not room:
+        if is_new and room <= 0:
             continue
         signature, could_fit = briefing.likenesses.signature(world, other)
         if is_new and not could_fit:
@@ -114,7 +114,7 @@ def _tracks(
         sighting = glimpse(world, row, other, signature, before.sighting if before else None)
         track = _fitted(world, _carried_on(before, sighting), briefing)
         if track.sighting.entry_id is not None or other == subject:
-            room -= is_new
+            room -= is_new or track.sighting.fit == 1.0  # Nobody further off can outrank them.
             yield other, track
 
 

@@ -263,9 +263,10 @@ def test_an_officer_in_a_car_sees_all_round_and_a_driver_is_seen():
 
 def test_a_helicopter_sees_over_a_wall_by_night_and_gets_no_name():
     sim = scene(start=datetime(2026, 12, 10, 1))
-    sim.do("call_out", kind="helicopter", to=[0, 45])
+    sim.do("call_out", kind="helicopter", to=[0, 33])
     pilot = sim.until("unit.delivered", within=60).entity
     sim.run(seconds=5)
     circulate(sim)
     assert [(each.subject, each.fit) for each in seen(sim, pilot)] == [(None, 1)]
+    assert place(sim, pilot)[1] > 32
     assert tips(sim, pilot)
