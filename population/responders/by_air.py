@@ -3,9 +3,9 @@
 import math
 
 from population.responders import crews
+from population.responders.journeys import Entrance, Journey, deliver, rows_of
 from population.responders.on_foot import bearing_of
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Entrance, Journey, deliver, rows_of
 from vw_runtime import World
 from vw_runtime.core.maths import direction, length
 from vw_runtime.entities.call_outs import AIR_LEVEL, Unit

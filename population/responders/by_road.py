@@ -1,12 +1,23 @@
 """Units that drive: to the kerb nearest the place, or until walking would be quicker."""
 
 from population.responders import crews
-from population.responders.entrances import footing_near, ground_of, station_near
+from population.responders.entrances import station_near
+from population.responders.journeys import Entrance, Journey, deliver, rows_of
+from population.responders.kerbs import (
+    Kerb,
+    by_road_s,
+    can_pull_up,
+    can_walk_from,
+    driving_on_s,
+    is_joined,
+    kerbs_by,
+    running_s,
+    shortest,
+)
 from population.responders.on_foot import is_law
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Entrance, Journey, deliver, rows_of
 from population.traffic.emergency import roads_about, unseen_room_on
-from population.traffic.settings import TrafficSettings
+from population.traffic.priority import hurry_signals
 from vw_runtime import World
 from vw_runtime.city.model import City
 from vw_runtime.core.decisions import compared
@@ -14,28 +25,25 @@ from vw_runtime.core.maths import length
 from vw_runtime.entities import vehicle_guidance as guidance
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.call_outs import Unit, tell
-from vw_runtime.entities.vehicle_doors import doors_of, get_out
+from vw_runtime.entities.vehicle_doors import get_out
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.motion.bodies import Bodies, Owner, Status
 from vw_runtime.motion.driving.fleet import LANE, Fleet
 from vw_runtime.motion.driving.system import Driving
-from vw_runtime.navigation.answers import Position
 
-Kerb = tuple[int, float]  # A road, and how far along it.
 _STATION_ROADS = 6  # Tried before any other.
-_PICKY_TRIES = 30  # After these, a roundabout way is better than none.
-_AT_A_DOOR_M = 0.1
+_PICKY_TRIES = 30  # After these, twice as long a way will do.
 
 
 def try_setting_out(world: World, roster: crews.Roster, unit: Unit, journey: Journey) -> None:
     """Tries one road a frame."""
     settings, model = world.get(ResponderSettings), crews.kind_of(world, unit).vehicle
     length_m = world.tuning.all(VehicleModel)[model or ""].length_m
-    kerbs = _kerbs_by(world, unit.to)
-    if not kerbs:
+    kerbs = kerbs_by(world, unit.to)
+    if not kerbs or (journey.tried == 0 and not is_joined(world, kerbs[0], unit.to)):
         go_on_foot(world, unit, journey, "no_road")
-    elif (lasted_s := journey.lasted_s(world)) > settings.find_road_s:
-        numbers = compared(lasted_s, settings.find_road_s, "responders.find_road_s")
+    elif journey.tried >= settings.roads_tried:
+        numbers = compared(journey.tried, settings.roads_tried, "responders.roads_tried")
         go_on_foot(world, unit, journey, "no_start", **numbers)
     elif found := _next_start(world, unit, journey, kerbs, length_m):
         lane, at_m, entrance = found
@@ -54,40 +62,13 @@ def go_on_foot(world: World, unit: Unit, journey: Journey, reason: str, **number
     journey.begin(world, "asked")
 
 
-def _kerbs_by(world: World, to: Position) -> list[Kerb]:
-    """On each side of the nearest street that is on the place's level."""
-    graph = world.get(City).roads
-    if not guidance.has_roads(world):
-        return []
-    found = world.get(Driving).lane_near(world, to.x, to.y, to.level)
-    if found is None or found[2] > world.get(TrafficSettings).road_within_m:
-        return []
-    road, at_m = int(graph.lanes["road"][found[0]]), found[1]
-    back = int(graph.roads["back"][road])
-    if back < 0 or not graph.roads["main"][back]:
-        return [(road, at_m)]
-    return [(road, at_m), (back, max(float(graph.roads["length_m"][back]) - at_m, 0.0))]
-
-
-def _shortest(world: World, start: Kerb, kerbs: list[Kerb]) -> tuple[float, Kerb]:
-    """The length of the drive to the handier kerb: infinite if there is no way, or it is behind."""
-    lengths_m, drives = world.get(City).roads.roads["length_m"], []
-    for road, at_m in kerbs:
-        route = world.get(Driving).route(world, start[0], road)
-        drive_m = at_m - start[1]
-        for each in (route or [])[:-1]:
-            drive_m += float(lengths_m[each])
-        drives.append((float("inf") if route is None or drive_m < 0.0 else drive_m, (road, at_m)))
-    return min(drives, key=lambda drive: drive[0])
-
-
 def _next_start(
     world: World, unit: Unit, journey: Journey, kerbs: list[Kerb], length_m: float
 ) -> tuple[int, float, Entrance] | None:
     settings, to, tried = world.get(ResponderSettings), unit.to, journey.tried
     journey.tried += 1
     station = station_near(world, to, settings.road_station_m) if is_law(world, unit) else None
-    from_m = world.get(TrafficSettings).dispatch_from_m
+    from_m = settings.road_from_m
     if station is not None and tried < _STATION_ROADS:
         reason, roads = "station", roads_about(world, station.x, station.y, 0.0, length_m)
     else:
@@ -100,21 +81,22 @@ def _next_start(
     if (room := unseen_room_on(world, road, length_m, last_m)) is None:
         return None
     lane, at_m, at = room
-    drive_m, straight_m = _shortest(world, (road, at_m), kerbs)[0], length(at.x - to.x, at.y - to.y)
-    is_roundabout = drive_m > settings.detour * max(straight_m, from_m) and tried < _PICKY_TRIES
-    if drive_m == float("inf") or is_roundabout or straight_m <= settings.get_out_within_m:
+    drive_m, straight_m = shortest(world, (road, at_m), kerbs)[0], length(at.x - to.x, at.y - to.y)
+    longest_m = settings.detour * from_m * (1 if tried < _PICKY_TRIES else 2)
+    longest_m = settings.road_station_m if reason == "station" else longest_m
+    if drive_m > longest_m or straight_m <= settings.get_out_within_m:
         return None
     return lane, at_m, Entrance(at, reason)
 
 
 def _route(world: World, unit: Unit, journey: Journey, car: int) -> None:
     cells, lanes = world.get(Fleet).cells, world.get(City).roads.lanes
-    if not (kerbs := _kerbs_by(world, unit.to)):
+    if not (kerbs := kerbs_by(world, unit.to)):
         _stop(world, journey, car, "no_route")
         return
     is_turning = lanes["source"][cells.lane[car]] >= 0
     start = int(lanes["road"][cells.lane[car]]), 0.0 if is_turning else cells.at_m[car]
-    road, at_m = _shortest(world, start, kerbs)[1]
+    road, at_m = shortest(world, start, kerbs)[1]
     world.get(Driving).drive_to(world, car, road, at_m, unit.record)
     cells.pace[car] = world.get(ResponderSettings).pace
     journey.routed_to, journey.since_frame = unit.to, world.frame
@@ -129,8 +111,16 @@ def join_lane(world: World, car: int) -> bool:
 
 
 def get_back_in(world: World, unit: Unit, journey: Journey) -> None:
+    """If the car is at hand, and would be quicker."""
     car = crews.usable_car(world, unit.vehicle, unit.members)
-    if car is not None and crews.is_at_hand(world, car, unit.members):
+    if car is None or not crews.is_at_hand(world, car, unit.members):
+        return
+    spot, kerbs = guidance.spot_beside(world, car), kerbs_by(world, unit.to)
+    if spot is None or not kerbs:
+        return
+    road = int(world.get(City).roads.lanes["road"][spot[0]])
+    drive_m, kerb = shortest(world, (road, spot[1]), kerbs)
+    if by_road_s(world, drive_m, kerb, unit.to) < running_s(world, car, unit.to):
         crews.drop_tasks(world, unit.members, unit.record)
         unit.state = "travelling"
         journey.begin(world, "boarding")
@@ -152,7 +142,7 @@ def look_after(world: World, unit: Unit, journey: Journey) -> bool:
     elif journey.stage == "driving":
         _drive(world, unit, journey, car)
     if journey.stage == "stopping" and guidance.is_standing(world, car):
-        return _can_walk_from(world, car, unit.to) and _get_out(world, unit, journey)
+        return can_walk_from(world, car, unit.to) and _get_out(world, unit, journey)
     return True
 
 
@@ -175,10 +165,27 @@ def _drive(world: World, unit: Unit, journey: Journey, car: int) -> None:
         _stop(world, journey, car, "no_route")
     elif cells.status[car] == Status.ARRIVED:
         _stop(world, journey, car, "kerb")
-    elif world.get(City).roads.lanes["source"][cells.lane[car]] >= 0:
-        return  # A car left in a junction would block it.
-    elif left_m <= settings.get_out_within_m and cells.level[car] == to.level:
+    else:
+        for junction in hurry_signals(
+            world, car, settings.priority_within_m, settings.least_green_s
+        ):
+            world.journal.story("unit.favoured", unit.vehicle, None, unit.record, junction=junction)
+        _consider_getting_out(world, unit, journey, car, left_m)
+
+
+def _consider_getting_out(
+    world: World, unit: Unit, journey: Journey, car: int, left_m: float
+) -> None:
+    settings, cells, to = world.get(ResponderSettings), world.get(Fleet).cells, unit.to
+    if not can_pull_up(world, car):
+        return
+    is_near = left_m <= settings.short_cut_m and cells.level[car] == to.level
+    run_s = running_s(world, car, to)
+    if is_near and left_m <= settings.get_out_within_m and can_walk_from(world, car, to):
         _stop(world, journey, car, "kerb")
+    elif is_near and run_s < (drive_s := driving_on_s(world, car, to)):
+        if can_walk_from(world, car, to):
+            _stop(world, journey, car, "short_cut", **compared(drive_s, run_s))
     elif (lasted_s := journey.lasted_s(world)) > settings.longest_drive_s:
         numbers = compared(lasted_s, settings.longest_drive_s, "responders.longest_drive_s")
         _stop(world, journey, car, "too_slow", **numbers)
@@ -188,15 +195,6 @@ def _stop(world: World, journey: Journey, car: int, reason: str, **numbers: floa
     world.get(Cabins).attend(world, car, attended=False)
     journey.begin(world, "stopping")
     journey.stops_for, journey.numbers = reason, numbers
-
-
-def _can_walk_from(world: World, car: int, to: Position) -> bool:
-    """Not from a tunnel or a fenced motorway. A place with no ground is as near as it gets."""
-    goal, doors = ground_of(world, to), doors_of(world, car, driving=False)
-    if not doors or goal is None:
-        return bool(doors)
-    door = footing_near(world, doors[0].x, doors[0].y, doors[0].level, _AT_A_DOOR_M)
-    return door is not None and door.piece == goal.piece
 
 
 def _get_out(world: World, unit: Unit, journey: Journey) -> bool:

@@ -3,8 +3,8 @@
 import attrs
 
 from population.lod.manager import LodManager
+from population.responders.journeys import Entrance, rows_of
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Entrance, rows_of
 from population.traffic.places import unused_name
 from vw_runtime import World
 from vw_runtime.core.maths import length

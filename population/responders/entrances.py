@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
+from population.responders.journeys import Entrance
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Entrance
 from population.traffic.keyhole import Sight
 from vw_runtime import World
 from vw_runtime.city.model import City, Place, Surface

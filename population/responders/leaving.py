@@ -3,9 +3,9 @@
 from population.responders import crews
 from population.responders.by_air import aircraft_named, fly_away, is_far_from_cameras
 from population.responders.by_road import join_lane
+from population.responders.journeys import NO_DOOR, Departure, Journey, rows_of
 from population.responders.on_foot import use_door
 from population.responders.settings import ResponderSettings
-from population.responders.trips import NO_DOOR, Departure, Journey, rows_of
 from population.traffic.keyhole import Sight
 from vw_runtime import World
 from vw_runtime.core.maths import length

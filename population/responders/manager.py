@@ -4,8 +4,8 @@ import attrs
 
 from population.responders import by_air, by_road, leaving, on_foot
 from population.responders.crews import Roster, kind_of
+from population.responders.journeys import Departure, Journey, fail, rows_of
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Departure, Journey, fail, rows_of
 from vw_runtime import System, World
 from vw_runtime.entities.call_outs import CallOuts, Unit
 from vw_runtime.entities.people import Activity
@@ -28,21 +28,19 @@ class Responders(System):
         if not units and not self.departures:
             return
         every = world.clock.frames_in(world.get(ResponderSettings).check_every_s)
-        may_start = True  # Finding a start costs searches, so one unit a frame does it.
+        waiting = []
         for unit in list(units.values()):
             journey = self.journeys.get(unit.id)
             if unit.state == "asked":
                 journey = journey or self._open(world, unit)
-                is_due = journey.tried == 0 or not journey.on_foot or world.frame % every == 0
-                if may_start and is_due:
-                    self._try_setting_out(world, unit, journey)
-                    may_start = False
-                elif journey.tried == 0:
-                    journey.since_frame = world.frame  # Waiting its turn costs it no patience.
+                if not (journey.on_foot and journey.tried and world.frame % every):
+                    waiting.append((unit, journey))
             elif unit.state in ("released", "failed"):
                 self._close(world, unit)
             elif journey is not None and (unit.wants_car or (world.frame + unit.id) % every == 0):
                 self._look_after(world, unit, journey)
+        if waiting:  # Finding a start costs searches, so they take turns: one in a frame.
+            self._try_setting_out(world, *min(waiting, key=lambda each: each[1].tried))
         if self.departures and world.frame % every == 0:
             self.departures = [each for each in self.departures if not leaving.see_off(world, each)]
 

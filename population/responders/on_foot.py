@@ -2,8 +2,8 @@
 
 from population.responders import crews
 from population.responders.entrances import find_entrance, footing_near, ground_of
+from population.responders.journeys import NO_DOOR, Entrance, Journey, deliver, fail
 from population.responders.settings import ResponderSettings
-from population.responders.trips import NO_DOOR, Entrance, Journey, deliver, fail
 from vw_runtime import World
 from vw_runtime.core.maths import direction
 from vw_runtime.entities.call_outs import Unit

@@ -3,9 +3,9 @@
 from population.responders.commands import COMMANDS
 from population.responders.crews import SPAWNED, Roster, vehicle_stem
 from population.responders.display import DISPLAY
+from population.responders.journeys import Departure, Entrance, Journey
 from population.responders.leaving import REMOVED
 from population.responders.settings import ResponderSettings
-from population.responders.trips import Departure, Entrance, Journey
 from vw_runtime import NameStem, Reason, Registry
 from vw_runtime.entities.call_outs import CALL_OUT_EVENTS, UNIT_KINDS, Unit
 

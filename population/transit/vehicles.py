@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from population.traffic.keyhole import Sight
+from population.traffic.priority import hurry_signals
 from population.transit.run import NO_BODY, Run, now_s
 from population.transit.settings import TransitSettings
 from population.transit.watching import distance_m, would_show
@@ -18,7 +19,6 @@ from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.vehicles import create_vehicle, remove_vehicle
 from vw_runtime.motion.bodies import Owner, Status
 from vw_runtime.motion.driving.fleet import LANE, TRACK, Fleet
-from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
 
@@ -151,14 +151,8 @@ def ask_for_green(world: World, run: Run) -> None:
         or due_s + settings.lead_signal_s < run.trip(world).arrives_s[run.call]
     ):
         return
-    path = world.get(Driving).paths["lane"][row, cells.here[row] : cells.planned[row] + 1]
-    ahead_m = -cells.at_m[row]
-    for lane in world.get(City).roads.lanes[path]:
-        junction, stages = int(lane["junction"]), int(lane["green"])
-        is_near = 0.0 <= ahead_m <= settings.priority_within_m and junction >= 0 and stages
-        if is_near and world.get(Signals).favour(world, junction, stages, settings.least_green_s):
-            world.journal.story("transit.favoured", run.name, None, run.record, junction=junction)
-        ahead_m += lane["length_m"]
+    for junction in hurry_signals(world, row, settings.priority_within_m, settings.least_green_s):
+        world.journal.story("transit.favoured", run.name, None, run.record, junction=junction)
 
 
 def move_train(world: World, run: Run) -> None:

@@ -78,6 +78,13 @@ CALL_OUT_EVENTS = (
         follows=(Link("unit.called", anyone=True),),
     ),
     StoryEvent(
+        "unit.favoured",
+        "Signals ended a green early for a unit's car.",
+        ("junction",),
+        reasons=(),
+        says="the signals at junction {junction} changed for {entity}",
+    ),
+    StoryEvent(
         "unit.replaced",
         "A unit's vehicle could not come, so it comes on foot.",
         ("unit", "kind", "value", "limit", "key"),
@@ -90,7 +97,10 @@ CALL_OUT_EVENTS = (
         "unit.delivered",
         "A unit's people are on foot and their caller's to direct, or its aircraft is overhead.",
         ("unit", "kind", "x", "y", "value", "limit", "key"),
-        reasons=("on_foot", "kerb", "stuck", "too_slow", "no_route", "car_lost", "overhead"),
+        reasons=(
+            *("on_foot", "overhead", "kerb", "short_cut"),
+            *("stuck", "too_slow", "no_route", "car_lost"),
+        ),
         choices=_KIND,
         says="the {kind} unit of {entity} was ready at [{x}, {y}]",
         follows=("unit.set_out",),
