@@ -197,14 +197,23 @@ def _stop(world: World, journey: Journey, car: int, reason: str, **numbers: floa
     journey.stops_for, journey.numbers = reason, numbers
 
 
-def _get_out(world: World, unit: Unit, journey: Journey) -> bool:
-    cells, cabins = world.get(Bodies).cells, world.get(Cabins)
-    for row in reversed(rows_of(world, unit.members)):
-        if cells.riding[row] and not cells.condition[row]:
-            if not guidance.is_standing(world, cabins.vehicle_of[row]):
-                return True
+def let_out(world: World, unit: Unit, names: list[str]) -> list[str]:
+    """Those who are up get out of a standing car. Returns those who are still aboard."""
+    bodies, cabins = world.get(Bodies), world.get(Cabins)
+    for row in reversed(rows_of(world, names)):
+        is_able = bodies.cells.riding[row] and not bodies.cells.condition[row]
+        if is_able and guidance.is_standing(world, cabins.vehicle_of[row]):
             get_out(world, row, "deployed", unit.record)
+    return [bodies.names[row] for row in rows_of(world, names) if bodies.cells.riding[row]]
+
+
+def _get_out(world: World, unit: Unit, journey: Journey) -> bool:
+    aboard, vehicle_of = let_out(world, unit, unit.members), world.get(Cabins).vehicle_of
+    if not all(guidance.is_standing(world, vehicle_of[row]) for row in rows_of(world, aboard)):
+        return True
     if not crews.standing(world, unit.members):
         return False
+    journey.left_aboard = aboard
+    unit.members.sort(key=aboard.__contains__)  # Someone who is on their feet leads.
     deliver(world, unit, journey, journey.stops_for, **journey.numbers)
     return True

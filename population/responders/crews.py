@@ -123,12 +123,15 @@ def stride(world: World, row: int, to: Position, speed: float) -> bool:
 
 
 def usable_car(world: World, vehicle: str | None, members: list[str]) -> int | None:
-    """Its row, unless it is gone, wrecked, or someone else is at its wheel."""
+    """Its row, unless it is gone, wrecked, or at its wheel is a stranger or someone who is down."""
     row = world.get(Fleet).row_of.get(vehicle or "")
     if row is None:
         return None
     cabin = world.get(Cabins).by_row[row]
-    return None if cabin.wrecked or cabin.driver not in (None, *members) else row
+    if cabin.wrecked or cabin.driver not in (None, *members):
+        return None
+    bodies = world.get(Bodies)
+    return None if cabin.driver and bodies.cells.condition[bodies.row_of[cabin.driver]] else row
 
 
 def is_at_hand(world: World, car: int, members: list[str]) -> bool:

@@ -34,6 +34,7 @@ class Journey:
     moved_frame: int = 0  # When its car last moved.
     stops_for: str = ""
     numbers: dict[str, float | str] = attrs.Factory(dict)  # What decided that.
+    left_aboard: list[str] = attrs.Factory(list)  # They were down when the rest got out.
     velocity: tuple[float, float] = (0.0, 0.0)  # Of an aircraft.
 
     def begin(self, world: World, stage: Stage) -> None:

@@ -78,6 +78,8 @@ class Responders(System):
         elif journey.stage == "delivered":
             if all(bodies.cells.activity[row] == Activity.DEAD for row in rows):
                 fail(world, unit, "lost")
+            elif journey.left_aboard:
+                journey.left_aboard = by_road.let_out(world, unit, journey.left_aboard)
             elif wants_car:
                 by_road.get_back_in(world, unit, journey)
         elif not able:
