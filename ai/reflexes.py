@@ -65,6 +65,12 @@ class Reflexes(System):
         elif running is not None and _rank(running) > _rank(wanted):
             ignore(world, name, event, "outranked", **outranked_by(running, wanted))
         else:
+            self.start_unless_outranked(world, row, wanted)
+
+    def start_unless_outranked(self, world: World, row: int, wanted: Slot) -> None:
+        name = world.get(Bodies).names[row]
+        running = self.running.get(name)
+        if running is None or _rank(running) <= _rank(wanted):
             self._make_way(world, row, running, wanted)
             wanted.tell_started(world, name, wanted.source.type, wanted.source.tag)
             self.carry_on(world, row, wanted)

@@ -22,6 +22,7 @@ import ai.display
 import ai.knowledge.display
 import ai.knowledge.observers_registration
 import ai.knowledge.registration
+import ai.law.crimes.registration
 import ai.law.standing.registration
 import ai.law.wanted.registration
 import ai.life.registration
@@ -63,6 +64,9 @@ from ai.bridge import Bridge
 from ai.knowledge.channels import Messages
 from ai.knowledge.factions import Factions
 from ai.knowledge.observers import Observers
+from ai.law.crimes.reports import Reports
+from ai.law.crimes.scenes import Crimes
+from ai.law.crimes.witnessing import Witnessing
 from ai.law.manhunts import Manhunts
 from ai.law.standing.director import Director
 from ai.law.standing.honor import Standings
@@ -147,6 +151,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
     *(Offers, Scraps, Wildlife, CallOuts),
     Manhunts,
+    Crimes,
     Standings,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
 )
@@ -180,6 +185,8 @@ _IN_FRAME_ORDER = (
     Alertness,
     Factions,
     Observers,
+    Witnessing,
+    Reports,
     Messages,
     Ledger,
     Director,
@@ -224,6 +231,7 @@ _TYPES_AND_DATA = (
     ai.life.registration,
     ai.life.weather,
     ai.barks.registration,
+    ai.law.crimes.registration,
     ai.law.standing.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,

@@ -19,6 +19,8 @@ class Personality:
     fear: float = setting(0.0, "The pull to flee or flinch.")
     curiosity: float = setting(0.0, "The pull to stop and look.")
     calm: float = setting(0.0, "The pull to do nothing.")
+    reports: float = setting(0.0, "The chance that they report a middling crime.", high=1)
+    intervenes: float = setting(0.0, "The chance that they step in, if they do not.", high=1)
 
 
 @attrs.frozen
@@ -43,10 +45,10 @@ class Identity:
 
 
 PERSONALITIES = (
-    Personality("ordinary", share=0.5, fear=0.45, curiosity=0.25, calm=0.3),
+    Personality("ordinary", share=0.5, fear=0.45, curiosity=0.25, calm=0.3, reports=0.3, intervenes=0.04),
     Personality("timid", share=0.15, fear=1.0),
-    Personality("dutiful", share=0.1, fear=0.5, curiosity=0.5),
-    Personality("curious", share=0.13, fear=0.15, curiosity=0.75, calm=0.1),
+    Personality("dutiful", share=0.1, fear=0.5, curiosity=0.5, reports=1.0),
+    Personality("curious", share=0.13, fear=0.15, curiosity=0.75, calm=0.1, reports=0.15, intervenes=0.04),
     Personality("stoic", share=0.12, calm=1.0),
 )
 

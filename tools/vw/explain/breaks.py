@@ -192,8 +192,11 @@ class _Inquiry:
         for edge in onward:
             for link in self._terms.denials[edge.later]:
                 cause = None if edge.later_about else record.id
-                query = Query(link.event, edge.later_about, cause=cause, from_time=record.time)
-                for denial in self._evidence.story(query):
+                queries = [Query(link.event, edge.later_about, cause=cause, from_time=record.time)]
+                if cause and record.entity and not edge.link.anyone:
+                    # The next step was theirs, and something else may have stopped them.
+                    queries.append(Query(link.event, record.entity, from_time=record.time))
+                for denial in itertools.chain(*map(self._evidence.story, queries)):
                     if self._fits(link, denial) and self._answers(denial, record, edge.later):
                         return self._denial(denial)
         own = [edge.later for edge in onward if edge.later_about]
