@@ -45,10 +45,14 @@ class Identity:
 
 
 PERSONALITIES = (
-    Personality("ordinary", share=0.5, fear=0.45, curiosity=0.25, calm=0.3, reports=0.3, intervenes=0.04),
+    Personality(
+        "ordinary", share=0.5, fear=0.45, curiosity=0.25, calm=0.3, reports=0.3, intervenes=0.04
+    ),
     Personality("timid", share=0.15, fear=1.0),
     Personality("dutiful", share=0.1, fear=0.5, curiosity=0.5, reports=1.0),
-    Personality("curious", share=0.13, fear=0.15, curiosity=0.75, calm=0.1, reports=0.15, intervenes=0.04),
+    Personality(
+        "curious", share=0.13, fear=0.15, curiosity=0.75, calm=0.1, reports=0.15, intervenes=0.04
+    ),
     Personality("stoic", share=0.12, calm=1.0),
 )
 

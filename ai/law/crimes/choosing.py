@@ -5,7 +5,7 @@ from typing import Any
 
 from ai.events import Event
 from ai.knowledge.factions import Tip
-from ai.knowledge.observers import ObserverSettings
+from ai.knowledge.sightings import ObserverSettings
 from ai.law.crimes.events import CHOICES
 from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.crimes.means import AT_ONCE, has_authority, has_phones, is_officer, way_for
@@ -69,7 +69,8 @@ def bear_witness(
     if choice != "ignore" and not senses_of(world, row).armed:
         frame = world.frame + world.clock.frames_in(_delay_s(world, name, crime))
         instead = "flee" if choice == "report" else choice
-        world.get(Crimes).reactions.append(Reaction(frame, instead, crime, testimony))
+        reaction = Reaction(frame, instead, crime, name, testimony.person, testimony.record)
+        world.get(Crimes).reactions.append(reaction)
 
 
 def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
@@ -88,7 +89,9 @@ def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
     tip = Tip(*said, crime.about, kind="crime", seen_frame=crime.frame)
     person, reports = bodies.cells.id[row], world.get(Reports)
     if officer:
-        reports.begin(world, Report(name, person, "police", kind.name, AT_ONCE, tip, crime, cause), 0)
+        reports.begin(
+            world, Report(name, person, "police", kind.name, AT_ONCE, tip, crime, cause), 0
+        )
         return True
     shaken = kind.violent and (name == crime.victim or kind.severity >= settings.panic_from)
     panic = shaken or bodies.cells.activity[row] == Activity.FLEE
@@ -102,18 +105,19 @@ def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
 
 
 def react(world: World, reaction: Reaction) -> None:
-    crime, testimony, settings = reaction.crime, reaction.testimony, world.get(WitnessSettings)
-    name = testimony.witness
+    crime, name, settings = reaction.crime, reaction.witness, world.get(WitnessSettings)
     task: Task
     if reaction.choice == "flee":
         task = _flight(world, name, crime)
     elif reaction.choice == "intervene":
         speed = world.get(ReactionSettings).run_speed
-        task = Intervene(seconds=settings.intervene_s, sight=crime.at, culprit=crime.by, speed=speed)
+        task = Intervene(
+            seconds=settings.intervene_s, sight=crime.at, culprit=crime.by, speed=speed
+        )
     else:
         seconds = varied_seconds(world, settings.film_s, name, _as_event(crime))
         task = (Film if has_phones(world) else Watch)(seconds=seconds, sight=crime.at)
-    show(world, row_of(world, name, testimony.person), task, testimony.record)
+    show(world, row_of(world, name, reaction.person), task, reaction.record)
 
 
 def _choose(world: World, crime: Crime, row: int) -> tuple[str, str, dict[str, Any]]:

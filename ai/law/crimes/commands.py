@@ -93,6 +93,10 @@ def _rouse_guards(world: World, scene: Scene) -> None:
     for name, testimony in scene.testimonies.items():
         row = bodies.row_of[name]
         is_guard = bodies.cells.kind[row] == PED and senses_of(world, row).armed
-        if is_guard and not is_officer(world, row) and not are_allies(world, row, bodies.row_of[crime.by]):
+        if (
+            is_guard
+            and not is_officer(world, row)
+            and not are_allies(world, row, bodies.row_of[crime.by])
+        ):
             evidence = Evidence(amount, "sight", crime.at, testimony.record, crime.by)
             world.get(Suspicions).add(bodies, row, evidence, world.frame)

@@ -22,7 +22,7 @@ CRIME_EVENTS = (
     StoryEvent(
         "crime.excused",
         "A blow or a robbery was not taken for a crime.",
-        reasons=("switched_off", "is_the_law", "same_crime"),
+        reasons=("switched_off", "is_the_law", "a_feud", "same_crime"),
         trace_only=True,
         says="what {entity} did was no new crime",
         instead_of=(Link("crime.committed"),),

@@ -21,5 +21,5 @@ def register(registry: Registry) -> None:
     registry.add(CrimeSettings, WitnessSettings, ReportSettings, *CRIME_KINDS, *CRIME_EVENTS)
     registry.add(Film, Intervene, FetchLaw, commands.Crime, commands.ReportCrime)
     registry.add(Listener("witnesses", disturbances.notices))
-    registry.add(Recipient("reports", reports.arrived, reports.cancelled))
+    registry.add(Recipient("reports", reports.arrived, reports.cancelled, reports.silenced))
     registry.add(*map(Reason, _REASONS))

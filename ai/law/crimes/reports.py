@@ -16,16 +16,14 @@ from ai.task import Tree
 from ai.tasks.reactions import Flee, Watch
 from ai.tasks.routine import Phone
 from vw_runtime import Record, System, World
-from vw_runtime.entities.harm import Harm
+from vw_runtime.entities.harm import Health, casualties
 from vw_runtime.motion.bodies import Bodies
 
 BODY = "body:"  # How the key of a tip about a body begins. Its casualty's record follows.
 _STOPPED_BY = {
     "person.knocked_out": "knocked_out",
     "person.died": "killed",
-    "person.arrested": "arrested",
     "entity.removed": "removed",
-    "command.received": "command",
 }
 
 
@@ -81,8 +79,7 @@ class Reports(System):
             return
         stops, self.stops = self.stops, []
         for name, reason, cause in stops:
-            for report in self.by(name):
-                self.cancel(world, report, reason, cause)
+            silenced(world, name, reason, cause)
         if world.frame >= self.next_frame:
             for report in list(self.pending.values()):
                 _advance(world, report)
@@ -129,9 +126,7 @@ class Reports(System):
         """Being culled stops nobody: the camera must not decide what is reported."""
         if not self.pending or record.event not in _STOPPED_BY or record.entity is None:
             return
-        if record.event == "entity.removed" and record.reason != "command":
-            return
-        if record.event != "command.received" or record.fields["command"] == "silence":
+        if record.event != "entity.removed" or record.reason == "command":
             self.stops.append((record.entity, _STOPPED_BY[record.event], record.id))
 
 
@@ -148,7 +143,7 @@ def arrived(world: World, message: Message, entry: Entry, arrival: int) -> None:
     if report is not None:
         del reports.pending[key_for(report.witness, tip.about)]
         matter, cause, fields = report.matter, report.record, report.fields
-    elif tip.about.startswith(BODY) and not _is_known(world, tip.about):  # An observer's find.
+    elif _corpse(world, tip.about) and not _is_known(world, tip.about):  # An observer's find.
         matter, cause, fields = "body", arrival, {"crime": "body"}
     else:
         return
@@ -178,6 +173,15 @@ def cancelled(world: World, message: Message, reason: str, record: int) -> None:
         world.get(Reports).cancel(world, report, reason, record)
 
 
+def silenced(world: World, witness: str, reason: str, cause: int | None) -> int:
+    """Cancel all of someone's reports. Returns how many that was."""
+    reports = world.get(Reports)
+    theirs = reports.by(witness)
+    for report in theirs:
+        reports.cancel(world, report, reason, cause)
+    return len(theirs)
+
+
 def _report_in(world: World, message: Message) -> Report | None:
     report = world.get(Reports).pending.get(key_for(message.sender, message.tip.about))
     return report if report is not None and report.record == message.cause else None
@@ -185,11 +189,14 @@ def _report_in(world: World, message: Message) -> Report | None:
 
 def _is_known(world: World, about: str) -> bool:
     """Whether the law has heard of this already, or of the crime that left this body."""
-    if world.get(Reports).disturbance(world, about).reported:
-        return True
-    victims = (each.name for each in world.get(Harm).down.values() if f"{BODY}{each.record}" == about)
-    scenes = map(world.get(Crimes).latest_against, victims)
-    return any(scene is not None and scene.reported for scene in scenes)
+    victim = _corpse(world, about)
+    scene = None if victim is None else world.get(Crimes).latest_against(victim)
+    return world.get(Reports).disturbance(world, about).reported or bool(scene and scene.reported)
+
+
+def _corpse(world: World, about: str) -> str | None:
+    dead = casualties(world, Health.DEAD) if about.startswith(BODY) else ()
+    return next((each.name for _, each in dead if f"{BODY}{each.record}" == about), None)
 
 
 def _frames(world: World, seconds: float) -> int:

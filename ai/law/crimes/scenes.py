@@ -33,7 +33,9 @@ class Reaction:
     frame: int
     choice: str
     crime: Crime
-    testimony: Testimony
+    witness: str
+    person: int
+    record: int  # Their `crime.witnessed`.
 
 
 @attrs.define(eq=False)

@@ -16,7 +16,8 @@ from vw_runtime.entities.people import archetype_of
 from vw_runtime.entities.venues_kinds import VenueSettings
 from vw_runtime.motion.bodies import PED, Bodies
 
-BY_CRIME = "crime"  # The reason of the harm that the `crime` command does, which is charged already.
+BY_CRIME = "crime"  # The reason of the harm that the `crime` command does: no further crime.
+_FEUDING_GROUPS = ("outlaws", "hunters")  # The law takes no side in their fights.
 _BLOWS = ("person.attacked", "person.hurt", "person.knocked_out", "person.died")
 _HEARD = frozenset((*_BLOWS, "venue.robbed", "person.got_up"))
 
@@ -83,6 +84,8 @@ def _judge(world: World, act: Act) -> None:
         )
     elif bodies.cells.kind[by] == PED and senses_of(world, by).armed:
         world.journal.trace("crime.excused", act.by, "is_the_law", act.record)
+    elif any(_is_outside_the_law(world, name) for name in (act.by, act.victim)):
+        world.journal.trace("crime.excused", act.by, "a_feud", act.record)
     elif _is_part_of_another(world, act, kind):
         world.journal.trace(
             "crime.excused", act.by, "same_crime", act.record, key="crimes.same_crime_s"
@@ -90,6 +93,11 @@ def _judge(world: World, act: Act) -> None:
     else:
         victim = _keeper_by(world, by) if act.victim is None else bodies.row_of.get(act.victim)
         commit(world, kind, by, victim, act.record)
+
+
+def _is_outside_the_law(world: World, name: str | None) -> bool:
+    row = world.get(Bodies).row_of.get(name or "")
+    return row is not None and archetype_of(world, row).group in _FEUDING_GROUPS
 
 
 def _is_part_of_another(world: World, act: Act, kind: str) -> bool:
