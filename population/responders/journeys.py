@@ -67,7 +67,8 @@ def rows_of(world: World, names: list[str]) -> list[int]:
 def deliver(world: World, unit: Unit, journey: Journey, reason: str, **numbers: object) -> None:
     bodies = world.get(Bodies)
     at = bodies.position(rows_of(world, unit.members)[0])
-    tell(world, unit, "unit.delivered", reason, x=round(at.x, 2), y=round(at.y, 2), **numbers)
+    place = {"x": round(at.x, 2), "y": round(at.y, 2)}
+    tell(world, unit, "unit.delivered", reason, None, **place, **numbers)
     unit.state = "arrived"
     journey.begin(world, "flying" if unit.airborne else "delivered")
 

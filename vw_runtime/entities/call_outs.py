@@ -66,7 +66,7 @@ CALL_OUT_EVENTS = (
         ("unit", "kind", "x", "y"),
         reasons=(),
         choices=_KIND,
-        says="a {kind} unit was called to [{x}, {y}]",
+        says="the {kind} unit was called to [{x}, {y}]",
     ),
     StoryEvent(
         "unit.set_out",
@@ -74,7 +74,7 @@ CALL_OUT_EVENTS = (
         ("unit", "kind", "by", "people", "x", "y"),
         reasons=("station", "out_of_view", "door", "beyond_edge"),
         choices=_KIND | {"by": ("foot", "road", "air")},
-        says="{entity} set out with a {kind} unit, by {by}",
+        says="{entity} set out with the {kind} unit, by {by}",
         follows=(Link("unit.called", anyone=True),),
     ),
     StoryEvent(
@@ -90,7 +90,7 @@ CALL_OUT_EVENTS = (
         ("unit", "kind", "value", "limit", "key"),
         reasons=("no_road", "no_start", "stranded"),
         choices=_KIND,
-        says="a {kind} unit had to come on foot",
+        says="the {kind} unit had to come on foot",
         follows=(Link("unit.called", anyone=True),),
     ),
     StoryEvent(
@@ -111,7 +111,7 @@ CALL_OUT_EVENTS = (
         ("unit", "kind"),
         reasons=("no_ground", "no_way_in", "lost"),
         choices=_KIND,
-        says="a {kind} unit failed",
+        says="the {kind} unit failed",
         instead_of=(Link("unit.set_out", anyone=True), Link("unit.delivered", anyone=True)),
     ),
     StoryEvent(
@@ -120,7 +120,7 @@ CALL_OUT_EVENTS = (
         ("unit", "kind"),
         reasons=(),
         choices=_KIND,
-        says="a {kind} unit was sent home",
+        says="the {kind} unit was sent home",
     ),
 )
 
