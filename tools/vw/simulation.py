@@ -25,9 +25,21 @@ from vw.slices.names import Names
 from vw.slices.source import FieldError, Source
 from vw.slices.values import Reader
 from vw.snapshots import read_snapshot, write_snapshot
+from vw.standing import Standing, standing_of
 from vw.story import RecentStory
 from vw.synctest import Synctest
-from vw_runtime import Command, InputError, Order, Record, Registry, Where, World, WorldError
+from vw_runtime import (
+    Command,
+    InputError,
+    Order,
+    Record,
+    RefusalError,
+    Registry,
+    Where,
+    Who,
+    World,
+    WorldError,
+)
 from vw_runtime.city.model import City, Table
 from vw_runtime.core.journal import Journal, JournalSettings
 from vw_runtime.core.progress import Progress, silently
@@ -36,9 +48,11 @@ from vw_runtime.core.tuning import Tuning
 from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
 from vw_runtime.entities.appearance import Appearances
+from vw_runtime.entities.cameras import target_row
 from vw_runtime.fields.climate import Weather
 from vw_runtime.fields.system import Fields
 from vw_runtime.fields.weather import weather_of
+from vw_runtime.motion.bodies import Bodies
 
 
 class Simulation:
@@ -179,6 +193,16 @@ class Simulation:
             name, at = self._reader.read(name, str, "name"), self._reader.read(at, Where, "at")
         place = places.locate(self.world, at)
         return self.world.get(Fields).at(self.world, name, place.x, place.y)
+
+    def standing(self, name: str | None = None) -> Standing:
+        """Someone's heat, stars, bounty, honor and compass; by default, the first player's."""
+        with Source("standing").explaining():
+            name = self._reader.read(name, Who | None, "name")
+        try:
+            row = target_row(self.world, name)
+        except RefusalError as refusal:
+            raise InputError(refusal.detail) from None
+        return standing_of(self.world, self.world.get(Bodies).names[row])
 
     def find_path(self, start: Any, goal: Any) -> list[tuple[float, float]]:
         """The points of a walk between two places. Raises `NoPathError` with the reason."""

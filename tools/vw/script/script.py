@@ -18,6 +18,7 @@ _CHECKS: Mapping[type[model.Expectation], type[Check]] = {
     model.CausedBy: CauseCheck,
     model.ActorPlace: StateCheck,
     model.HeadCount: StateCheck,
+    model.PersonStanding: StateCheck,
 }
 
 

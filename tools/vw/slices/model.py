@@ -248,6 +248,41 @@ class HeadCount(Bounded):
         return f"{self.bounds()} {counted} {where} {_when(self.time)}"
 
 
+Span = tuple[float, float] | float
+"""A value, or the least and the most that it may be."""
+
+
+@attrs.frozen(kw_only=True)
+class PersonStanding(Expectation):
+    person: Who
+    stars: Span | None = None
+    heat: Span | None = None
+    bounty: Span | None = None
+    honor: Span | None = None
+    compass: Span | None = None
+    experience: Span | None = None
+    band: _Band | None = None
+    time: float | None = attrs.field(default=None, validator=optional(ge(0)))
+
+    def __attrs_post_init__(self) -> None:
+        if not self.asked:
+            raise ValueError(f"give at least one of {', '.join(_STANDING_KEYS)}")
+        for key, span in self.asked.items():
+            if isinstance(span, tuple) and span[0] > span[1]:
+                raise ValueError(f"{key!r} must be [least, most], or this could never pass")
+
+    @property
+    def asked(self) -> dict[str, Span | str]:
+        given = {key: getattr(self, key) for key in _STANDING_KEYS}
+        return {key: value for key, value in given.items() if value is not None}
+
+    def __str__(self) -> str:
+        return f"{self.person} has {show_fields(self.asked)} {_when(self.time)}"
+
+
+_STANDING_KEYS = ("stars", "heat", "bounty", "honor", "compass", "experience", "band")
+
+
 def _when(time: float | None) -> str:
     return "at the end" if time is None else f"at {time:g} s"
 
@@ -259,6 +294,7 @@ EXPECTATIONS: Mapping[str, type[Expectation]] = {
     "caused_by": CausedBy,
     "actor": ActorPlace,
     "head_count": HeadCount,
+    "person": PersonStanding,
 }
 """Each kind of expectation, by the key that marks it."""
 

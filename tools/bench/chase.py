@@ -1,0 +1,42 @@
+"""`rush-hour` with the police on the player's heels, against `rush-hour` as it is.
+
+The chase is held at three stars: contact adds no heat, and a player who is caught or given up on
+is wanted again, a little way off, within a second.
+"""
+
+from pathlib import Path
+
+import vw
+from bench.figures import Figure, mean_cpu_s
+
+SLICE = "rush-hour"
+STARS, RUNNING = 3, 4.0
+SETTLING_S, TIMED_S = 10, 90
+_STEADY = {"wanted.contact_heat": 0.0, "wanted.contact_heat_per_star": 0.0}
+
+
+class Chase:
+    def __init__(self, sim: vw.Simulation) -> None:
+        self.sim = sim
+        sim.do("wander", speed=RUNNING)
+
+    def run_a_second(self) -> None:
+        if self.sim.standing().stars != STARS:
+            self.sim.do("set_wanted", stars=STARS)
+        self.sim.run(seconds=1)
+
+
+def measure(map_path: Path | None) -> list[Figure]:
+    scene = vw.load_slice(SLICE, map=map_path, tuning=_STEADY)
+    with vw.Simulation(scene) as usual:
+        usual.run(seconds=SETTLING_S)
+        with usual.fork() as rehearsed:  # Compiles or loads every kernel.
+            rehearsal = Chase(rehearsed)
+            for _ in range(TIMED_S):
+                rehearsal.run_a_second()
+        with usual.fork() as hunted:
+            rivals = Chase(hunted).run_a_second, lambda: usual.run(seconds=1)
+            chase_s, usual_s = mean_cpu_s(*rivals, turns=TIMED_S)
+            hz = usual.world.clock.hz
+            measured = {"chase_ms": chase_s / hz * 1e3, "usual_ms": usual_s / hz * 1e3}
+    return [Figure("a three-star chase against rush-hour", chase_s / usual_s, "x", measured, at_most=1.5)]
