@@ -39,4 +39,8 @@ def measure(map_path: Path | None) -> list[Figure]:
             chase_s, usual_s = mean_cpu_s(*rivals, turns=TIMED_S)
             hz = usual.world.clock.hz
             measured = {"chase_ms": chase_s / hz * 1e3, "usual_ms": usual_s / hz * 1e3}
-    return [Figure("a three-star chase against rush-hour", chase_s / usual_s, "x", measured, at_most=1.5)]
+    return [
+        Figure(
+            "a three-star chase against rush-hour", chase_s / usual_s, "x", measured, at_most=1.5
+        )
+    ]

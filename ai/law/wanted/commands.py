@@ -31,7 +31,7 @@ def _set_heat(world: World, target: str | None, heat: float, cause: int | None) 
         ledger.spells.pop(name, None)
         call_off(world, name, "command", ledger.tell(world, name, before, "command", cause))
         return
-    tip = Tip(name, signature_of(world, row), at, 1.0, kind="bulletin")
+    tip = Tip(name, signature_of(world, row), at, 1.0, f"wanted:{name}", kind="bulletin")
     entry, told = world.get(Factions).learn(world, POLICE, tip, _DISPATCHER, cause, "direct")
     spell = ledger.spells.setdefault(name, Spell(at))
     spell.heat, spell.last_known, spell.known_frame = heat, at, world.frame

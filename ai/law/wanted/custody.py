@@ -6,11 +6,12 @@
 from typing import Any, ClassVar
 
 import attrs
-import numpy as np
 
 from ai.agent import Agent
 from ai.intelligence import Mind
 from ai.knowledge.channels import silence
+from ai.knowledge.contact import row_of
+from ai.knowledge.sightings import Sighting
 from ai.law.manhunts import Manhunt
 from ai.law.wanted.ledger import Ledger, call_off, wanted_of
 from ai.law.wanted.settings import WantedSettings
@@ -31,7 +32,7 @@ class InCustody(TimedTask):
     resumes: ClassVar[bool] = True
 
 
-def hold_contact(world: World, manhunt: Manhunt, sighting: Any) -> None:
+def hold_contact(world: World, manhunt: Manhunt, sighting: Sighting) -> None:
     """An officer has someone in sight whom they take for the suspect. If it is, heat climbs."""
     manhunt.last_contact_frame = world.frame
     ledger, bodies = world.get(Ledger), world.get(Bodies)
@@ -53,7 +54,7 @@ def question(
 
     If it is the suspect and their heat has cleared, the manhunt is called off.
     """
-    row, ledger = _row_of(world, person), world.get(Ledger)
+    row, ledger = row_of(world, person), world.get(Ledger)
     if row is None:
         return False
     name = world.get(Bodies).names[row]
@@ -82,13 +83,17 @@ def arrest(
     Their heat and bounty are settled, and their own manhunt is called off. A bounty hunter makes
     an arrest with no `manhunt`.
     """
-    row, ledger, bodies = _row_of(world, person), world.get(Ledger), world.get(Bodies)
+    row, ledger, bodies = row_of(world, person), world.get(Ledger), world.get(Bodies)
     if row is None:
         return None
     name, at = bodies.names[row], bodies.position(row)
     wanted, account = wanted_of(world, name), ledger.account(name)
     cause, account.questioned = account.questioned or cause or account.record, None
-    fields = {"stars": wanted.stars, "bounty": round(wanted.bounty, 2), "by": officer}
+    fields: dict[str, Any] = {
+        "stars": wanted.stars,
+        "bounty": round(wanted.bounty, 2),
+        "by": officer,
+    }
     if manhunt is not None:
         fields["manhunt"] = manhunt.id
     record = world.journal.story(
@@ -125,9 +130,3 @@ def _hold(world: World, row: int, cause: int) -> None:
         slot = Slot(Tree.PRIMARY, settings.custody_priority, task, Source("arrested", tag=cause))
         mind.trees.put(Agent(world, ped, mind), slot)
         ped.wake_frame = 0
-
-
-def _row_of(world: World, person: int) -> int | None:
-    bodies = world.get(Bodies)
-    found = np.flatnonzero(bodies.rows["id"] == person).tolist()
-    return next((row for row in found if bodies.row_of.get(bodies.names[row]) == row), None)
