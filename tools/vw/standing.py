@@ -1,8 +1,8 @@
 """How someone stands with the law and with people, as one value for scripts to read."""
 
 import attrs
-from ai.law.standing.compass import compass_of, experience_of
 
+from ai.law.standing.compass import compass_of, experience_of
 from ai.law.standing.honor import band_of, honor_of
 from ai.law.wanted.ledger import wanted_of
 from vw_runtime import World

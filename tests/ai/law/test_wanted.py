@@ -1,4 +1,4 @@
-"""Heat, stars and bounty by value. Reports and sightings are handed in, so no officer interferes."""
+"""Heat, stars and bounty by value. The tests hand in the reports and sightings themselves."""
 
 import pytest
 
@@ -247,7 +247,10 @@ def test_nobody_pays_twice_in_900_s():
 def test_only_questioning_tells_the_police_who_is_wanted():
     sim = scene(actor("ann", 5, 0), tuning={"wanted.clear_s": 0.5})
     manhunt = report(sim, "theft")
-    ask = lambda name: question(sim.world, manhunt, "pc", person(sim, name))
+
+    def ask(name):
+        return question(sim.world, manhunt, "pc", person(sim, name))
+
     assert (ask("ann"), ask("player")) == (False, True)
     lie_low(sim)
     sim.until("wanted.changed", stars=0, within=1)

@@ -261,12 +261,14 @@ class PersonStanding(Expectation):
     honor: Span | None = None
     compass: Span | None = None
     experience: Span | None = None
-    band: _Band | None = None
+    band: str | None = None
     time: float | None = attrs.field(default=None, validator=optional(ge(0)))
 
     def __attrs_post_init__(self) -> None:
         if not self.asked:
             raise ValueError(f"give at least one of {', '.join(_STANDING_KEYS)}")
+        if self.band is not None and self.band not in BANDS:
+            raise ValueError(f"'band': {unknown_name('band', self.band, BANDS)}")
         for key, span in self.asked.items():
             if isinstance(span, tuple) and span[0] > span[1]:
                 raise ValueError(f"{key!r} must be [least, most], or this could never pass")
