@@ -291,7 +291,7 @@ def test_a_slice_can_expect_someones_standing():
     sim = scene(cue=cue, expect=[holds, {"person": "player", "stars": [3, 5], "bounty": 0}])
     sim.run(seconds=0.2)
     assert [outcome.passed for outcome in sim.outcomes()] == [True, False]
-    with pytest.raises(ExpectationError, match="player had stars = 2, bounty = 0"):
+    with pytest.raises(ExpectationError, match="player had stars=2 bounty=0"):
         sim.check()
 
 
