@@ -14,6 +14,7 @@ WANTED_EVENTS = (
         ("heat", "stars", "bounty", "stars_before", "crime", "factor"),
         reasons=("charged", "contact", "vehicle", "command", *CLEARINGS),
         says="{entity} has {stars} stars, {heat} heat and a bounty of {bounty}",
+        follows=(Link("crime.reported", anyone=True),),
     ),
     StoryEvent(
         "wanted.cooling",

@@ -147,7 +147,7 @@ def test_contact_with_the_suspect_raises_heat_and_faster_at_more_stars():
 
 @pytest.mark.rule("C9")
 def test_a_star_won_by_contact_is_told_and_is_the_cause_of_what_the_police_do_next():
-    sim = scene(tuning={"crime.theft.heat": 24.9}, synctest=True)
+    sim = scene(tuning={"crime.theft.heat": 24.9})
     manhunt = report(sim, "theft")
     keep_in_sight(sim, manhunt, "player", 1)
     (risen,) = sim.journal.find("wanted.changed", reason="contact")
@@ -261,7 +261,7 @@ def test_only_questioning_tells_the_police_who_is_wanted():
 
 @pytest.mark.rule("C11")
 def test_an_arrest_settles_everything_and_holds_an_actor_until_let_go():
-    sim = scene(actor("ann", 5, 0, goal=[50, 0]), synctest=True)
+    sim = scene(actor("ann", 5, 0, goal=[50, 0]))
     manhunt = report(sim, "murder", by="ann")
     assert question(sim.world, manhunt, "pc", person(sim, "ann"))
     arrest(sim.world, manhunt, "pc", person(sim, "ann"))
@@ -283,6 +283,16 @@ def test_an_arrested_player_is_taken_out_of_the_car_and_held_for_a_moment():
     sim.until("task.ended", task="in_custody", reason="completed", within=1.5)
     assert sim.journal.find("vehicle.left", entity="player", reason="arrested")
     assert tasks_started(sim, "player")[-1] == "stand"
+
+
+def test_heat_and_its_places_survive_a_snapshot_at_any_frame():
+    sim = scene(tuning={"wanted.clear_s": 1}, synctest=True)
+    sim.do("safehouse", at=AWAY)
+    sim.do("bounty_region", at=AWAY, radius_m=5, factor=2)
+    sim.do("set_bounty", bounty=7)
+    sim.do("set_wanted", stars=1)
+    lie_low(sim)
+    sim.until("wanted.changed", reason="safehouse", bounty=7, within=1)
 
 
 def test_a_slice_can_expect_someones_standing():
