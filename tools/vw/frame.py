@@ -23,6 +23,7 @@ import ai.knowledge.display
 import ai.knowledge.observers_registration
 import ai.knowledge.registration
 import ai.law.crimes.registration
+import ai.law.display
 import ai.law.standing.registration
 import ai.law.wanted.registration
 import ai.life.registration
@@ -255,6 +256,7 @@ _IN_DISPLAY_ORDER = (
     population.crowds.display,
     ai.alert.display,
     ai.knowledge.display,
+    ai.law.display,
     ai.barks.display,
     ai.display,
     vw_runtime.entities.display,
