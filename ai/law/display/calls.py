@@ -10,7 +10,7 @@ from vw_runtime.motion.bodies import Bodies
 
 _HERE = ((0.0, 0.0),)
 _DIAL_M = (1.6, 2.6)  # The ring that fills as a report nears its landing.
-_LOOK_EVERY_S = 0.25
+_LOOK_EVERY_S = 0.2
 
 
 def _under_way(world: World) -> list[Report]:
@@ -70,7 +70,7 @@ def _rows(world: World) -> dict[str, dict[str, str]]:
 DISPLAY = (
     Overlay(
         "crimes",
-        "Each crime, with a line to each witness and what they chose to do.",
+        "Each crime, with a line to each who saw it.",
         {"crime": "red", "witness": "orange"},
         shown=True,
         marks=(

@@ -52,6 +52,11 @@ target = "thief"
 to = [-10, 70]
 
 [[cue]]
+time = 2
+do = "suppress_tasks"
+target = "thief"
+
+[[cue]]
 time = 5
 do = "knock_out"
 target = "will"
