@@ -219,6 +219,17 @@ def test_a_crew_whose_car_stands_get_out(car_on_its_way):
 
 
 @pytest.mark.rule("C71")
+def test_a_crew_who_cannot_walk_on_are_replaced(car_on_its_way):
+    sim = car_on_its_way.fork()
+    sim.do("flood", at="police-1", radius_m=15, depth_m=2)
+    sim.world.get(Driving).hold(sim.world.get(Fleet).row_of["police-1"], True)
+    assert sim.until("unit.replaced", within=40).reason == "stranded"
+    assert sim.until("unit.delivered", within=1).reason == "on_foot"
+    assert unit_of(sim.world, 1).members == ["officer-3", "officer-4"]
+    assert sim.find_path("officer-3", (68, 0))
+
+
+@pytest.mark.rule("C71")
 def test_a_driver_who_is_knocked_out_stays_in_the_car(car_on_its_way):
     sim = car_on_its_way.fork()
     sim.do("knock_out", target="officer-1")
