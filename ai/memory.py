@@ -22,13 +22,15 @@ class MemorySettings(Settings):
 @attrs.frozen
 class Memorable:
     """Whoever a record of `event` is about remembers a fact. `kind` may have `{reason}` and
-    `{field}` gaps, and `where` lists the values that the reason or a field must have."""
+    `{field}` gaps, and `where` lists the values that the reason or a field must have. With
+    `whose`, it is the person named in that field who remembers."""
 
     category: ClassVar[str] = "memorable"
 
     event: str
     kind: str
     where: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, kw_only=True, hash=False)
+    whose: str | None = attrs.field(default=None, kw_only=True)
 
     @property
     def name(self) -> str:
@@ -37,7 +39,7 @@ class Memorable:
     def check(self, declared: StoryEvent) -> None:
         known = ("reason", *declared.fields)
         gaps = [gap for _, gap, _, _ in Formatter().parse(self.kind) if gap is not None]
-        for part in (*gaps, *self.where):
+        for part in (*gaps, *self.where, *filter(None, [self.whose])):
             if part not in known:
                 raise InputError(f"memorable {self.name}: {unknown_name('field', part, known)}")
 
@@ -79,13 +81,14 @@ class Memories(System):
         self, by_event: Mapping[str, Sequence[Memorable]], most: int, people: Bodies, record: Record
     ) -> None:
         memorables, name = by_event.get(record.event), record.entity
-        if memorables is None or name is None or record.id is None:
+        if memorables is None or record.id is None:
             return
-        if record.event == "entity.removed":
+        if record.event == "entity.removed" and name is not None:
             self.facts.pop(name, None)
             self.news.pop(name, None)
         for memorable in memorables:
-            if (kind := memorable.kind_of(record)) is not None and name in people.row_of:
+            name = record.fields.get(memorable.whose) if memorable.whose else record.entity
+            if name and (kind := memorable.kind_of(record)) is not None and name in people.row_of:
                 others = [fact for fact in self.facts.get(name, ()) if fact.kind != kind]
                 self.facts[name] = [*others, Fact(kind, record.time, record.id)][-most:]
                 self.news.setdefault(name, record.id)
@@ -98,6 +101,7 @@ def recall(world: World, name: str, kind: str) -> Fact | None:
 
 _ROUSINGS = ("sight", "hearing", "damage", "ally", "environment")
 _INTRUDERS = ("suspect", "trespasser", "foe", "attack")
+_NOT_WANTED = ("innocent", "no_longer_wanted")
 MEMORABLES = (
     Memorable("event.perceived", "{stimulus}"),
     Memorable("task.started", "fled", where={"task": ("flee", "evacuate")}),
@@ -118,6 +122,12 @@ MEMORABLES = (
     Memorable("combat.left", "subdued", where={"reason": ("target_down",)}),
     Memorable("reinforcements.called", "called_allies"),
     Memorable("investigation.ended", "gave_up", where={"reason": ("nothing_found", "timed_out")}),
+    Memorable("crime.witnessed", "saw_crime"),
+    Memorable("report.started", "went_to_report", where={"means": ("phone", "on_foot")}),
+    Memorable("task.started", "stepped_in", where={"task": ("intervene",)}),
+    Memorable("person.halted", "made_stop", whose="by"),
+    Memorable("person.questioned", "let_go", where={"reason": _NOT_WANTED}, whose="by"),
+    Memorable("person.arrested", "made_arrest", whose="by"),
     Memorable("greeting.given", "greeted_{greeting}"),
     Memorable("encounter.met", "met_for_{kind}"),
     Memorable("plea.answered", "was_helped"),

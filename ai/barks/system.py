@@ -30,7 +30,7 @@ BARK_EVENTS = (
         ("concept", "line", "mood"),
         reasons=("news", "small_talk"),
         says="{entity} said {line}",
-        follows=tuple(Link(each.event, each.where) for each in MEMORABLES),
+        follows=tuple(Link(each.event, each.where, anyone=bool(each.whose)) for each in MEMORABLES),
     ),
     StoryEvent(
         "bark.withheld",

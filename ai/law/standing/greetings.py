@@ -10,6 +10,7 @@ from ai.mood import Mood, mood_of
 from ai.perception.nearby import near
 from ai.perception.sight import look
 from vw_runtime import Settings, StoryEvent, World, compared, setting
+from vw_runtime.entities.call_outs import unit_with
 from vw_runtime.entities.people import archetype_of
 from vw_runtime.motion.bodies import PED, SCRIPT, Bodies
 
@@ -86,7 +87,7 @@ def _why_not(world: World, row: int, other: int, standing: Standing) -> tuple[st
         ago_s = (world.frame - standing.greeted[name]) * world.dt
         again_s = world.get(GreetingSettings).again_s
         return "just_greeted", compared(ago_s, again_s, "greetings.again_s")
-    if archetype_of(world, row).group:
+    if archetype_of(world, row).group or unit_with(world, name):
         return "not_a_citizen", {}
     if recall(world, name, "saw_crime"):
         return "saw_a_crime", {}
