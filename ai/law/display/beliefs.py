@@ -8,13 +8,13 @@ from ai.knowledge.description import Description, match
 from ai.knowledge.factions import Entry, Factions
 from ai.knowledge.signature import signature_of
 from ai.law.crimes.scenes import Crimes
+from ai.law.display.rings import ring
 from ai.law.wanted.ledger import Ledger
 from vw_runtime import Chart, Inspector, Overlay, Shape, World
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
-_HERE = ((0.0, 0.0),)
 _BELIEVED_M, _TRUE_M = 3.0, 1.8  # The rings.
 _LABELLED_FROM_M = 10.0  # A shorter line has no room.
 
@@ -66,7 +66,7 @@ def _draw(world: World) -> Iterator[Shape]:
         yield Shape("cross", "believed", [believed])
         if truth is not None:
             label = f"really: {unlike}" if (unlike := _unlike(entry, truth)) else ""
-            yield Shape("circle", "true", _HERE, _TRUE_M, label=label, follows=truth.name)
+            yield from ring("true", truth.name, _TRUE_M, label)
             label = f"{truth.error_m:.0f} m out" if truth.error_m >= _LABELLED_FROM_M else ""
             yield Shape("line", "error", [believed, (truth.at.x, truth.at.y)], label=label)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ai.knowledge.channels import Messages
 from ai.law.crimes.reports import Report, Reports
+from ai.law.display.rings import HERE, ring
 from vw_runtime import Inspector, Mark, Overlay, Shape, StoryRow, World
 from vw_runtime.motion.bodies import Bodies
 
-_HERE = ((0.0, 0.0),)
 _DIAL_M = (1.6, 2.6)  # The ring that fills as a report nears its landing.
 _LOOK_EVERY_S = 0.2
 
@@ -39,15 +39,15 @@ def _draw(world: World) -> Iterator[Shape]:
             yield Shape("cross", "reporting", [(report.tip.at.x, report.tip.at.y)], label=label)
             continue
         label = f"reports {_means(report)} in {left}"
-        yield Shape("circle", "reporting", _HERE, _DIAL_M[1], label=label, follows=report.witness)
-        yield Shape("sector", "reporting", _HERE, _DIAL_M[1], follows=report.witness, **dial)
+        yield from ring("reporting", report.witness, _DIAL_M[1], label)
+        yield Shape("sector", "reporting", HERE, _DIAL_M[1], follows=report.witness, **dial)
         if (to := report.way.authority) is not None:
             at = bodies.position(row)
             yield Shape("line", "reporting", [(at.x, at.y), (to.x, to.y)], strength=0.5)
     callers = [report.witness for report in reports]
     for message in world.get(Messages).in_flight.values():
         if message.sender not in callers and message.sender in bodies.row_of:
-            yield Shape("circle", "other word", _HERE, _DIAL_M[0], follows=message.sender)
+            yield from ring("other word", message.sender, _DIAL_M[0])
 
 
 def _rows(world: World) -> dict[str, dict[str, str]]:
@@ -88,10 +88,9 @@ DISPLAY = (
         marks=(
             Mark(
                 "report.cancelled",
-                "circle",
+                "cross",
                 "stopped",
                 label="stopped {left_s} s short",
-                radius=(_DIAL_M[1],),
                 stays_s=5,
             ),
             Mark("crime.reported", "dot", "landed"),

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from ai.law.display.rings import HERE
 from ai.law.standing.compass import compass_of
 from ai.law.standing.honor import Standings, band_of
 from ai.law.wanted.ledger import Ledger, wanted_of
 from ai.law.wanted.settings import WantedSettings
 from vw_runtime import Chart, Inspector, Mark, Overlay, Shape, StoryRow, World
 from vw_runtime.motion.bodies import Bodies
-
-_HERE = ((0.0, 0.0),)
 
 
 def _stars(count: int) -> str:
@@ -25,7 +24,7 @@ def _draw(world: World) -> Iterator[Shape]:
             label = f"{_stars(wanted.stars)}, bounty {wanted.bounty:.0f}"
             if wanted.clears_in_s is not None:
                 label += f", clear in {wanted.clears_in_s:.0f} s"
-            yield Shape("dot", "wanted", _HERE, label=label, follows=name)
+            yield Shape("dot", "wanted", HERE, label=label, follows=name)
     for hideout in ledger.hideouts:
         at = [(hideout.at.x, hideout.at.y)]
         yield Shape("circle", "safehouse", at, hideout.radius_m, label="safehouse")

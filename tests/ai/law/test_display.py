@@ -104,7 +104,7 @@ def test_the_belief_stands_beside_the_truth_once_a_report_has_landed(shown):
     assert true == (-10, 70)
     assert error.label == f"{math.dist(believed, true):.0f} m out"
     assert "police believe: red coat" in at(shown, LAST, "beliefs", "believed")[0].label
-    assert [s.label for s in at(shown, LAST, "beliefs", "true")] == ["really: blue coat"]
+    assert [s.label for s in at(shown, LAST, "beliefs", "true") if s.label] == ["really: blue coat"]
     assert rows_at(shown, "thief", "believed of them", LAST)["police: fit"].endswith("blue coat")
 
 

@@ -51,6 +51,10 @@ function anchorOf(shape, moment) {
 }
 
 function labelSpot(view, { form, points, radius, facing }, anchor) {
+  if (form === "line") {
+    const middle = (axis) => (points[axis] + points[points.length - 2 + axis]) / 2;
+    return [view.across(anchor.x + middle(0)), view.down(anchor.y + middle(1))];
+  }
   const angle = (form === "sector" ? facing + anchor.facing : 90) * RADIANS;
   const x = anchor.x + points[0] + radius * Math.cos(angle), y = anchor.y + points[1] + radius * Math.sin(angle);
   return [view.across(x), view.down(y) - (radius ? 0 : 12)];
