@@ -24,6 +24,14 @@ WANTED_EVENTS = (
         follows=(_CHANGED,),
     ),
     StoryEvent(
+        "wanted.still_hot",
+        "Someone wanted has yet to begin lying low. It is told once a second.",
+        reasons=("seen", "too_near"),
+        trace_only=True,
+        says="{entity} could not lie low",
+        instead_of=(Link("wanted.cooling"), _COOLED),
+    ),
+    StoryEvent(
         "wanted.cooling_stopped",
         "The time that someone has lain low starts again from nothing.",
         ("after_s",),

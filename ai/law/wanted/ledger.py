@@ -88,6 +88,7 @@ class Ledger(System):
                 self._notice_getaway(world, name, spell, bodies.cells.speed[row])
             if world.frame < spell.contact_until:
                 self._climb(world, name, spell, settings)
+                _trace_hot(world, name, "seen", spell.contact_record)
             else:
                 self._cool(world, name, spell, None if row is None else bodies.position(row))
             spell.heard = None
@@ -156,15 +157,15 @@ class Ledger(System):
             self.stop_cooling(world, name, "heard", spell.heard)
             return
         away_m = None if at is None else length(at.x - known.x, at.y - known.y)
+        if away_m is not None and away_m < settings.clear_beyond_m:
+            numbers = _away(settings, away_m)
+            self.stop_cooling(world, name, "too_near", None, **numbers)
+            _trace_hot(world, name, "too_near", self.account(name).record, **numbers)
+            return
         if spell.cooling_record is None:
-            if away_m is not None and away_m < settings.clear_beyond_m:
-                return
             spell.cooling_record = world.journal.story(
                 "wanted.cooling", name, "away", self.account(name).record, **_away(settings, away_m)
             )
-        elif away_m is not None and away_m < settings.clear_beyond_m:
-            self.stop_cooling(world, name, "too_near", None, **_away(settings, away_m))
-            return
         is_safe = at is not None and any(each.shelters(name, at) for each in self.hideouts)
         spell.rate = settings.safehouse_factor if is_safe else 1.0
         if spell.quiet_frames < world.clock.frames_in(settings.clear_s):
@@ -230,6 +231,11 @@ def _follow_word(world: World, _message: Message, entry: Entry, _record: int) ->
 
 
 WORD_OF_THE_WANTED = Recipient("last_known_place", _follow_word)
+
+
+def _trace_hot(world: World, name: str, reason: str, cause: int | None, **numbers: Any) -> None:
+    if world.journal.tracing and world.frame % world.clock.hz == 0:
+        world.journal.trace("wanted.still_hot", name, reason, cause, **numbers)
 
 
 def _away(settings: WantedSettings, away_m: float | None) -> dict[str, Any]:
