@@ -8,6 +8,7 @@ from ai.knowledge.channels import Channel
 from ai.knowledge.description import Description, Trait, match
 from ai.knowledge.factions import Faction, Factions
 from ai.knowledge.signature import TraitKind
+from ai.law.crimes.kinds import CrimeKind
 from ai.life.urge import Urge
 from ai.life.using import UseSlot, offer_near
 from ai.memory import Memorable, recall
@@ -28,6 +29,7 @@ __all__ = [
     "Archetype",
     "BarkRule",
     "Channel",
+    "CrimeKind",
     "Description",
     "Event",
     "Faction",

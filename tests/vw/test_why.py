@@ -192,8 +192,8 @@ def test_a_cull_leads_back_to_the_teleport_and_a_prop_says_why_it_is_a_dummy():
 @attrs.frozen
 class Steal(Command):
     def apply(self, world, cause):
-        crime = world.journal.story("crime.done", "player", cause=cause)
-        report = world.journal.story("crime.reported", "amy", cause=crime)
+        crime = world.journal.story("theft.done", "player", cause=cause)
+        report = world.journal.story("theft.told", "amy", cause=crime)
         world.journal.trace(
             "unit.held", "bob", "over_budget", report, **compared(3, 2, unit="cars")
         )
@@ -209,9 +209,9 @@ def police():
     registry.add(
         Steal,
         Police,
-        StoryEvent("crime.done", "."),
-        StoryEvent("crime.reported", ".", follows=[Link("crime.done", anyone=True)]),
-        StoryEvent("unit.sent", ".", follows=[Link("crime.reported", anyone=True)]),
+        StoryEvent("theft.done", "."),
+        StoryEvent("theft.told", ".", follows=[Link("theft.done", anyone=True)]),
+        StoryEvent("unit.sent", ".", follows=[Link("theft.told", anyone=True)]),
         StoryEvent(
             "unit.held", ".", reasons=("over_budget",), trace_only=True, instead_of="unit.sent"
         ),
@@ -229,7 +229,7 @@ def test_a_plugin_is_explained_across_entities_and_from_its_story_when_not_loade
     assert (answer.verdict, answer.decided_by) == ("over_budget", "3 cars > 2 cars")
     assert [record.entity for record in answer.chain] == [None, "player", "amy", "bob"]
     without = vw.why_not(path, "bob", "unit.sent")
-    assert (without.verdict, events(without)[-1]) == ("unknown", "crime.reported")
+    assert (without.verdict, events(without)[-1]) == ("unknown", "theft.told")
     assert "cannot be simulated again" in str(without)
 
 
@@ -273,7 +273,7 @@ def test_a_failed_wait_or_expectation_shows_the_broken_link():
         (["why", "amy", "--at", "nan"], "0 or more"),
         (["why", "amy", "--id", "9999"], "no record 9999"),
         (["why", "amy", "--event", "task.startd"], "'task.started'"),
-        (["why-not", "amy", "flea"], "'flee'"),
+        (["why-not", "amy", "fleee"], "'flee'"),
         (["why-not", "amy", "event.missed"], "trace"),
     ],
 )

@@ -16,7 +16,7 @@ class CrimeKind:
     bounty: float = setting(0.0, "What a report adds to the bounty. With none, nobody reports it.")
     heat: float = setting(0.0, "The heat that a report brings.")
     honor: float = setting(0.0, "What the act does to honor.", low=-200, high=200)
-    violent: bool = setting(False, "Whether it is violent. Its victim then knows who did it.")
+    violent: bool = setting(False, "Whether it is violent, and so frightens and brings more heat.")
     severity: float = setting(0.5, "How gravely witnesses and the police take it.", high=1)
     damage: float = setting(0.0, "What the `crime` command does to its target. 1 kills.", high=1)
 

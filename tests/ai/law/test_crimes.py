@@ -322,6 +322,7 @@ def test_a_report_can_be_stopped_in_any_frame_before_it_lands(means):
             while twin.frame <= landed:
                 twin.step()
             assert told(twin, "report.cancelled") == [("ann", reason)]
+            assert twin.journal.find("report.cancelled")[0].frame == frame
             assert not told(twin, "crime.reported") + told(twin, "tip.arrived")
 
 
