@@ -31,16 +31,23 @@ def _draw(world: World) -> Iterator[Shape]:
         left = f"{_left_s(world, report.due_frame)} s"
         whole = max(report.due_frame - report.started_frame, 1)
         done = round(360.0 * (world.frame - report.started_frame) / whole)
-        dial = {"inner_m": _DIAL_M[0], "facing": 90.0 - done / 2.0, "spread": float(done)}
-        if (
-            row := bodies.row_of.get(report.witness)
-        ) is None:  # Culled, and reporting all the same.
+        row = bodies.row_of.get(report.witness)
+        if row is None:  # Culled, and reporting all the same.
             label = f"{report.witness} reports in {left}"
             yield Shape("cross", "reporting", [(report.tip.at.x, report.tip.at.y)], label=label)
             continue
         label = f"reports {_means(report)} in {left}"
         yield from ring("reporting", report.witness, _DIAL_M[1], label)
-        yield Shape("sector", "reporting", HERE, _DIAL_M[1], follows=report.witness, **dial)
+        yield Shape(
+            "sector",
+            "reporting",
+            HERE,
+            _DIAL_M[1],
+            inner_m=_DIAL_M[0],
+            facing=90.0 - done / 2.0,
+            spread=done,
+            follows=report.witness,
+        )
         if (to := report.way.authority) is not None:
             at = bodies.position(row)
             yield Shape("line", "reporting", [(at.x, at.y), (to.x, to.y)], strength=0.5)

@@ -270,3 +270,27 @@ def test_a_helicopter_sees_over_a_wall_by_night_and_gets_no_name():
     assert [(each.subject, each.fit) for each in seen(sim, pilot)] == [(None, 1)]
     assert place(sim, pilot)[1] > 32
     assert tips(sim, pilot)
+
+
+def test_a_body_whose_finder_is_silenced_is_filed_by_the_next():
+    sim = scene(officer(60), officer(52, -60, "pia", facing=90), actor("vic", 52, 0))
+    for name in ("ola", "pia"):
+        sim.do("suppress_tasks", target=name)
+    sim.do("kill", target="vic")
+    sim.until("tip.sent", entity="ola", within=1)
+    sim.do("silence", target="ola")
+    sim.do("teleport", target="pia", to=[52, -8])
+    assert sim.until("tip.arrived", kind="evidence", within=3).entity == "pia"
+
+
+def test_a_car_can_be_reached_only_while_it_stands():
+    sim = scene(officer(5, 2), car("getaway", 2, 0))
+    sim.do("enter_vehicle", vehicle="getaway")
+    sim.run(seconds=4)
+    circulate(sim)
+    (sighting,) = seen(sim)
+    assert contact.name_of(sim.world, "ola", sighting) == "player"
+    sim.do("steer", throttle=1)
+    sim.run(seconds=1)
+    assert distance(sim, "player", (5, 2)) < 4
+    assert not contact.within_reach(sim.world, "ola", sighting)
