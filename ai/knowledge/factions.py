@@ -140,6 +140,16 @@ class Factions(System):
         self.set_alert(world, faction, raised, told, "tip")
         return entry, told
 
+    def join(self, faction: str, one: Entry, other: Entry) -> Entry:
+        """Take two entries that are held to be of one person. The older id lives on."""
+        if one.id == other.id:
+            return one
+        older, newer = sorted((one, other), key=lambda entry: entry.id)
+        held = self.beliefs[faction]
+        del held[newer.id]
+        held[older.id] = _merged([older, newer])
+        return held[older.id]
+
     def forget(
         self,
         world: World,

@@ -1,6 +1,6 @@
 """What a report that has landed does: heat and bounty for the culprit, and a manhunt."""
 
-from ai.knowledge.factions import Entry
+from ai.knowledge.factions import POLICE, Entry, Factions
 from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
@@ -20,6 +20,8 @@ def charge(world: World, crime: Crime, entry: Entry, cause: int | None) -> Manhu
         manhunt = world.get(Manhunts).live(ledger.charged[crime.id])
         if manhunt is not None:
             manhunt.last_contact_frame = world.frame
+        elif ledger.account(crime.by).entry is None:  # It is settled, so nobody should be stopped.
+            world.get(Factions).forget(world, POLICE, entry.id, cause)
         return manhunt
     kind, name = world.tuning.all(CrimeKind)[crime.kind], crime.by
     before, factor = wanted_of(world, name), ledger.factor_at(world, crime.at)
@@ -53,6 +55,9 @@ def note_disturbance(world: World, entry: Entry, cause: int | None) -> Manhunt:
 def hunt(world: World, name: str, entry: Entry, record: int) -> Manhunt:
     """The manhunt for someone: the one that is open, a disturbance there, or a new one."""
     manhunts, account = world.get(Manhunts), world.get(Ledger).account(name)
+    factions = world.get(Factions)
+    if account.entry is not None and (earlier := factions.entry(account.entry)) is not None:
+        entry = factions.join(POLICE, earlier, entry)
     manhunt = (
         manhunts.live(account.manhunt)
         or next((each for each in _near(world, entry) if not each.has_suspect), None)

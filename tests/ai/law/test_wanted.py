@@ -82,6 +82,7 @@ def test_one_crime_is_one_charge_and_one_culprit_is_one_manhunt():
     assert sim.standing().bounty == 10
     assert report(sim, "assault", 2) is first
     assert (first.stars, first.severity) == (2, 0.6)
+    assert [entry.id for entry in sim.world.get(Factions).entries(POLICE)] == [first.entry_id]
     assert report(sim, "theft", 3, by="ann") is not first
 
 
@@ -224,8 +225,8 @@ def test_a_fine_is_the_base_times_stars_squared_plus_the_bounty():
     sim.do("pay_off", funds=960)
     assert sim.until("fine.paid", within=1).fields["cost"] == 960
     assert (sim.standing().heat, sim.standing().bounty, manhunt.called_off) == (0, 0, True)
-    assert not sim.world.get(Factions).entries(POLICE)
     assert report(sim, "murder") is None  # A late witness does not bring it back.
+    assert not sim.world.get(Factions).entries(POLICE)
 
 
 @pytest.mark.rule("C11")
