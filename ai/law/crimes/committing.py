@@ -57,7 +57,7 @@ def open_scene(
 def find_witnesses(world: World, scene: Scene, by_row: int, victim_row: int | None) -> None:
     bodies, signature = world.get(Bodies), signature_of(world, by_row)
     cells, witnesses = bodies.cells, []
-    if victim_row is not None and _knows_of_it(world, victim_row):
+    if victim_row is not None and _knows_of_it(world, victim_row, scene.crime):
         _take_in(world, scene, victim_row, by_row, signature)
         if cells.condition[victim_row] == Health.UNCONSCIOUS:
             sleepers = world.get(Crimes).sleepers
@@ -89,12 +89,12 @@ def is_screened(world: World, row: int, other: int) -> bool:
     return bool(hidden(world.get(Ground).sight, rows[row], rows[other]))
 
 
-def _knows_of_it(world: World, victim: int) -> bool:
+def _knows_of_it(world: World, victim: int, crime: Crime) -> bool:
     """Whichever way they faced, unless they are dead or were unconscious beforehand."""
     casualty = world.get(Harm).down.get(world.get(Bodies).names[victim])
     condition = world.get(Bodies).cells.condition[victim]
     if condition == Health.UNCONSCIOUS and casualty is not None:
-        return casualty.since_frame >= world.frame - 1
+        return casualty.by == crime.by and casualty.since_frame >= crime.frame - 1
     return bool(condition != Health.DEAD)
 
 
