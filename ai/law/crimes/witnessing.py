@@ -8,12 +8,10 @@ from ai.law.crimes.kinds import CrimeKind
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.settings import CrimeSettings
 from ai.law.crimes.tasks import row_of
-from ai.perception.nearby import near
 from ai.perception.senses import senses_of
 from vw_runtime import Record, System, World
 from vw_runtime.entities.harm import is_dead
 from vw_runtime.entities.people import archetype_of
-from vw_runtime.entities.venues_kinds import VenueSettings
 from vw_runtime.motion.bodies import PED, Bodies
 
 BY_CRIME = "crime"  # The reason of the harm that the `crime` command does: no further crime.
@@ -91,8 +89,7 @@ def _judge(world: World, act: Act) -> None:
             "crime.excused", act.by, "same_crime", act.record, key="crimes.same_crime_s"
         )
     else:
-        victim = _keeper_by(world, by) if act.victim is None else bodies.row_of.get(act.victim)
-        commit(world, kind, by, victim, act.record)
+        commit(world, kind, by, bodies.row_of.get(act.victim or ""), act.record)
 
 
 def _is_outside_the_law(world: World, name: str | None) -> bool:
@@ -111,11 +108,6 @@ def _is_part_of_another(world: World, act: Act, kind: str) -> bool:
         and kinds[crime.kind].severity >= kinds[kind].severity
         for crime in (scene.crime for scene in world.get(Crimes).scenes.values())
     )
-
-
-def _keeper_by(world: World, robber: int) -> int | None:
-    rows = near(world, robber, 2.0 * world.get(VenueSettings).reach_m)  # Each is near the door.
-    return next((row for row in rows if archetype_of(world, row).name == "keeper"), None)
 
 
 def _wake(world: World, name: str) -> None:

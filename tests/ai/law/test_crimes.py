@@ -6,7 +6,8 @@ from ai.law.crimes.settings import ReportSettings
 from ai.law.manhunts import Manhunts
 from ai.law.standing.honor import honor_of
 from ai.law.wanted.ledger import wanted_of
-from tests.scenes import actor, box, distance, pose, sketch, tasks_started
+from tests.scenes import actor, box, distance, pose, simulate, sketch, tasks_started
+from tests.vehicles.scenes import at_the_wheel
 from vw_runtime import InputError
 from vw_runtime.entities.people import remove_person
 from vw_runtime.motion.bodies import Bodies
@@ -210,6 +211,33 @@ def test_a_beating_is_one_assault_and_a_killing_is_a_murder():
         sim.do(command, target="victim", by="player")
         sim.run(seconds=0.1)
     assert [r.fields["crime"] for r in sim.journal.find("crime.committed")] == ["assault", "murder"]
+
+
+@pytest.mark.rule("C16")
+def test_a_blast_is_one_crime_and_the_worst_that_it_did():
+    sim = street(*(actor(f"p{x}", x, 0) for x in (23, 20, 22)))
+    sim.do("explosion", at=(20, 0), by="player")
+    sim.run(seconds=0.2)
+    assert len(told(sim, "person.hurt")) == 3
+    assert [r.fields["crime"] for r in sim.journal.find("crime.committed")] == ["murder"]
+
+
+@pytest.mark.rule("C16")
+def test_whom_a_driver_runs_over_is_a_witness_to_an_assault():
+    sim = at_the_wheel(actor("ann", 5, 0, personality="dutiful"))
+    sim.do("steer", throttle=1)
+    sim.until("crime.committed", entity="player", crime="assault", within=5)
+    assert told(sim, "crime.witnessed") == [("ann", "victim")]
+
+
+@pytest.mark.rule("C16")
+def test_robbing_a_shop_is_a_crime_that_the_street_can_see():
+    shop = {"name": "Ada's", "door": [8, 4]}
+    city = {"walkable": box(-40, -6, 40, 12), "buildings": [box(4, 4, 14, 12)], "venues": [shop]}
+    sim = simulate(city=city, actor=[facing_in()], population={"ambient": False})
+    sim.do("rob", at="Ada's")
+    sim.until("crime.committed", crime="robbery", entity="player", within=0.1)
+    assert told(sim, "crime.witnessed") == [("ann", "saw")]
 
 
 @pytest.mark.rule("C16")
