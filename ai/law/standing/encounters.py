@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import attrs
 
 from ai.agent import Agent
-from ai.commands import agent_for
+from ai.intelligence import Mind
 from ai.law.standing.compass import award_experience
 from ai.law.wanted.custody import arrest
 from ai.law.wanted.ledger import wanted_of
@@ -21,7 +21,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of
 from vw_runtime.entities.harm import Health, condition_of, hurt, knock_out
 from vw_runtime.entities.identity import Archetype
-from vw_runtime.entities.people import Activity, Worth
+from vw_runtime.entities.people import Activity, Worth, take_over
 from vw_runtime.motion.bodies import Bodies
 
 PLEA, AMBUSH, BOUNTY_HUNTER = "plea", "ambush", "bounty_hunter"
@@ -202,7 +202,7 @@ class Encounter:
             return
         standing = [each for each in present if not bodies.cells.condition[each]]
         for each in standing:
-            self._brief(world, bodies.names[each], kind.priority, cause)
+            self._brief(world, each, kind.priority, cause)
         gaps = ((_gap_m(world, each, row), bodies.names[each]) for each in standing)
         gap_m, nearest = min(gaps, default=(math.inf, ""))
         if self.met_by is None and gap_m <= kind.meet_m:
@@ -217,14 +217,14 @@ class Encounter:
                 taken = arrest(world, None, nearest, int(bodies.cells.id[row]), self.record)
                 self._end(world, "arrested", taken)
 
-    def _brief(self, world: World, name: str, priority: int, cause: int) -> None:
+    def _brief(self, world: World, row: int, priority: int, cause: int) -> None:
         """Again after a fall, which makes them drop their tasks."""
-        agent = agent_for(world, name)
-        if agent.mind.trees.at(Tree.PRIMARY, priority) is None:
+        ped = take_over(world, row)
+        if isinstance(ped.brain, Mind) and ped.brain.trees.at(Tree.PRIMARY, priority) is None:
             task = Accost(target=self.target, kind=self.kind)
-            agent.mind.trees.put(
-                agent, Slot(Tree.PRIMARY, priority, task, Source("encounter", tag=cause))
-            )
+            slot = Slot(Tree.PRIMARY, priority, task, Source("encounter", tag=cause))
+            ped.brain.trees.put(Agent(world, ped, ped.brain), slot)
+            ped.wake_frame = 0
 
     def _strike(self, world: World, row: int, by: str) -> None:
         """Outlaws leave someone senseless, and never dead."""

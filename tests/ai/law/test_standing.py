@@ -36,6 +36,15 @@ def test_assault_loot_and_help_give_minus_8_11_and_7_and_mercy_makes_up_for_crue
 
 
 @pytest.mark.rule("C5")
+def test_the_same_acts_cost_the_same_as_crimes_though_nobody_reports_them():
+    sim = sketch(actor("ann", 1, 0, personality="stoic"), actor("bob", 0, 1, personality="stoic"))
+    do(sim, "kill", target="bob")
+    for crime, victim in (("assault", "ann"), ("looting", "bob"), ("cruelty", "ann")):
+        do(sim, "crime", crime=crime, by="player", target=victim)
+    assert [each.fields["honor"] for each in sim.journal.find("honor.changed")] == [-8, -11, -23]
+
+
+@pytest.mark.rule("C5")
 def test_the_bands_meet_where_the_rule_says():
     sim = sketch()
     edges = {-60: "very_low", -59.9: "low", -20.1: "low", -20: "neutral", 20: "neutral"}
@@ -87,6 +96,15 @@ def test_the_band_sets_the_greeting_and_the_price(honor, greeting, price):
     assert built_in().by_id[bark.fields["line"]].concept == f"greet_{greeting}"
     do(sim, "buy", at="Store")
     assert sim.journal.find("purchase.made")[0].fields["price"] == price
+
+
+@pytest.mark.rule("C7")
+def test_the_discount_holds_for_someone_who_queues_of_their_own_accord():
+    tuning = {"urge.buy.weight": 1000, "life.buy_s": 1, "life.most_idle": 1}
+    sim = shop(actor=[actor("ann", 2, 0)], player={"at": [-9, 0]}, tuning=tuning)
+    sim.do("set_honor", honor=60, target="ann")
+    sim.do("live_freely", target="ann", roam=False)
+    assert sim.until("purchase.made", entity="ann", within=15).fields["price"] == 8
 
 
 def test_nothing_is_bought_from_afar_or_at_night():
