@@ -18,7 +18,7 @@ from ai.task import Finish, Tree, Wait
 from ai.tasks.guarding import _Approach as Approach
 from vw_runtime import Link, Settings, StoryEvent, World, compared, setting
 from vw_runtime.core.maths import length
-from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of
+from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of, unit_with
 from vw_runtime.entities.harm import Health, condition_of, hurt, knock_out
 from vw_runtime.entities.identity import Archetype
 from vw_runtime.entities.people import Activity, Worth, take_over
@@ -122,7 +122,7 @@ class EncounterSettings(Settings):
 
 @attrs.define
 class Accost(Approach):
-    """Keeps close to someone, and faces them."""
+    """Keeps close to someone, and faces them, until their unit is sent home."""
 
     activity: ClassVar[Activity] = Activity.WALK_TO
     worth: ClassVar[Worth] = Worth.ENGAGED
@@ -132,8 +132,9 @@ class Accost(Approach):
 
     def advance(self, agent: Agent) -> Wait | Finish:
         world, bodies = agent.world, agent.world.get(Bodies)
-        if (row := bodies.row_of.get(self.target)) is None:
-            return Finish("nobody_there", succeeded=False)
+        row, unit = bodies.row_of.get(self.target), unit_with(world, agent.name)
+        if row is None or unit is None or unit.state != "arrived":
+            return Finish()
         kind, at = world.tuning.all(EncounterKind)[self.kind], bodies.position(row)
         if self.approach(agent, at, min(kind.reach_m, kind.meet_m) * _CLOSE_IN, kind.speed):
             agent.walking.face(agent.row, at.x, at.y)
