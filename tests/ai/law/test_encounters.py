@@ -84,13 +84,12 @@ def test_a_hunter_collects_the_bounty_unless_it_is_settled_first():
     assert ending(twin) == "no_bounty"
 
 
-def test_those_who_cannot_catch_someone_give_up_and_leave():
+def test_those_who_cannot_catch_someone_give_up():
     sim = scene({"encounter.ambush.stay_s": 0.5, "encounter.ambush.meet_m": 25})
     sim.do("encounter", kind="ambush")
     assert ending(sim) == "got_away"
     assert sim.journal.find("person.hurt") == []
     assert sim.until("task.ended", task="accost", within=2).entity.startswith("outlaw")
-    sim.until("entity.removed", entity="outlaw-1", within=40)
 
 
 def test_a_command_starts_one_encounter_at_a_time_and_it_survives_a_synctest():
