@@ -23,6 +23,7 @@ from vw_runtime.entities.cameras import Cameras
 from vw_runtime.entities.people import Activity, Worth, give_brain, give_entity, ped_of
 from vw_runtime.entities.vehicle_doors import get_out
 from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.walking import Walking
 
 
 @attrs.define
@@ -30,6 +31,11 @@ class InCustody(TimedTask):
     activity: ClassVar[Activity] = Activity.STAND
     worth: ClassVar[Worth] = Worth.ENGAGED
     resumes: ClassVar[bool] = True
+
+    def start(self, agent: Agent) -> None:
+        super().start(agent)
+        if agent.row not in agent.world.get(Cabins).vehicle_of:
+            agent.world.get(Walking).stop(agent.row)  # They may have set out with no brain.
 
 
 def hold_contact(world: World, manhunt: Manhunt, sighting: Sighting) -> None:

@@ -9,7 +9,7 @@ from ai.law.crimes.kinds import Crime
 from ai.law.manhunts import Manhunts
 from ai.law.wanted.charges import charge, note_disturbance
 from ai.law.wanted.custody import arrest, hold_contact, question
-from tests.scenes import actor, box, place, sketch, tasks_started
+from tests.scenes import actor, box, distance, people, place, simulate, sketch, tasks_started
 from tests.vehicles.scenes import at_the_wheel, causes, refusal
 from vw import ExpectationError, InputError
 from vw_runtime.motion.bodies import Bodies
@@ -284,6 +284,20 @@ def test_an_arrested_player_is_taken_out_of_the_car_and_held_for_a_moment():
     sim.until("task.ended", task="in_custody", reason="completed", within=1.5)
     assert sim.journal.find("vehicle.left", entity="player", reason="arrested")
     assert tasks_started(sim, "player")[-1] == "stand"
+
+
+@pytest.mark.rule("C11")
+def test_a_passer_by_with_no_brain_stands_while_held_and_then_walks_on():
+    sim = simulate(tuning=NO_UNITS | {"wanted.custody_s": 1})
+    sim.run(seconds=1)
+    walkers = people(sim)
+    name = str(walkers[(walkers["tier"] == "far") & (walkers["speed"] > 1)]["name"][0])
+    at = place(sim, name)
+    arrest(sim.world, None, "pc", person(sim, name))
+    sim.until("task.ended", task="in_custody", reason="completed", within=2)
+    assert distance(sim, name, at) < 0.2
+    sim.run(seconds=2)
+    assert distance(sim, name, at) > 0.5
 
 
 def test_heat_and_its_places_survive_a_snapshot_at_any_frame():
