@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ai.law.display.rings import HERE
+from ai.law.manhunts import Manhunts
 from ai.law.standing.compass import compass_of
 from ai.law.standing.honor import Standings, band_of
 from ai.law.wanted.ledger import Ledger, wanted_of
@@ -25,6 +26,11 @@ def _draw(world: World) -> Iterator[Shape]:
             if wanted.clears_in_s is not None:
                 label += f", clear in {wanted.clears_in_s:.0f} s"
             yield Shape("dot", "wanted", HERE, label=label, follows=name)
+    for manhunt in world.get(Manhunts).open.values():
+        if not manhunt.called_off:
+            sought = _stars(manhunt.stars) if manhunt.has_suspect else "no suspect"
+            label, at = f"manhunt {manhunt.id}: {sought}", [(manhunt.at.x, manhunt.at.y)]
+            yield Shape("dot", "manhunt", at, label=label)
     for hideout in ledger.hideouts:
         at = [(hideout.at.x, hideout.at.y)]
         yield Shape("circle", "safehouse", at, hideout.radius_m, label="safehouse")
@@ -72,9 +78,10 @@ def _heat(world: World) -> dict[str, float]:
 DISPLAY = (
     Overlay(
         "wanted",
-        "Stars and bounty, how far to go to lie low, safehouses, priced regions and arrests.",
+        "Manhunts, stars and bounty, how far to go to lie low, safehouses, regions and arrests.",
         {
             "wanted": "red",
+            "manhunt": "blue",
             "too near to lie low": "orange",
             "safehouse": "green",
             "region": "grey",

@@ -112,3 +112,4 @@ def test_stars_bounty_and_honor_are_shown(shown):
     assert at(shown, LAST, "wanted", "wanted")[0].label.startswith("1 star, bounty 15, clear in")
     assert rows_at(shown, "thief", "standing", LAST)["honor"] == "-8 (neutral)"
     assert {"wanted", "error of belief"} <= {plot.name for plot in shown.plots}
+    assert [s.label for s in at(shown, LAST, "wanted", "manhunt")] == ["manhunt 1: 1 star"]
