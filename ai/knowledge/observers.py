@@ -9,13 +9,14 @@ from ai.knowledge.factions import POLICE, Factions
 from ai.knowledge.observers_likeness import Likenesses
 from ai.knowledge.observers_looking import Briefing, look_round, lose
 from ai.knowledge.observers_reporting import worth_reporting
+from ai.knowledge.observers_view import is_passing_by
 from ai.knowledge.sightings import Observer, ObserverSettings, Sighting
 from vw_runtime import System, World
 from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.identity import Archetype
-from vw_runtime.motion.bodies import AMBIENT, PED, Bodies
+from vw_runtime.motion.bodies import PED, Bodies
 
 _RADIO = "radio"
 
@@ -86,8 +87,8 @@ class Observers(System):
             row = bodies.row_of.get(name)
             if row is None or not observer.on:
                 continue
-            is_ambient = bodies.cells.owner[row] == AMBIENT and bodies.cells.kind[row] == PED
-            if (world.frame + bodies.cells.key[row]) % (seldom if is_ambient else every):
+            turn = world.frame + bodies.cells.key[row]
+            if turn % (seldom if is_passing_by(world, row) else every):
                 continue
             if observer.faction not in briefings:
                 briefings[observer.faction] = self._briefing(world, observer.faction)

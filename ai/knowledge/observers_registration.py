@@ -42,7 +42,7 @@ _EVENTS = (
     StoryEvent(
         "observer.withheld",
         "An observer had someone in sight, and did not report them.",
-        reasons=("unsure", "implausible", "someone_else"),
+        reasons=("unsure", "too_vague", "implausible", "someone_else"),
         trace_only=True,
         says="{entity} kept a sighting to themselves",
         instead_of=(Link("tip.sent"),),

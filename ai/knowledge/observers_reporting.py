@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ai.knowledge.description import Description
+from ai.knowledge.description import Description, match
 from ai.knowledge.factions import Entry, Factions, Tip
+from ai.knowledge.observers_view import is_passing_by
 from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
 from vw_runtime import World, compared
 from vw_runtime.core.maths import length
+from vw_runtime.motion.bodies import Bodies
 
 _ROUNDING = 1e-9
 
@@ -29,7 +31,7 @@ def worth_reporting(
         entry = world.get(Factions).entry(sighting.entry_id or 0)
         if not is_subject and (entry is None or entry.id in covered):
             continue
-        if (doubt := _doubt(world, sighting, None if is_subject else entry)) is not None:
+        if (doubt := _doubt(world, name, sighting, None if is_subject else entry)) is not None:
             world.journal.trace("observer.withheld", name, doubt[0], sighting.record, **doubt[1])
         elif is_subject or entry is None:
             yield sighting, tip_of(sighting), None
@@ -39,7 +41,7 @@ def worth_reporting(
 
 
 def _doubt(
-    world: World, sighting: Sighting, entry: Entry | None
+    world: World, name: str, sighting: Sighting, entry: Entry | None
 ) -> tuple[str, dict[str, Any]] | None:
     settings = world.get(ObserverSettings)
     if sighting.quality < settings.reports_from - _ROUNDING:
@@ -48,6 +50,10 @@ def _doubt(
         return None
     if sighting.subject and entry.subject:
         return None if sighting.subject == entry.subject else ("someone_else", {})
+    if is_passing_by(world, world.get(Bodies).row_of[name]):
+        shared = match(sighting.description, entry.description).shared
+        if shared < settings.ambient_shared:
+            return "too_vague", compared(shared, settings.ambient_shared, "observer.ambient_shared")
     away_m = length(sighting.at.x - entry.at.x, sighting.at.y - entry.at.y)
     speed = settings.plausible_driving_mps if sighting.in_vehicle else settings.plausible_mps
     reach_m = settings.plausible_m + speed * (world.frame - entry.frame) * world.dt

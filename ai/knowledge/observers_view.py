@@ -12,7 +12,7 @@ from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.jit import Ints, Row, Table, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.entities.call_outs import AIR_LEVEL
-from vw_runtime.motion.bodies import FREE, PLAYER, SCRIPT, Bodies
+from vw_runtime.motion.bodies import AMBIENT, FREE, PLAYER, SCRIPT, Bodies
 from vw_runtime.navigation.ground import Ground
 
 _NOBODY = np.zeros(0, np.int64)
@@ -20,6 +20,11 @@ _NOBODY = np.zeros(0, np.int64)
 
 def is_aloft(world: World, row: int) -> bool:
     return bool(world.get(Bodies).cells.level[row] == AIR_LEVEL)
+
+
+def is_passing_by(world: World, row: int) -> bool:
+    cells = world.get(Bodies).cells
+    return bool(cells.owner[row] == AMBIENT and cells.kind[row] != PLAYER)
 
 
 def gap_m(world: World, row: int, other: int) -> float:

@@ -17,6 +17,7 @@ class ObserverSettings(Settings):
     report_every_s: float = setting(2.0, "How often an observer reports.", low=0.01)
     reports_from: float = setting(0.45, "The least confidence worth reporting unasked.", high=1)
     names_from: float = setting(0.75, "The quality of look that gives a name.", high=1)
+    ambient_shared: int = setting(4, "The traits that police passing by need to report a stranger.")
     plausible_m: float = setting(20.0, "A look-alike this near a believed place is reported.")
     plausible_mps: float = setting(6.0, "What that grows by, with each second of the belief's age.")
     plausible_driving_mps: float = setting(25.0, "The same, for someone in a vehicle.")

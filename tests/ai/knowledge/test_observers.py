@@ -9,7 +9,7 @@ from ai.knowledge.observers import Observers
 from ai.knowledge.signature import signature_of
 from tests.scenes import actor, box, distance, place, sketch
 from tests.vehicles.scenes import car
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import AMBIENT, Bodies
 
 WALL = box(-20, 30, 20, 32)
 
@@ -182,6 +182,19 @@ def test_a_look_alike_who_could_not_have_got_there_is_not_reported():
     circulate(sim, at=(-90, 0))
     assert seen(sim)
     assert not tips(sim)
+
+
+@pytest.mark.parametrize(("known", "reports"), [(3, 0), (4, 1)])
+def test_police_who_are_passing_by_report_only_a_full_likeness(known, reports):
+    sim = scene(officer())
+    sim.step()
+    bodies = sim.world.get(Bodies)
+    bodies.cells.owner[bodies.row_of["ola"]] = AMBIENT
+    looks = signature_of(sim.world, bodies.row_of["player"])
+    circulate(sim, **{trait.key: trait.value for trait in looks.traits[:known]})
+    sim.run(seconds=1.4)
+    assert seen(sim)
+    assert len(tips(sim)[:1]) == reports
 
 
 def test_whoever_is_ruled_out_is_passed_over_by_every_officer():
