@@ -94,7 +94,7 @@ class Ledger(System):
             spell.heard = None
 
     def account(self, name: str) -> Account:
-        return self.accounts.setdefault(name, Account())
+        return self.accounts.get(name) or self.accounts.setdefault(name, Account())
 
     def factor_at(self, world: World, at: Position) -> float:
         """The regional factor. Of regions that overlap, the last one made holds."""
@@ -158,9 +158,10 @@ class Ledger(System):
             return
         away_m = None if at is None else length(at.x - known.x, at.y - known.y)
         if away_m is not None and away_m < settings.clear_beyond_m:
-            numbers = _away(settings, away_m)
-            self.stop_cooling(world, name, "too_near", None, **numbers)
-            _trace_hot(world, name, "too_near", self.account(name).record, **numbers)
+            if spell.cooling_record is not None or world.journal.tracing:
+                numbers = _away(settings, away_m)
+                self.stop_cooling(world, name, "too_near", None, **numbers)
+                _trace_hot(world, name, "too_near", self.account(name).record, **numbers)
             return
         if spell.cooling_record is None:
             spell.cooling_record = world.journal.story(
