@@ -232,3 +232,10 @@ def test_a_bad_catalogue_is_refused_with_its_place(tmp_path, text, problem):
     (tmp_path / "own.toml").write_text(SLICE)
     with pytest.raises(vw.InputError, match=problem):
         vw.load_slice(tmp_path / "own.toml")
+
+
+def test_a_witness_cries_out_and_then_calls_the_law():
+    sim = sketch(actor("ann", 8, 0, facing=180, personality="dutiful"))
+    sim.do("crime", crime="trespass", by="player")
+    sim.until("bark.spoken", entity="ann", concept="report", within=5)
+    assert concepts(sim, "ann") == ["witness", "report"]

@@ -80,6 +80,7 @@ def test_a_hunter_collects_the_bounty_unless_it_is_settled_first():
     assert ending(sim) == "arrested"
     assert sim.journal.find("person.arrested")[0].fields["by"] == hunter
     assert wanted_of(sim.world, "player").bounty == 0
+    assert sim.until("bark.spoken", concept="officer_arrest", within=1).entity == hunter
     twin.do("set_bounty", bounty=0)
     assert ending(twin) == "no_bounty"
 
