@@ -9,7 +9,7 @@ from vw_runtime import Settings, setting
 class ResponderSettings(Settings):
     registered_as = "responders"
 
-    check_every_s: float = setting(0.25, "How often units are looked after.", low=0.001, high=1)
+    check_every_s: float = setting(0.5, "How often units are looked after.", low=0.001, high=1)
     ground_within_m: float = setting(80.0, "How far from a place its ground may be.", low=1)
     give_up_s: float = setting(20.0, "How long a unit looks for a way in on foot.")
     run_mps: float = setting(4.0, "How fast they come in, or go to their car.", low=0.5, high=5.5)
