@@ -1,14 +1,18 @@
 """Hands on: what an officer can do to someone in sight, and learn of them at arm's length."""
 
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
 from ai.events import Event
 from ai.knowledge.observers import Observers
+from ai.knowledge.observers_looking import glimpse
 from ai.knowledge.observers_view import gap_m, sees
 from ai.knowledge.sightings import Sighting
+from ai.knowledge.signature import signature_of
+from ai.perception.nearby import near
+from ai.perception.senses import senses_of
 from ai.perception.system import deliver
 from ai.responses import Response
 from ai.tasks.reactions import Watch
@@ -63,6 +67,30 @@ def name_of(world: World, officer: str, sighting: Sighting) -> str | None:
     """Who they prove to be. None unless they are within reach."""
     pair = _face_to_face(world, officer, sighting)
     return world.get(Bodies).names[pair[1]] if pair and _can_touch(world, *pair) else None
+
+
+def faces_near(
+    world: World, officer: str, within_m: float, only: int | None = None
+) -> list[Sighting]:
+    """A look at each stranger on their feet whom an officer sees by turning round, or at one."""
+    bodies = world.get(Bodies)
+    row, cells = bodies.row_of[officer], bodies.cells
+    return [
+        glimpse(world, row, other, signature_of(world, other))
+        for other in near(world, row, within_m)
+        if only in (None, cells.id[other])
+        and not (cells.condition[other] or senses_of(world, other).armed)
+        and sees(world, row, other, turning=True)
+    ]
+
+
+def tell_of(
+    world: World, sighting: Sighting, event: str, reason: str, cause: int | None, **fields: Any
+) -> int:
+    """Write a record about whoever was seen, without learning their name."""
+    row = row_of(world, sighting.person)
+    name = None if row is None else world.get(Bodies).names[row]
+    return world.journal.story(event, name, reason, cause, **fields)
 
 
 def halt(world: World, officer: str, sighting: Sighting, cause: int | None = None) -> bool:

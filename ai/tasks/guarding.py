@@ -11,16 +11,14 @@ from ai.alert.lookout import Lookouts, standing_row
 from ai.alert.wariness import Post, Suspicions, Wariness
 from ai.alert.word import rounded
 from ai.task import NEVER, Finish, Task, Tree, Wait
+from ai.tasks.approach import Approach, PressOn, gap_between, look_round
 from ai.tasks.movement import MoveTo, Pace
-from ai.tasks.routine import Stand
 from vw_runtime import Settings, System, compared, setting
-from vw_runtime.core.maths import direction, heading, length
 from vw_runtime.entities.harm import hurt, knock_out
-from vw_runtime.entities.people import Activity, Worth, routine_of
+from vw_runtime.entities.people import Activity, routine_of
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
-_DRIFT_SHARE = 0.25  # A goal that has moved by this share of its distance is worth a new path.
 _CLOSE_IN = 0.75  # The share of their reach to which fighters close.
 _LEAST_RETRY_S = 5.0  # After a stop that could not be reached.
 
@@ -58,23 +56,6 @@ class Rounds(System):
 
     def fingerprint(self) -> object:
         return len(self.of)
-
-
-@attrs.define
-class _Going(MoveTo):
-    """Keeps its speed on starting, so that a change of goal is no stumble."""
-
-    registered_as = "press_on"
-
-    speed: float = 0.0
-
-    def start(self, agent: Agent) -> None:
-        super().start(agent)
-        agent.world.get(Bodies).cells.speed[agent.row] = self.speed
-
-
-def _gap_m(one: Position, other: Position) -> float:
-    return length(one.x - other.x, one.y - other.y)
 
 
 def _soon(agent: Agent) -> Wait:
@@ -128,42 +109,7 @@ class Patrol(Task):
 
 
 @attrs.define
-class _Approach(Task):
-    """Makes for the last known place, which may move."""
-
-    worth: ClassVar[Worth] = Worth.KEEP
-    resumes: ClassVar[bool] = True
-
-    goal: Position | None = attrs.field(default=None, eq=False)
-    speed: float = attrs.field(default=0.0, eq=False)
-
-    def start(self, agent: Agent) -> None:
-        self.goal, self.speed = None, 0.0
-
-    def approach(self, agent: Agent, place: Position, within_m: float, speed: float) -> str | None:
-        """`arrived` or `unreachable`, or None while on the way."""
-        gap_m, result = _gap_m(agent.position, place), agent.delegated_result
-        if gap_m <= within_m and agent.position.level == place.level:
-            if self.goal is not None:
-                self.goal = None
-                agent.delegate(Tree.MOVEMENT, Stand())
-            return "arrived"
-        drift_m = None if self.goal is None else _gap_m(self.goal, place)
-        if drift_m is None or drift_m > (gap_m * _DRIFT_SHARE if result is None else 0.0):
-            self.goal = place
-            agent.delegate(
-                Tree.MOVEMENT, _Going(place, speed=agent.world.get(Bodies).cells.speed[agent.row])
-            )
-        elif result is not None:
-            return "arrived" if result.succeeded else "unreachable"
-        if speed != self.speed:
-            self.speed = speed
-            agent.delegate(Tree.MOTION, Pace(speed))
-        return None
-
-
-@attrs.define
-class Investigate(_Approach):
+class Investigate(Approach):
     activity: ClassVar[Activity] = Activity.INVESTIGATE
 
     begun: int | None = attrs.field(default=None, eq=False)
@@ -204,7 +150,7 @@ class Investigate(_Approach):
             return self._end(
                 agent, reason, **compared(searched_s, settings.search_s, "guard.search_s")
             )
-        _look_round(agent, wary.place, searched_s / settings.search_s)
+        look_round(agent, wary.place, searched_s / settings.search_s)
         return _soon(agent)
 
     def stop(self, agent: Agent) -> None:
@@ -224,14 +170,8 @@ class Investigate(_Approach):
         return Finish(reason)
 
 
-def _look_round(agent: Agent, place: Position, share: float) -> None:
-    at = agent.position
-    east, north = direction(heading(place.x - at.x, place.y - at.y) + 360.0 * share)
-    agent.walking.face(agent.row, at.x + east, at.y + north)
-
-
 @attrs.define
-class Fight(_Approach):
+class Fight(Approach):
     """Runs to where the target was last known to be, and strikes only at whom it sees there."""
 
     activity: ClassVar[Activity] = Activity.FIGHT
@@ -248,12 +188,12 @@ class Fight(_Approach):
                 agent.walking.face(agent.row, wary.place.x, wary.place.y)
             else:
                 lost_s = (world.frame - wary.contact_frame) * world.dt
-                _look_round(agent, wary.place, lost_s / settings.search_s)
+                look_round(agent, wary.place, lost_s / settings.search_s)
         foe = standing_row(bodies, wary.target)
         in_view = wary.target in world.get(Lookouts).seen.get(agent.name, {})
         if foe is None or not in_view or bodies.cells.riding[foe]:
             return _soon(agent)
-        gap_m = _gap_m(agent.position, bodies.position(foe))
+        gap_m = gap_between(agent.position, bodies.position(foe))
         if gap_m <= settings.reach_m and world.frame >= self.blow_frame:
             self.blow_frame = world.frame + world.clock.frames_in(settings.blow_every_s)
             _strike(agent, foe)
@@ -302,4 +242,4 @@ class ReturnToPost(Task):
             wary.returning = False
 
 
-GUARDING_TASKS = (Patrol, Investigate, Fight, ReturnToPost, _Going)
+GUARDING_TASKS = (Patrol, Investigate, Fight, ReturnToPost, PressOn)

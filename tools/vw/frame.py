@@ -22,8 +22,10 @@ import ai.display
 import ai.knowledge.display
 import ai.knowledge.observers_registration
 import ai.knowledge.registration
+import ai.law.checkpoint_command
 import ai.law.crimes.registration
 import ai.law.display
+import ai.law.police.registration
 import ai.law.standing.registration
 import ai.law.wanted.registration
 import ai.life.registration
@@ -69,6 +71,8 @@ from ai.law.crimes.reports import Reports
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.witnessing import Witnessing
 from ai.law.manhunts import Manhunts
+from ai.law.police.cases import Cases
+from ai.law.police.dispatcher import Dispatcher
 from ai.law.standing.director import Director
 from ai.law.standing.honor import Standings
 from ai.law.wanted.ledger import Ledger
@@ -152,6 +156,7 @@ _STATE_WITHOUT_HOOKS = (
     *(Faculties, Eyes, Walls, Runners, Memories, Suspicions, Lookouts, Rounds),
     *(Offers, Scraps, Wildlife, CallOuts),
     Manhunts,
+    Cases,
     Crimes,
     Standings,
     *(Census, CrowdSource, ScenarioPoints, SpawnRequests, Zones, Cells, Boundary),
@@ -190,6 +195,7 @@ _IN_FRAME_ORDER = (
     Reports,
     Messages,
     Ledger,
+    Dispatcher,
     Director,
     Crowds,
     Errands,
@@ -233,6 +239,8 @@ _TYPES_AND_DATA = (
     ai.life.weather,
     ai.barks.registration,
     ai.law.crimes.registration,
+    ai.law.police.registration,
+    ai.law.checkpoint_command,
     ai.law.standing.registration,
     vw_runtime.motion.driving.signals_registration,
     population.traffic.registration,

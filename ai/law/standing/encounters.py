@@ -15,7 +15,7 @@ from ai.law.wanted.custody import arrest
 from ai.law.wanted.ledger import wanted_of
 from ai.slots import Slot, Source
 from ai.task import Finish, Tree, Wait
-from ai.tasks.guarding import _Approach as Approach
+from ai.tasks.approach import Approach
 from vw_runtime import Link, Settings, StoryEvent, World, compared, setting
 from vw_runtime.core.maths import length
 from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of, unit_with

@@ -1,0 +1,1 @@
+"""The police. They are handed beliefs and their own sightings, and never read the truth."""
