@@ -1,7 +1,7 @@
 """`rush-hour` with the police on the player's heels, against `rush-hour` as it is.
 
-The chase is held at three stars: contact adds no heat, and a player who is caught or given up on
-is wanted again, a little way off, within a second.
+The chase is held at three stars: contact adds no heat, and a player who is caught or lies low
+is wanted again within a second.
 """
 
 from pathlib import Path
@@ -10,7 +10,8 @@ import vw
 from bench.figures import Figure, mean_cpu_s
 
 SLICE = "rush-hour"
-STARS, RUNNING = 3, 4.0
+STARS = 3
+RUNNING = 5.5  # In m/s: faster than an officer, or it would be all arrests and no chase.
 SETTLING_S, TIMED_S = 10, 90
 _STEADY = {"wanted.contact_heat": 0.0, "wanted.contact_heat_per_star": 0.0}
 

@@ -15,7 +15,7 @@ from vw import ExpectationError, InputError
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
-NO_UNITS = {}
+NO_UNITS = {"police.respond": False}
 AWAY = [60, 0]
 
 
