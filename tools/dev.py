@@ -5,6 +5,7 @@
     python3 tools/dev.py lint            ruff, mypy and import-linter
     python3 tools/dev.py bench [ARG...]  the benchmarks; `bench --help` lists them
     python3 tools/dev.py soak [ARG...]   a long run with invariants; `soak --help` explains
+    python3 tools/dev.py trials [ARG...] crimes and witnesses over many seeds; see `trials --help`
     python3 tools/dev.py install-check   the demo from a wheel, and from the last commit by git URL
 
 It needs only the standard library, and keeps to syntax that an old Python can read far enough to
@@ -130,6 +131,11 @@ def soak(arguments: list[str]) -> None:
     run(program(prepared(), "python"), "-m", "soak", *arguments, folder=Path.cwd())
 
 
+def trials(arguments: list[str]) -> None:
+    os.environ["PYTHONPATH"] = str(ROOT / "tools")
+    run(program(prepared(), "python"), "-m", "soak.law", *arguments, folder=Path.cwd())
+
+
 def install_check() -> None:
     os.environ.pop("PYTHONPATH", None)
     with tempfile.TemporaryDirectory() as name:
@@ -147,7 +153,7 @@ def install_check() -> None:
 
 def main(words: list[str]) -> int:
     plain = {"demo": demo, "lint": lint, "install-check": install_check}
-    with_arguments = {"test": test, "bench": bench, "soak": soak}
+    with_arguments = {"test": test, "bench": bench, "soak": soak, "trials": trials}
     try:
         if len(words) == 1 and words[0] in plain:
             plain[words[0]]()

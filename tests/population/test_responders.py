@@ -47,7 +47,7 @@ def reasons(sim, event):
     return [record.reason for record in sim.journal.find(event)]
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_those_on_foot_set_out_unseen_and_can_walk_to_the_place():
     observer = watched(sketch(tuning=QUICK))
     sim, unit = observer.sim, call(observer, "foot_patrol", [0, 10])
@@ -62,7 +62,7 @@ def test_those_on_foot_set_out_unseen_and_can_walk_to_the_place():
     assert sim.poses()["name"].tolist() == ["player"]
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_every_kind_comes_where_there_are_no_roads():
     sim = sketch()
     for kind in UNIT_KINDS:
@@ -76,7 +76,7 @@ def test_every_kind_comes_where_there_are_no_roads():
     assert reasons(sim, "unit.replaced") == ["no_road"] * len(drive)
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_they_come_from_ground_that_joins_the_place():
     ground = (
         "MULTIPOLYGON (((-3 -90, 3 -90, 3 9, -3 9, -3 -90)), ((9 -99, 99 -99, 99 9, 9 9, 9 -99)))"
@@ -87,7 +87,7 @@ def test_they_come_from_ground_that_joins_the_place():
         assert abs(place(observer.sim, name)[0]) < 3
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_they_walk_in_over_the_edge_of_a_sketch_that_is_wholly_in_view_and_out_again():
     sim = sketch(walkable=box(-5, -5, 5, 5), tuning=QUICK | {"archetype.marshal.walk_speed": 4})
     sim.do("set_camera", fov=360)
@@ -98,7 +98,7 @@ def test_they_walk_in_over_the_edge_of_a_sketch_that_is_wholly_in_view_and_out_a
     send_home(observer)
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_they_use_a_door_where_everything_outdoors_is_in_view():
     city = {
         "walkable": box(-20, -20, 20, 20),
@@ -111,7 +111,7 @@ def test_they_use_a_door_where_everything_outdoors_is_in_view():
     assert reasons(observer.sim, "door.used") == ["out", "out", "in", "in"]
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_where_they_set_out_does_not_depend_on_who_is_about():
     def start(*actors):
         sim = sketch(*actors)
@@ -122,7 +122,7 @@ def test_where_they_set_out_does_not_depend_on_who_is_about():
     assert start(actor("suspect", alone["x"], alone["y"])) == alone
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_a_place_with_no_ground_fails_the_call():
     sim = sketch()
     sim.do("call_out", kind="foot_patrol", to=[900, 0])
@@ -130,7 +130,7 @@ def test_a_place_with_no_ground_fails_the_call():
     assert unit_of(sim.world, 1).state == "failed"
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_the_dead_are_left_where_they_lie():
     sim = sketch(tuning=QUICK)
     sim.do("call_out", kind="marshal", to=[0, 10])
@@ -143,14 +143,14 @@ def test_the_dead_are_left_where_they_lie():
     assert pose(sim, "marshal-1")["activity"] == "dead"
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_a_unit_that_is_not_out_is_refused():
     sim = sketch()
     sim.do("release_unit", unit=4)
     assert sim.until("command.refused", within=1).reason == "no_unit"
 
 
-@pytest.mark.rule("C72")
+@pytest.mark.rule("C22")
 def test_an_aircraft_hovers_follows_and_leaves():
     observer = watched(sketch(tuning=QUICK))
     sim, unit = observer.sim, call(observer, "cruiser", [0, 10])
@@ -164,7 +164,7 @@ def test_an_aircraft_hovers_follows_and_leaves():
     assert sim.poses()["name"].tolist() == ["player"]
 
 
-@pytest.mark.rule("C72")
+@pytest.mark.rule("C22")
 def test_the_crew_of_an_aircraft_that_is_removed_go_with_it():
     sim = sketch(tuning=QUICK)
     sim.do("call_out", kind="helicopter", to=[0, 10])
@@ -184,7 +184,7 @@ def car_on_its_way():
     return sim
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_a_crew_drive_to_the_kerb_drive_on_and_leave(car_on_its_way):
     sim = car_on_its_way.fork()
     observer, unit = PopObserver(sim), unit_of(sim.world, 1)
@@ -201,7 +201,7 @@ def test_a_crew_drive_to_the_kerb_drive_on_and_leave(car_on_its_way):
     assert not {"police-1", "officer-1", "officer-2"} & set(sim.poses()["name"])
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_a_crew_whose_car_is_lost_are_handed_over_on_foot(car_on_its_way):
     sim = car_on_its_way.fork()
     sim.do("remove", target="police-1")
@@ -209,7 +209,7 @@ def test_a_crew_whose_car_is_lost_are_handed_over_on_foot(car_on_its_way):
     assert sim.find_path("officer-1", (68, 0))
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_a_crew_whose_car_stands_get_out(car_on_its_way):
     sim = car_on_its_way.fork()
     sim.world.get(Driving).hold(sim.world.get(Fleet).row_of["police-1"], True)
@@ -218,7 +218,7 @@ def test_a_crew_whose_car_stands_get_out(car_on_its_way):
     assert pose(sim, "officer-2")["activity"] == "stand"
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_a_crew_who_cannot_walk_on_are_replaced(car_on_its_way):
     sim = car_on_its_way.fork()
     sim.do("flood", at="police-1", radius_m=15, depth_m=2)
@@ -229,7 +229,7 @@ def test_a_crew_who_cannot_walk_on_are_replaced(car_on_its_way):
     assert sim.find_path("officer-3", (68, 0))
 
 
-@pytest.mark.rule("C71")
+@pytest.mark.rule("C21")
 def test_a_driver_who_is_knocked_out_stays_in_the_car(car_on_its_way):
     sim = car_on_its_way.fork()
     sim.do("knock_out", target="officer-1")
@@ -238,7 +238,7 @@ def test_a_driver_who_is_knocked_out_stays_in_the_car(car_on_its_way):
     assert [record.entity for record in sim.journal.find("vehicle.left")] == ["officer-2"]
 
 
-@pytest.mark.rule("C70")
+@pytest.mark.rule("C20")
 def test_units_survive_a_snapshot(car_on_its_way):
     sim = car_on_its_way.fork()
     for kind in ("helicopter", "posse"):

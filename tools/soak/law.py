@@ -147,7 +147,7 @@ def _nobody_is_sent(sim: vw.Simulation, report: Record, case: str) -> Iterator[s
 def _the_camera_changes_nothing(
     sim: vw.Simulation, staging: Staging, report: Record
 ) -> Iterator[str]:
-    sim.do("set_tier", target="ann")
+    sim.do("set_tier", target="ann", tier="auto")
     sim.do("walk_to", to=list(staging.elsewhere), speed=8)
     while sim.frame <= report.frame:
         if sim.frame % 15 == 0:

@@ -64,6 +64,8 @@ def _consider(world: World, row: int, event: Event, about: str) -> None:
         return
     if name in callers or senses_of(world, row).armed or reports.by(name):
         return
+    if any(scene.crime.by == name for scene in world.get(Crimes).scenes.values()):
+        return  # A culprit calls nobody, least of all to their own victim.
     weights = pulls(personality_of(world, row), settings.disturbance_severity)
     if world.draws.weighted(list(weights.values()), "disturbance", name, event.key) != 0:
         return
