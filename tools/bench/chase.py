@@ -35,13 +35,13 @@ def measure(map_path: Path | None) -> list[Figure]:
             rehearsal = Chase(rehearsed)
             for _ in range(TIMED_S):
                 rehearsal.run_a_second()
-        with usual.fork() as hunted:
-            rivals = Chase(hunted).run_a_second, lambda: usual.run(seconds=1)
-            chase_s, usual_s = mean_cpu_s(*rivals, turns=TIMED_S)
-            hz = usual.world.clock.hz
-            measured = {"chase_ms": chase_s / hz * 1e3, "usual_ms": usual_s / hz * 1e3}
+        with usual.fork() as hunted, usual.fork() as running:
+            running.do("wander", speed=RUNNING)
+            peers = lambda: usual.run(seconds=1), lambda: running.run(seconds=1)
+            spent_s = mean_cpu_s(Chase(hunted).run_a_second, *peers, turns=TIMED_S)
+        chase, walk, run = (seconds / usual.world.clock.hz * 1e3 for seconds in spent_s)
+    measured = {"chase_ms": chase, "usual_ms": walk, "running_ms": run}
     return [
-        Figure(
-            "a three-star chase against rush-hour", chase_s / usual_s, "x", measured, at_most=1.5
-        )
+        Figure("a three-star chase against rush-hour", chase / walk, "x", measured, at_most=1.5),
+        Figure("the same, against running with no police", chase / run, "x", {}),
     ]

@@ -13,7 +13,7 @@ WANTED_EVENTS = (
         "Someone's heat, stars or bounty changed. Heat that climbs is told at each new star.",
         ("heat", "stars", "bounty", "stars_before", "crime", "factor"),
         reasons=("charged", "contact", "vehicle", "command", *CLEARINGS),
-        says="{entity} has {stars} stars, {heat} heat and a bounty of {bounty}",
+        says="{entity} is at wanted level {stars}, with {heat} heat and a bounty of {bounty}",
         follows=(Link("crime.reported", anyone=True),),
     ),
     StoryEvent(
