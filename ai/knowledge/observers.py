@@ -85,9 +85,11 @@ class Observers(System):
         bodies, briefings = world.get(Bodies), dict[str, Briefing]()
         for name, observer in list(self.posts.items()):
             row = bodies.row_of.get(name)
-            if row is None or not observer.on:
+            if row is None or not observer.on or world.frame < observer.may_look_from:
                 continue
             turn = world.frame + bodies.cells.key[row]
+            if turn % every and turn % seldom:
+                continue
             if turn % (seldom if is_passing_by(world, row) else every):
                 continue
             if observer.faction not in briefings:
@@ -114,8 +116,9 @@ class Observers(System):
     def _briefing(self, world: World, faction: str) -> Briefing:
         entries = [each for each in world.get(Factions).entries(faction) if each.description]
         sought = {each.id: each.description for each in entries}
-        if faction not in self._likenesses or self._likenesses[faction].sought != sought:
+        if faction not in self._likenesses:
             self._likenesses[faction] = Likenesses(sought)
+        self._likenesses[faction].seek(sought)
         row_of, posts = world.get(Bodies).row_of, self.posts.items()
         own = [row_of[name] for name, each in posts if each.faction == faction and name in row_of]
         return Briefing(entries, self.ruled_out, own, self._likenesses[faction])
@@ -129,6 +132,9 @@ class Observers(System):
             return
         if briefing.entries or observer.subject or observer.tracks:
             look_round(world, row, observer, briefing)
+            if not observer.tracks:
+                idle_s = world.get(ObserverSettings).idle_look_every_s
+                observer.may_look_from = world.frame + world.clock.frames_in(idle_s)
         if observer.tracks and observer.reports and world.frame >= observer.may_report_from:
             self._report(world, name, observer)
         if observer.finds_evidence and world.get(Harm).down:

@@ -11,6 +11,8 @@ from vw_runtime.core.jit import Ints
 from vw_runtime.entities.people import ped_of
 from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
 
+_BEST_CONTRADICTED = 0.5  # No match with a contradiction in it scores more.
+
 
 @attrs.define(eq=False)
 class Likenesses:
@@ -20,7 +22,13 @@ class Likenesses:
     dull: Ints = attrs.Factory(lambda: np.zeros(0, np.int64))  # By row: an id that cannot fit.
     # By row: who it was and what had been set on them, their signature, and whether it could fit.
     _known: dict[int, tuple[object, Description, bool]] = attrs.Factory(dict)
+    _signatures: dict[int, tuple[object, Description]] = attrs.Factory(dict)
     _scores: dict[Description, dict[int, float]] = attrs.Factory(dict)
+
+    def seek(self, sought: dict[int, Description]) -> None:
+        """Signatures outlast a change of description; verdicts do not."""
+        if sought != self.sought:
+            self.sought, self.dull, self._known, self._scores = sought, self.dull * 0, {}, {}
 
     def signature(self, world: World, row: int) -> tuple[Description, bool]:
         """And whether any look could take them for someone sought."""
@@ -30,9 +38,11 @@ class Likenesses:
         ped = ped_of(world, row)
         dress = [*ped.traits.items(), *ped.observability.items()] if ped else []
         if known is None or known[0] != (cells.id[row], dress):
-            signature = signature_of(world, row)
+            who, kept = (cells.id[row], dress), self._signatures.get(row)
+            signature = kept[1] if kept and kept[0] == who else signature_of(world, row)
+            self._signatures[row] = who, signature
             could_fit = self._could_fit(signature, world.get(KnowledgeSettings).fits_above)
-            known = self._known[row] = (cells.id[row], dress), signature, could_fit
+            known = self._known[row] = who, signature, could_fit
             if len(self.dull) <= row:
                 self.dull = np.concatenate([self.dull, np.zeros(len(bodies.rows), np.int64)])
             self.dull[row] = 0 if could_fit or is_cast or dress else cells.id[row]
@@ -47,5 +57,9 @@ class Likenesses:
 
     def _could_fit(self, signature: Description, fits_above: float) -> bool:
         """Any look takes in the plainest so many traits."""
+        if signature and fits_above >= _BEST_CONTRADICTED:
+            key, value = signature.traits[0].key, signature.traits[0].value
+            if all(each.as_dict().get(key, value) != value for each in self.sought.values()):
+                return False
         looks = (Description(signature.traits[: count + 1]) for count in range(len(signature)))
         return any(score > fits_above for look in looks for score in self.scores(look).values())

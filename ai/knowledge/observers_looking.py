@@ -9,7 +9,7 @@ import numpy as np
 from ai.knowledge.description import Description, Trait, match, notice
 from ai.knowledge.factions import Entry, KnowledgeSettings
 from ai.knowledge.observers_likeness import Likenesses
-from ai.knowledge.observers_view import gap_m, in_sight, is_aloft, sees
+from ai.knowledge.observers_view import gap_m, in_sight, is_aloft, is_passing_by, sees
 from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
 from ai.knowledge.signature import SignatureSettings, look_quality, quality_at, signature_of
 from ai.perception.sight import look
@@ -87,6 +87,9 @@ def _in_sight(
 ) -> list[int]:
     seen = in_sight(world, row, briefing.likenesses.dull, observer.tracks)
     seen = [other for other in seen if other != subject and other not in briefing.colleagues]
+    if is_passing_by(world, row):
+        within_m = world.get(ObserverSettings).ambient_sight_m
+        seen = [other for other in seen if gap_m(world, row, other) <= within_m]
     if subject is None or subject == row:
         return seen
     is_followed = world.get(Bodies).cells.id[subject] in observer.tracks

@@ -12,7 +12,9 @@ class ObserverSettings(Settings):
     registered_as = "observer"
 
     look_every_s: float = setting(0.4, "How often an observer looks round.", low=0.01)
+    idle_look_every_s: float = setting(0.8, "The same, with nobody in sight.", low=0.01)
     ambient_look_every_s: float = setting(2.0, "The same, for police who are passing by.", low=0.01)
+    ambient_sight_m: float = setting(15.0, "How near someone must be for those to heed them.")
     most_in_sight: int = setting(3, "The most people whom one observer follows at once.", low=1)
     report_every_s: float = setting(2.0, "How often an observer reports.", low=0.01)
     reports_from: float = setting(0.45, "The least confidence worth reporting unasked.", high=1)
@@ -69,5 +71,6 @@ class Observer:
     record: int | None = None  # What posted them.
     tracks: dict[int, Track] = attrs.Factory(dict)  # By person, the best fit first.
     last_of_subject: Sighting | None = None
+    may_look_from: int = 0  # A frame.
     may_report_from: int = 0  # A frame.
     found: list[int] = attrs.Factory(list)  # The records of the casualties that they have seen.

@@ -108,6 +108,11 @@ def test_the_belief_stands_beside_the_truth_once_a_report_has_landed(shown):
     assert rows_at(shown, "thief", "believed of them", LAST)["police: fit"].endswith("blue coat")
 
 
+def test_the_police_make_for_the_believed_place(shown):
+    (lead,) = at(shown, LAST, "police", "making for")
+    assert lead.points == at(shown, LAST, "beliefs", "believed")[0].points
+
+
 def test_stars_bounty_and_honor_are_shown(shown):
     assert at(shown, LAST, "wanted", "wanted")[0].label.startswith("1 star, bounty 15, clear in")
     assert rows_at(shown, "thief", "standing", LAST)["honor"] == "-8 (neutral)"
