@@ -75,7 +75,7 @@ CALL_OUT_EVENTS = (
         reasons=("station", "out_of_view", "door", "beyond_edge"),
         choices=_KIND | {"by": ("foot", "road", "air")},
         says="{entity} set out with the {kind} unit, by {by}",
-        follows=(Link("unit.called", anyone=True),),
+        follows=(Link("unit.called", anyone=True), Link("unit.replaced", anyone=True)),
     ),
     StoryEvent(
         "unit.favoured",

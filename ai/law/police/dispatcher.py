@@ -84,7 +84,8 @@ def _hear_from_observers(world: World, manhunt: Manhunt, case: Case) -> None:
             told = world.journal.story(
                 "police.joined", name, None, suspects[0].record, manhunt=manhunt.id
             )
-            order(world, name, Hunt(manhunt=manhunt.id), settings.priority, "dispatched", told)
+            task = Hunt(manhunt=manhunt.id, sent_by=told)
+            order(world, name, task, settings.priority, "dispatched", told)
 
 
 def _is_free(world: World, name: str) -> bool:

@@ -4,7 +4,10 @@ from vw_runtime import StoryEvent
 from vw_runtime.core.records import Link
 from vw_runtime.navigation.answers import Position
 
-_REPORT = (Link("crime.reported", anyone=True),)
+_NEWS = (
+    Link("wanted.changed", {"reason": ("charged", "command")}),
+    Link("crime.reported", {"reason": ("disturbance", "body")}, anyone=True),
+)
 _DISPATCH = (Link("police.dispatched", anyone=True),)
 _SENT = ("manhunt", "stars", "units", "x", "y")
 _CHECKED = ("by", "fit", "seen")
@@ -12,11 +15,12 @@ _CHECKED = ("by", "fit", "seen")
 POLICE_EVENTS = (
     StoryEvent(
         "police.dispatched",
-        "The first units of a manhunt were sent.",
+        "The first units of a manhunt were sent. It is about the true culprit, if there is one.",
         _SENT,
         reasons=("suspect", "disturbance"),
         says="the police sent {units} to [{x}, {y}]",
-        follows=_REPORT,
+        follows=_NEWS,
+        leads_to=(Link("unit.called", anyone=True),),
     ),
     StoryEvent(
         "police.not_sent",
@@ -24,7 +28,7 @@ POLICE_EVENTS = (
         ("manhunt",),
         reasons=("switched_off", "no_force", "all_busy"),
         says="the police sent nobody",
-        instead_of=_DISPATCH,
+        instead_of=(Link("police.dispatched"),),
     ),
     StoryEvent(
         "police.reinforced",
@@ -56,7 +60,7 @@ POLICE_EVENTS = (
         ("manhunt", "x", "y"),
         reasons=("at_the_place", "as_near_as_possible", "at_someone"),
         says="{entity} arrived at [{x}, {y}]",
-        follows=_DISPATCH,
+        follows=(Link("unit.delivered", anyone=True), "police.joined"),
     ),
     StoryEvent(
         "police.posted",

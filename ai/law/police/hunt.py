@@ -21,6 +21,7 @@ from vw_runtime.navigation.answers import Position
 class Hunt(Policing):
     manhunt: int
     unit: int | None = None  # None for an officer who was there anyway.
+    sent_by: int | None = None  # The record of their delivery, or of their joining in.
 
     ordered_to: Position | None = attrs.field(default=None, eq=False)  # The lead, or their post.
     making_for: Position | None = attrs.field(default=None, eq=False)
@@ -149,4 +150,4 @@ class Hunt(Policing):
         if agent.name not in case.arrived:
             case.arrived.append(agent.name)
             told = {"manhunt": self.manhunt, **place(agent.position)}
-            agent.world.journal.story("police.arrived", agent.name, reason, agent.cause, **told)
+            agent.world.journal.story("police.arrived", agent.name, reason, self.sent_by, **told)

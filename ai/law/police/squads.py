@@ -8,6 +8,7 @@ from ai.law.police.events import place
 from ai.law.police.hunt import Hunt
 from ai.law.police.settings import Force, PoliceSettings
 from ai.law.police.street_plan import ways_out
+from ai.law.wanted.custody import tell_of
 from ai.orders import has_order, order
 from ai.tasks.approach import gap_between
 from vw_runtime import World, compared
@@ -44,9 +45,7 @@ def _forces_due(world: World, manhunt: Manhunt, case: Case) -> list[Force]:
 def _excuse(world: World, manhunt: Manhunt, case: Case, reason: str, **numbers: Any) -> None:
     if case.record is None and case.excuse != reason:
         case.excuse = reason
-        world.journal.story(
-            "police.not_sent", None, reason, manhunt.record, manhunt=manhunt.id, **numbers
-        )
+        tell_of(world, manhunt, "police.not_sent", reason, **numbers)
 
 
 def _send(world: World, manhunt: Manhunt, case: Case, forces: list[Force]) -> None:
@@ -58,8 +57,8 @@ def _send(world: World, manhunt: Manhunt, case: Case, forces: list[Force]) -> No
             "replacement" if forces[0].name in case.lost else "stars",
         )
     units = ", ".join(force.unit for force in forces)
-    fields = {"manhunt": manhunt.id, "stars": manhunt.stars, "units": units, **place(case.lead)}
-    told = world.journal.story(event, None, reason, manhunt.record, **fields)
+    fields = {"stars": manhunt.stars, "units": units, **place(case.lead)}
+    told = tell_of(world, manhunt, event, reason, **fields)
     case.record = case.record or told
     held = sum(squad.post is not None for squad in case.squads)
     covering = sum(force.covers for force in forces)
@@ -98,5 +97,5 @@ def _direct(world: World, manhunt: Manhunt, case: Case, squad: Squad, unit: Unit
     if unit.state == "arrived" and not (unit.airborne or unit.wants_car):
         for name in unit.members:
             if has_order(world, name, settings.priority) is False:
-                task = Hunt(manhunt=manhunt.id, unit=unit.id)
+                task = Hunt(manhunt=manhunt.id, unit=unit.id, sent_by=unit.record)
                 order(world, name, task, settings.priority, "dispatched", unit.record)

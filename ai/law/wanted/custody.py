@@ -53,6 +53,13 @@ def hold_contact(world: World, manhunt: Manhunt, sighting: Sighting) -> None:
             ledger.stop_cooling(world, name, "seen", sighting.record)
 
 
+def tell_of(world: World, manhunt: Manhunt, event: str, reason: str, **fields: Any) -> int:
+    """Write a record about whoever a manhunt is really for, without learning their name."""
+    accounts = world.get(Ledger).accounts.items()
+    name = next((name for name, account in accounts if account.manhunt == manhunt.id), None)
+    return world.journal.story(event, name, reason, manhunt.record, manhunt=manhunt.id, **fields)
+
+
 def question(
     world: World, manhunt: Manhunt, officer: str, person: int, cause: int | None = None
 ) -> bool:
