@@ -57,6 +57,10 @@ def _follow_news(world: World, manhunt: Manhunt, case: Case) -> None:
     entry = world.get(Factions).entry(manhunt.entry_id)
     if entry is None:
         return
+    review = world.clock.frames_in(world.get(PoliceSettings).review_s)
+    is_sure = entry.frame <= case.sure_frame + review
+    if not (is_sure or case.arrived or case.pursuing):
+        return  # A mere likeness waits until someone has been to the reported place.
     case.lead_frame = entry.frame
     moved_m, least_m = gap_between(entry.at, case.lead), world.get(PoliceSettings).fresh_lead_m
     if case.record is None:

@@ -13,6 +13,7 @@ from ai.law.police.settings import PoliceSettings
 from ai.law.police.stops import Policing, in_a_moment
 from ai.task import Finish, Wait
 from ai.tasks.approach import gap_between, look_round
+from vw_runtime import World
 from vw_runtime.entities.call_outs import unit_of
 from vw_runtime.navigation.answers import Position
 
@@ -26,6 +27,7 @@ class Hunt(Policing):
     ordered_to: Position | None = attrs.field(default=None, eq=False)  # The lead, or their post.
     making_for: Position | None = attrs.field(default=None, eq=False)
     is_detour: bool = attrs.field(default=False, eq=False)  # The place itself cannot be reached.
+    has_come: bool = attrs.field(default=False, eq=False)  # To the lead, or their post.
     is_searching: bool = attrs.field(default=False, eq=False)
     there_frame: int | None = attrs.field(default=None, eq=False)
     pursuit: int | None = attrs.field(default=None, eq=False)  # Its `pursuit.begun`.
@@ -46,7 +48,7 @@ class Hunt(Policing):
             unit, squad.at = unit_of(world, squad.unit), agent.position
             if unit is None or unit.state != "arrived":
                 return Finish("recalled")
-        if (sighting := self._likeliest(agent, manhunt, case)) is not None:
+        if (sighting := self._likeliest(agent, manhunt, case, squad)) is not None:
             self._pursue(agent, manhunt, case, sighting)
             return in_a_moment(world, urgent=True)
         if self.quarry is not None:
@@ -58,7 +60,9 @@ class Hunt(Policing):
     def stop(self, agent: Agent) -> None:
         self._end_pursuit(agent, "interrupted")
 
-    def _likeliest(self, agent: Agent, manhunt: Manhunt, case: Case) -> Sighting | None:
+    def _likeliest(
+        self, agent: Agent, manhunt: Manhunt, case: Case, squad: Squad | None
+    ) -> Sighting | None:
         """One known by name, then the one that they are after, then one whom few others are."""
         world, suspects = agent.world, suspects_in_sight(agent.world, agent.name, manhunt)
         if not suspects:
@@ -67,7 +71,22 @@ class Hunt(Policing):
             return suspects[0]
         taken, most = list(case.pursuing.values()), world.get(PoliceSettings).most_on_one
         own = [each for each in suspects if self.quarry and each.person == self.quarry.person]
-        return next(iter(own + [e for e in suspects if taken.count(e.person) < most]), None)
+        others = [
+            each
+            for each in suspects
+            if taken.count(each.person) < most and self._is_worth_it(world, each, case, squad)
+        ]
+        return next(iter(own + others), None)
+
+    def _is_worth_it(
+        self, world: World, stranger: Sighting, case: Case, squad: Squad | None
+    ) -> bool:
+        """A crowd is full of look-alikes, so only those near where they are sent count."""
+        post = None if squad is None else squad.post
+        if squad is None or (post is None and self.has_come):
+            return True
+        is_near = gap_between(stranger.at, post or case.lead) <= world.get(PoliceSettings).aside_m
+        return is_near and (post is None or self.has_come)
 
     def _pursue(self, agent: Agent, manhunt: Manhunt, case: Case, sighting: Sighting) -> None:
         world = agent.world
@@ -137,6 +156,7 @@ class Hunt(Policing):
         self.there_frame = agent.world.frame
         if self.is_searching:
             return
+        self.has_come = True
         if is_post:
             told = {"manhunt": self.manhunt, **place(agent.position)}
             agent.world.journal.story("police.posted", agent.name, None, agent.cause, **told)

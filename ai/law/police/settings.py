@@ -39,6 +39,7 @@ class PoliceSettings(Settings):
     disturbance_s: float = setting(25.0, "How long they search when there is no suspect.", low=0.1)
     longest_s: float = setting(300.0, "They give up this long after the last report or name.")
     most_on_one: int = setting(3, "The most officers who go after one stranger.", low=1)
+    aside_m: float = setting(12.0, "On the way or at a post, they stop strangers this near it.")
     question_s: float = setting(2.0, "How long they stay with someone whom they have stopped.")
     join_from: float = setting(0.6, "The look with which an officer nearby joins in.", high=2)
     cordon_m: float = setting(70.0, "How far from the believed place the ways out are held.", low=5)

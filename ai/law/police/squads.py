@@ -18,7 +18,7 @@ from vw_runtime.entities.call_outs import Unit, call_out, redirect, release, uni
 
 def send_squads(world: World, manhunt: Manhunt, case: Case) -> None:
     settings, due = world.get(PoliceSettings), _forces_due(world, manhunt, case)
-    out = sum(len(each.squads) for each in world.get(Cases).of.values())
+    out = len([squad for each in world.get(Cases).of.values() for squad in each.squads])
     if not settings.respond:
         _excuse(world, manhunt, case, "switched_off", key="police.respond")
     elif not due:
@@ -60,8 +60,8 @@ def _send(world: World, manhunt: Manhunt, case: Case, forces: list[Force]) -> No
     fields = {"stars": manhunt.stars, "units": units, **place(case.lead)}
     told = tell_of(world, manhunt, event, reason, **fields)
     case.record = case.record or told
-    held = sum(squad.post is not None for squad in case.squads)
-    covering = sum(force.covers for force in forces)
+    held = len([squad for squad in case.squads if squad.post is not None])
+    covering = len([force for force in forces if force.covers])
     if covering:
         case.cordon_centre = case.cordon_centre or case.lead
     posts = ways_out(world, case.cordon_centre or case.lead, held + covering) if covering else []
