@@ -7,7 +7,8 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = [ROOT / "README.md", ROOT / "docs" / "extending.md", ROOT / "docs" / "fields.md"]
+WITH_EXAMPLES = ("extending", "fields", "crime", "knowledge", "observers", "police", "wanted")
+RUNNABLE = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in WITH_EXAMPLES)]
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
