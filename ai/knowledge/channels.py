@@ -117,13 +117,17 @@ class Messages(System):
                 recipient.cancelled(world, message, reason, told)
 
     def _hear(self, record: Record) -> None:
-        """Being culled silences nobody: the camera must not decide what is known."""
-        if not self.in_flight or record.event not in _SILENCED_BY or record.id is None:
-            return
-        if record.event != "entity.removed" or record.reason == "command":
+        if self.in_flight and record.id is not None and (reason := why_silenced(record)):
             for message in self.in_flight.values():
                 if message.sender == record.entity:
-                    self.doomed.setdefault(message.record, (_SILENCED_BY[record.event], record.id))
+                    self.doomed.setdefault(message.record, (reason, record.id))
+
+
+def why_silenced(record: Record) -> str | None:
+    """If a record silences whom it is about. A cull does not, or the camera would decide it."""
+    if record.event == "entity.removed" and record.reason != "command":
+        return None
+    return _SILENCED_BY.get(record.event)
 
 
 def send(
@@ -135,7 +139,7 @@ def send(
     way, messages = world.tuning.all(Channel)[channel], world.get(Messages)
     fields = {"faction": faction, "channel": channel, "delay_s": way.delay_s, **fields_of(tip)}
     told = world.journal.story("tip.sent", sender, None, cause, **fields)
-    due_frame = world.frame + (world.clock.frames_in(way.delay_s) if way.delay_s else 0)
+    due_frame = world.frame + world.clock.frames_in(way.delay_s)
     garbled = _garbled(world, sender, way, tip)
     message = Message(sender, faction, channel, garbled, world.frame, due_frame, told, cause)
     messages.in_flight[told] = message

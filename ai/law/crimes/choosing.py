@@ -12,11 +12,12 @@ from ai.law.crimes.means import AT_ONCE, has_authority, has_phones, is_officer, 
 from ai.law.crimes.reports import Report, Reports
 from ai.law.crimes.scenes import Crimes, Reaction, Scene, Testimony
 from ai.law.crimes.settings import ReportSettings, WitnessSettings
-from ai.law.crimes.tasks import Film, Intervene, gap_m, row_of, show
+from ai.law.crimes.tasks import Film, Intervene, row_of, show
 from ai.law.wanted.ledger import Ledger
 from ai.perception.panic import PanicSettings
 from ai.perception.senses import senses_of
 from ai.task import Task
+from ai.tasks.approach import gap_between
 from ai.tasks.reactions import Flee, ReactionSettings, Watch, varied_seconds
 from vw_runtime import World, compared, weighed
 from vw_runtime.entities.identity import Personality
@@ -96,7 +97,7 @@ def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
     shaken = kind.violent and (name == crime.victim or kind.severity >= settings.panic_from)
     panic = shaken or bodies.cells.activity[row] == Activity.FLEE
     way = way_for(world, row, crime.key, scene.band, bool(panic))
-    too_near = gap_m(bodies.position(row), crime.at) <= world.get(WitnessSettings).keep_away_m
+    too_near = gap_between(bodies.position(row), crime.at) <= world.get(WitnessSettings).keep_away_m
     runs = way.means == "on_foot" or panic or (kind.violent and too_near)
     legs = _flight(world, name, crime) if runs else Watch(sight=crime.at)
     made = Report(name, person, "eyewitness", kind.name, way, tip, crime, cause, legs)

@@ -8,10 +8,10 @@ from ai.law.crimes.choosing import bear_witness
 from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.crimes.scenes import Crimes, Scene, Testimony
 from ai.law.crimes.settings import CrimeSettings, WitnessSettings
-from ai.law.crimes.tasks import gap_m
 from ai.law.standing.honor import band_of, deed
 from ai.perception.senses import Faculties, senses_of
 from ai.perception.sight import hidden, look
+from ai.tasks.approach import gap_between
 from vw_runtime import World
 from vw_runtime.core.draws import key_of
 from vw_runtime.entities.harm import Harm, Health
@@ -55,36 +55,50 @@ def open_scene(
 
 
 def find_witnesses(world: World, scene: Scene, by_row: int, victim_row: int | None) -> None:
-    bodies, signature = world.get(Bodies), signature_of(world, by_row)
-    cells, witnesses = bodies.cells, []
-    if victim_row is not None and _knows_of_it(world, victim_row, scene.crime):
-        _take_in(world, scene, victim_row, by_row, signature)
-        if cells.condition[victim_row] == Health.UNCONSCIOUS:
-            sleepers = world.get(Crimes).sleepers
-            sleepers.setdefault(bodies.names[victim_row], []).append(scene.crime.id)
-        else:
-            witnesses.append(victim_row)
-    room = world.get(WitnessSettings).most_ambient
-    for row in _in_range(world, by_row):
-        counted = cells.owner[row] in (AMBIENT, EVENT) and cells.kind[row] == PED
-        counted = counted and not senses_of(world, row).armed
-        if row != victim_row and (room or not counted) and look(world, row, by_row).strength:
-            room -= counted
-            _take_in(world, scene, row, by_row, signature)
-            witnesses.append(row)
-    witnesses = [row for row in witnesses if cells.kind[row] == PED]  # Players choose by command.
-    for row in witnesses:
-        bear_witness(world, scene, row, "victim" if row == victim_row else "saw")
+    """The first witnesses of a crime, and why others missed it."""
+    witnesses = add_witnesses(world, scene, by_row, victim_row)
     if not witnesses:
         _tell_unwitnessed(world, scene.crime, by_row)
-    watched = bodies.row_of.get(world.journal.watched or "")
     if world.journal.tracing:
+        watched = world.get(Bodies).row_of.get(world.journal.watched or "")
         for row in _in_range(world, by_row) if watched is None else [watched]:
             if row not in witnesses:
                 _trace_miss(world, scene.crime, row, by_row)
 
 
-def is_screened(world: World, row: int, other: int) -> bool:
+def add_witnesses(world: World, scene: Scene, by_row: int, victim_row: int | None) -> list[int]:
+    """Whoever suffers or sees the act now, and knew nothing of the crime, is a witness to it."""
+    bodies, signature = world.get(Bodies), signature_of(world, by_row)
+    cells, witnesses = bodies.cells, []
+    if (
+        victim_row is not None
+        and bodies.names[victim_row] not in scene.testimonies
+        and _knows_of_it(world, victim_row, scene.crime)
+    ):
+        in_line = not _is_screened(world, victim_row, by_row)
+        _take_in(world, scene, victim_row, by_row, signature if in_line else None)
+        if cells.condition[victim_row] == Health.UNCONSCIOUS:
+            sleepers = world.get(Crimes).sleepers
+            sleepers.setdefault(bodies.names[victim_row], []).append(scene.crime.id)
+        else:
+            witnesses.append(victim_row)
+    most = world.get(WitnessSettings).most_ambient
+    for row in _in_range(world, by_row):
+        if row == victim_row or bodies.names[row] in scene.testimonies:
+            continue
+        counted = cells.owner[row] in (AMBIENT, EVENT) and cells.kind[row] == PED
+        counted = counted and not senses_of(world, row).armed
+        if (scene.ambient < most or not counted) and look(world, row, by_row).strength:
+            scene.ambient += counted
+            _take_in(world, scene, row, by_row, signature)
+            witnesses.append(row)
+    witnesses = [row for row in witnesses if cells.kind[row] == PED]  # Players choose by command.
+    for row in witnesses:
+        bear_witness(world, scene, row, "victim" if row == victim_row else "saw")
+    return witnesses
+
+
+def _is_screened(world: World, row: int, other: int) -> bool:
     rows = world.get(Bodies).rows
     return bool(hidden(world.get(Ground).sight, rows[row], rows[other]))
 
@@ -98,13 +112,15 @@ def _knows_of_it(world: World, victim: int, crime: Crime) -> bool:
     return bool(condition != Health.DEAD)
 
 
-def _take_in(world: World, scene: Scene, row: int, by_row: int, signature: Description) -> None:
+def _take_in(
+    world: World, scene: Scene, row: int, by_row: int, signature: Description | None
+) -> None:
+    """With no signature, they had no line of sight."""
     bodies = world.get(Bodies)
-    name = bodies.names[row]
-    in_line = name != scene.crime.victim or not is_screened(world, row, by_row)
+    name, in_line = bodies.names[row], signature is not None
     quality = look_quality(world, row, by_row) if in_line else 0.0
-    seen = notice(signature, quality) if in_line else Description()
-    away_m = gap_m(bodies.position(row), scene.crime.at)
+    seen = Description() if signature is None else notice(signature, quality)
+    away_m = gap_between(bodies.position(row), bodies.position(by_row))
     scene.testimonies[name] = Testimony(name, bodies.cells.id[row], seen, quality, away_m, in_line)
 
 

@@ -8,8 +8,8 @@ from ai.law.crimes.means import has_authority, way_for
 from ai.law.crimes.reports import BODY, Report, Reports
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.settings import ReportSettings
-from ai.law.crimes.tasks import gap_m
 from ai.perception.senses import senses_of
+from ai.tasks.approach import gap_between
 from vw_runtime import World
 from vw_runtime.entities.harm import INJURY, Health, casualties
 from vw_runtime.entities.people import Activity, personality_of
@@ -50,7 +50,7 @@ def _body_found(world: World, row: int, event: Event) -> str | None:
     """Nobody finds a body that they saw made."""
     bodies = world.get(Bodies)
     for body, casualty in casualties(world, Health.DEAD):
-        if gap_m(bodies.position(body), event.at) <= _SAME_SPOT_M:
+        if gap_between(bodies.position(body), event.at) <= _SAME_SPOT_M:
             scene = world.get(Crimes).latest_against(casualty.name)
             saw_it = scene is not None and bodies.names[row] in scene.testimonies
             return None if saw_it else f"{BODY}{casualty.record}"

@@ -5,7 +5,7 @@ import numpy as np
 
 from ai.knowledge.factions import POLICE
 from ai.law.crimes.settings import ReportSettings
-from ai.law.crimes.tasks import gap_m
+from ai.tasks.approach import gap_between
 from vw_runtime import World
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import clamp
@@ -61,8 +61,8 @@ def way_for(world: World, row: int, key: int, band: str = "neutral", panic: bool
         share = world.draws.between(1.0 - spread, 1.0 + spread, "call time", name, key)
         return Way("phone", settings.call_s * share)
     here = bodies.position(row)
-    nearest = min(_authorities(world), key=lambda at: gap_m(here, at), default=None)
-    away_m = settings.unmapped_m if nearest is None else gap_m(here, nearest)
+    nearest = min(_authorities(world), key=lambda at: gap_between(here, at), default=None)
+    away_m = settings.unmapped_m if nearest is None else gap_between(here, nearest)
     return Way("on_foot", seconds_on_foot(settings, away_m, band, panic), nearest, away_m, panic)
 
 

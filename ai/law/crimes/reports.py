@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from ai.knowledge.channels import Channel, Message, send
+from ai.knowledge.channels import Channel, Message, send, why_silenced
 from ai.knowledge.factions import POLICE, Entry, Tip
 from ai.law.crimes.kinds import Crime
 from ai.law.crimes.means import Way
@@ -20,11 +20,6 @@ from vw_runtime.entities.harm import Health, casualties
 from vw_runtime.motion.bodies import Bodies
 
 BODY = "body:"  # How the key of a tip about a body begins. Its casualty's record follows.
-_STOPPED_BY = {
-    "person.knocked_out": "knocked_out",
-    "person.died": "killed",
-    "entity.removed": "removed",
-}
 
 
 @attrs.define
@@ -102,11 +97,11 @@ class Reports(System):
     def begin(self, world: World, report: Report, after_s: float) -> None:
         """Fix all of a report's times."""
         delay_s = world.tuning.all(Channel)[report.way.channel].delay_s
-        report.started_frame = world.frame + _frames(world, after_s)
-        report.send_frame = report.started_frame + _frames(world, report.way.seconds)
-        report.due_frame = report.send_frame + _frames(world, delay_s)
+        report.started_frame = world.frame + world.clock.frames_in(after_s)
+        report.send_frame = report.started_frame + world.clock.frames_in(report.way.seconds)
+        report.due_frame = report.send_frame + world.clock.frames_in(delay_s)
         fleeing_s = report.meanwhile.seconds if report.meanwhile else 0.0
-        report.walk_frame = report.started_frame + _frames(world, fleeing_s)
+        report.walk_frame = report.started_frame + world.clock.frames_in(fleeing_s)
         self.pending[key_for(report.witness, report.tip.about)], self.next_frame = report, 0
         _advance(world, report)
 
@@ -123,11 +118,8 @@ class Reports(System):
             world.get(Crimes).sleepers.setdefault(report.witness, []).append(report.crime.id)
 
     def _hear(self, record: Record) -> None:
-        """Being culled stops nobody: the camera must not decide what is reported."""
-        if not self.pending or record.event not in _STOPPED_BY or record.entity is None:
-            return
-        if record.event != "entity.removed" or record.reason == "command":
-            self.stops.append((record.entity, _STOPPED_BY[record.event], record.id))
+        if self.pending and record.entity is not None and (reason := why_silenced(record)):
+            self.stops.append((record.entity, reason, record.id))
 
 
 def key_for(witness: str, about: str | None) -> str:
@@ -197,10 +189,6 @@ def _is_known(world: World, about: str) -> bool:
 def _corpse(world: World, about: str) -> str | None:
     dead = casualties(world, Health.DEAD) if about.startswith(BODY) else ()
     return next((each.name for _, each in dead if f"{BODY}{each.record}" == about), None)
-
-
-def _frames(world: World, seconds: float) -> int:
-    return world.clock.frames_in(seconds) if seconds else 0
 
 
 def _advance(world: World, report: Report) -> None:

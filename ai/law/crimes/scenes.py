@@ -23,6 +23,7 @@ class Scene:
     crime: Crime
     band: str  # Of the culprit's honor, before the act.
     testimonies: dict[str, Testimony] = attrs.Factory(dict)
+    ambient: int = 0  # How many of those count toward `witness.most_ambient`.
     reported: bool = False
 
 

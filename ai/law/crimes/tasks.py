@@ -10,10 +10,10 @@ from ai.law.crimes.settings import WitnessSettings
 from ai.reflexes import Reflexes
 from ai.slots import Slot, Source
 from ai.task import Finish, Reflex, Task, TimedTask, Tree, Wait
+from ai.tasks.approach import gap_between
 from ai.tasks.movement import MoveTo, Pace
 from ai.tasks.reactions import Watch
 from vw_runtime import World, compared
-from vw_runtime.core.maths import length
 from vw_runtime.entities.harm import fall
 from vw_runtime.entities.people import Activity, ped_of
 from vw_runtime.motion.bodies import PED, Bodies
@@ -52,13 +52,13 @@ class Intervene(Watch):
         within_m = world.get(WitnessSettings).shove_within_m
         if world.frame >= self.until_frame:
             return Finish()
-        if agent.delegated_result is None and gap_m(here, self.sight) > within_m / 2.0:
+        if agent.delegated_result is None and gap_between(here, self.sight) > within_m / 2.0:
             return None
         bodies = world.get(Bodies)
         row = bodies.row_of.get(self.culprit)
         if row is None or bodies.cells.riding[row]:
             return Finish()
-        away_m = gap_m(here, bodies.position(row))
+        away_m = gap_between(here, bodies.position(row))
         numbers = compared(away_m, within_m, "witness.shove_within_m")
         reason = "shoved" if away_m <= within_m else "too_late"
         told = world.journal.story(
@@ -82,10 +82,6 @@ class FetchLaw(TimedTask):
         super().start(agent)
         agent.delegate(Tree.MOVEMENT, MoveTo(self.authority))
         agent.delegate(Tree.MOTION, Pace(agent.walk_speed))
-
-
-def gap_m(here: Position, there: Position) -> float:
-    return length(here.x - there.x, here.y - there.y)
 
 
 def row_of(world: World, name: str, person: int) -> int | None:

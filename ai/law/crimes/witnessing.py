@@ -3,9 +3,9 @@
 import attrs
 
 from ai.law.crimes.choosing import bear_witness, react
-from ai.law.crimes.committing import commit
+from ai.law.crimes.committing import add_witnesses, commit
 from ai.law.crimes.kinds import CrimeKind
-from ai.law.crimes.scenes import Crimes
+from ai.law.crimes.scenes import Crimes, Scene
 from ai.law.crimes.settings import CrimeSettings
 from ai.law.crimes.tasks import row_of
 from ai.perception.senses import senses_of
@@ -73,7 +73,7 @@ def _kind_of(world: World, act: Act) -> str:
 
 def _judge(world: World, act: Act) -> None:
     bodies, kind = world.get(Bodies), _kind_of(world, act)
-    by = bodies.row_of.get(act.by)
+    by, victim = bodies.row_of.get(act.by), bodies.row_of.get(act.victim or "")
     if by is None or act.by == act.victim:  # A vehicle with no driver is nobody.
         return
     if not world.get(CrimeSettings).from_acts:
@@ -84,12 +84,13 @@ def _judge(world: World, act: Act) -> None:
         world.journal.trace("crime.excused", act.by, "is_the_law", act.record)
     elif any(_is_outside_the_law(world, name) for name in (act.by, act.victim)):
         world.journal.trace("crime.excused", act.by, "a_feud", act.record)
-    elif _is_part_of_another(world, act, kind):
+    elif (scene := _scene_that_covers(world, act, kind)) is not None:
         world.journal.trace(
             "crime.excused", act.by, "same_crime", act.record, key="crimes.same_crime_s"
         )
+        add_witnesses(world, scene, by, victim)
     else:
-        commit(world, kind, by, bodies.row_of.get(act.victim or ""), act.record)
+        commit(world, kind, by, victim, act.record)
 
 
 def _is_outside_the_law(world: World, name: str | None) -> bool:
@@ -97,17 +98,22 @@ def _is_outside_the_law(world: World, name: str | None) -> bool:
     return row is not None and archetype_of(world, row).group in _FEUDING_GROUPS
 
 
-def _is_part_of_another(world: World, act: Act, kind: str) -> bool:
+def _scene_that_covers(world: World, act: Act, kind: str) -> Scene | None:
     """A beating is one crime, and so is all that one instant does, unless this is graver."""
     kinds = world.tuning.all(CrimeKind)
     since = world.frame - world.clock.frames_in(world.get(CrimeSettings).same_crime_s)
-    return act.victim is not None and any(
-        crime.by == act.by
-        and (crime.frame == world.frame or (crime.victim == act.victim and crime.frame >= since))
-        and kinds[crime.kind].violent
-        and kinds[crime.kind].severity >= kinds[kind].severity
-        for crime in (scene.crime for scene in world.get(Crimes).scenes.values())
-    )
+    for scene in reversed(world.get(Crimes).scenes.values()):
+        crime = scene.crime
+        goes_on = crime.victim == act.victim and crime.frame >= since
+        if (
+            act.victim is not None
+            and crime.by == act.by
+            and (goes_on or crime.frame == world.frame)
+            and kinds[crime.kind].violent
+            and kinds[crime.kind].severity >= kinds[kind].severity
+        ):
+            return scene
+    return None
 
 
 def _wake(world: World, name: str) -> None:

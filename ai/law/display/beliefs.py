@@ -10,8 +10,8 @@ from ai.knowledge.signature import signature_of
 from ai.law.crimes.scenes import Crimes
 from ai.law.display.rings import ring
 from ai.law.wanted.ledger import Ledger
+from ai.tasks.approach import gap_between
 from vw_runtime import Chart, Inspector, Overlay, Shape, World
-from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -38,7 +38,7 @@ def _beliefs(world: World) -> Iterator[tuple[str, Entry, _Truth | None]]:
                 yield faction, entry, None
                 continue
             at = bodies.position(row)
-            error_m = length(at.x - entry.at.x, at.y - entry.at.y)
+            error_m = gap_between(at, entry.at)
             yield faction, entry, _Truth(bodies.names[row], at, signature_of(world, row), error_m)
 
 

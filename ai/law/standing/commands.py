@@ -7,7 +7,7 @@ from attrs.validators import ge, gt, le
 
 from ai.law.standing import compass, honor
 from ai.law.standing.director import Director
-from ai.law.standing.encounters import BOUNTY_HUNTER
+from ai.law.standing.encounter_kinds import BOUNTY_HUNTER
 from ai.law.wanted.ledger import wanted_of
 from vw_runtime import Command, Named, RefusalError, Who, World
 from vw_runtime.entities.cameras import target_row

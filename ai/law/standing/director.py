@@ -4,7 +4,8 @@ from typing import Any
 
 import attrs
 
-from ai.law.standing.encounters import AMBUSH, BOUNTY_HUNTER, PLEA, Encounter, EncounterSettings
+from ai.law.standing.encounter_kinds import AMBUSH, BOUNTY_HUNTER, PLEA, EncounterSettings
+from ai.law.standing.encounters import Encounter
 from ai.law.standing.greetings import greet
 from ai.law.standing.honor import Standings, band_of, treatment_of
 from ai.law.wanted.ledger import Ledger, wanted_of

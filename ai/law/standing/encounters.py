@@ -11,113 +11,25 @@ import attrs
 from ai.agent import Agent
 from ai.intelligence import Mind
 from ai.law.standing.compass import award_experience
+from ai.law.standing.encounter_kinds import (
+    AMBUSH,
+    BOUNTY_HUNTER,
+    PLEA,
+    EncounterKind,
+    EncounterSettings,
+)
 from ai.law.wanted.custody import arrest
 from ai.law.wanted.ledger import wanted_of
 from ai.slots import Slot, Source
 from ai.task import Finish, Tree, Wait
-from ai.tasks.approach import Approach
-from vw_runtime import Link, Settings, StoryEvent, World, compared, setting
-from vw_runtime.core.maths import length
-from vw_runtime.entities.call_outs import UnitKind, call_out, redirect, release, unit_of, unit_with
+from ai.tasks.approach import Approach, gap_between
+from vw_runtime import World, compared
+from vw_runtime.entities.call_outs import call_out, redirect, release, unit_of, unit_with
 from vw_runtime.entities.harm import Health, condition_of, hurt, knock_out
-from vw_runtime.entities.identity import Archetype
 from vw_runtime.entities.people import Activity, Worth, take_over
 from vw_runtime.motion.bodies import Bodies
 
-PLEA, AMBUSH, BOUNTY_HUNTER = "plea", "ambush", "bounty_hunter"
 _CLOSE_IN = 0.6  # The share of their reach to which they close.
-
-
-@attrs.frozen
-class EncounterKind:
-    category: ClassVar[str] = "encounter"
-
-    name: str
-    unit: str
-    speed: float = setting(4.2, "How fast they come, in m/s.", low=0.1, high=12)
-    meet_m: float = setting(10.0, "How near they come before they speak.", low=0.7)
-    reach_m: float = setting(1.6, "How near they must be to strike, seize or be helped.", low=0.7)
-    stay_s: float = setting(45.0, "How long they keep at it, once they have spoken.")
-    priority: int = setting(85, "The priority of their task; flight from a shot is 80.", low=11)
-    experience: float = setting(50.0, "The experience for helping them, or fighting them off.")
-
-
-ENCOUNTER_KINDS = (
-    EncounterKind(PLEA, "stranger", 2.6, 4.0, 4.0, 30.0, 60, 20.0),
-    EncounterKind(AMBUSH, "outlaws"),
-    EncounterKind(BOUNTY_HUNTER, "bounty_hunter"),
-)
-CAST = (
-    Archetype("outlaw", group="outlaws"),
-    UnitKind("stranger", "civilian", 1, stem="stranger"),
-    UnitKind("outlaws", "outlaw", 2, stem="outlaw"),
-)
-
-_KIND = {"kind": tuple(kind.name for kind in ENCOUNTER_KINDS)}
-ENCOUNTER_EVENTS = (
-    StoryEvent(
-        "encounter.begun",
-        "Strangers were sent to someone, by a command or by a draw against `per_hour`.",
-        ("kind", "per_hour"),
-        reasons=("honor", "bounty", "command"),
-        choices=_KIND,
-        says="an encounter ({kind}) was set for {entity}",
-    ),
-    StoryEvent(
-        "encounter.withheld",
-        "Someone's honor or bounty called for an encounter, and none began.",
-        ("kind",),
-        reasons=("chance", "in_encounter", "too_soon", "has_heat", "is_down", "in_vehicle"),
-        choices=_KIND,
-        trace_only=True,
-        says="no encounter ({kind}) was set for {entity}",
-        instead_of=("encounter.begun",),
-    ),
-    StoryEvent(
-        "encounter.met",
-        "The first of the strangers came near enough to speak.",
-        ("kind", "target"),
-        reasons=(),
-        choices=_KIND,
-        says="{entity} came up to {target} ({kind})",
-        follows=(Link("encounter.begun", anyone=True),),
-    ),
-    StoryEvent(
-        "plea.answered",
-        "Someone who begged for help was given it.",
-        ("by",),
-        reasons=(),
-        says="{entity} was helped by {by}",
-        follows=(Link("encounter.met", {"kind": (PLEA,)}),),
-    ),
-    StoryEvent(
-        "encounter.ended",
-        "An encounter is over, and the strangers leave.",
-        ("kind",),
-        reasons=(
-            *("helped", "ignored", "beaten", "arrested", "fought_off", "got_away"),
-            *("never_met", "nobody_came", "cut_short", "no_bounty"),
-        ),
-        choices=_KIND,
-        says="the encounter ({kind}) of {entity} ended",
-        follows=(Link("encounter.begun"),),
-        instead_of=(Link("encounter.met", anyone=True),),
-    ),
-)
-
-
-@attrs.frozen
-class EncounterSettings(Settings):
-    registered_as = "encounters"
-
-    cycle_s: float = setting(0.25, "How often encounters and greetings move on.", low=0.01)
-    draw_every_s: float = setting(5.0, "How often a player's next encounter is drawn.", low=0.01)
-    scale: float = setting(1.0, "Scales how often they happen; 0 for only on command.")
-    hunters_per_hour: float = setting(4.0, "How often a hunter comes, for each 100 of bounty.")
-    gap_s: float = setting(60.0, "The least time between one person's encounters.")
-    find_s: float = setting(120.0, "How long strangers try to reach someone.")
-    blow: float = setting(0.1, "The damage of an outlaw's blow.", low=0.001, high=1)
-    blow_every_s: float = setting(0.75, "The time between blows in an ambush.")
 
 
 @attrs.define
@@ -178,7 +90,7 @@ class Encounter:
         row_of, kind = world.get(Bodies).row_of, world.tuning.all(EncounterKind)[self.kind]
         if self.is_over or self.kind != PLEA or (beggar := row_of.get(self.met_by or "")) is None:
             return
-        if _gap_m(world, beggar, row_of[self.target]) <= kind.reach_m:
+        if _gap_on_level(world, beggar, row_of[self.target]) <= kind.reach_m:
             self.record = world.journal.story(
                 "plea.answered", self.met_by, None, cause, by=self.target
             )
@@ -204,7 +116,7 @@ class Encounter:
         standing = [each for each in present if not bodies.cells.condition[each]]
         for each in standing:
             self._brief(world, each, kind.priority, cause)
-        gaps = ((_gap_m(world, each, row), bodies.names[each]) for each in standing)
+        gaps = ((_gap_on_level(world, each, row), bodies.names[each]) for each in standing)
         gap_m, nearest = min(gaps, default=(math.inf, ""))
         if self.met_by is None and gap_m <= kind.meet_m:
             self.met_by, self.since_frame = nearest, world.frame
@@ -262,8 +174,6 @@ def _is_conscious(world: World, row: int) -> bool:
     return condition_of(world, row) < Health.UNCONSCIOUS
 
 
-def _gap_m(world: World, row: int, other: int) -> float:
-    cells = world.get(Bodies).cells
-    if cells.level[row] != cells.level[other]:
-        return math.inf
-    return length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
+def _gap_on_level(world: World, row: int, other: int) -> float:
+    here, there = world.get(Bodies).position(row), world.get(Bodies).position(other)
+    return gap_between(here, there) if here.level == there.level else math.inf

@@ -204,6 +204,28 @@ def test_an_officer_who_finds_a_body_opens_a_case_with_no_suspect():
     assert [each.has_suspect for each in manhunts(sim)] == [False]
 
 
+@pytest.mark.rule("C1", "C16")
+def test_someone_who_sees_only_a_later_blow_is_a_witness_to_the_one_crime():
+    sim = street(victim(), facing_in(x=60))
+    for ann_at in ([60, 0], [10, 0], [10, 0]):
+        sim.do("teleport", target="ann", to=ann_at)
+        sim.do("hurt", target="victim", damage=0.05, by="player")
+        sim.run(seconds=1)
+    assert len(sim.journal.find("crime.committed")) == 1
+    assert told(sim, "crime.witnessed") == [("victim", "victim"), ("ann", "saw")]
+    assert wanted(sim).bounty == 15
+
+
+@pytest.mark.rule("C12")
+def test_each_victim_of_one_instant_is_a_witness_on_waking():
+    sim = street(victim(), facing_in(x=2))
+    for name in ("victim", "ann"):
+        sim.do("knock_out", target=name, by="player", seconds=1)
+    sim.run(seconds=3)
+    assert len(sim.journal.find("crime.committed")) == 1
+    assert sorted(told(sim, "crime.witnessed")) == [("ann", "woke"), ("victim", "woke")]
+
+
 @pytest.mark.rule("C16")
 def test_a_beating_is_one_assault_and_a_killing_is_a_murder():
     sim = street(victim())
