@@ -36,7 +36,7 @@ def _draw(world: World) -> Iterator[Shape]:
             label = f"{report.witness} reports in {left}"
             yield Shape("cross", "reporting", [(report.tip.at.x, report.tip.at.y)], label=label)
             continue
-        label = f"reports {_means(report)} in {left}"
+        label = f"{report.witness} reports {_means(report)} in {left}"  # A label may be moved off.
         yield from ring("reporting", report.witness, _DIAL_M[1], label)
         yield Shape(
             "sector",
