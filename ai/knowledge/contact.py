@@ -63,12 +63,6 @@ def within_reach(world: World, officer: str, sighting: Sighting) -> bool:
     return pair is not None and _can_touch(world, *pair)
 
 
-def name_of(world: World, officer: str, sighting: Sighting) -> str | None:
-    """Who they prove to be. None unless they are within reach."""
-    pair = _face_to_face(world, officer, sighting)
-    return world.get(Bodies).names[pair[1]] if pair and _can_touch(world, *pair) else None
-
-
 def faces_near(
     world: World, officer: str, within_m: float, only: int | None = None
 ) -> list[Sighting]:

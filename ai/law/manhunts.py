@@ -12,7 +12,6 @@ class Manhunt:
     entry_id: int  # What the police believe of the suspect. A later crime may bring another.
     at: Position  # Where the latest report put the trouble. It outlives the entry.
     record: int | None  # What last opened, fed or raised it: the cause of the response.
-    last_contact_frame: int  # Of the latest report or sighting.
     has_suspect: bool = False  # A disturbance or a body has none.
     severity: float = 0.0  # Of its worst crime.
     heat: float = 0.0  # As far as the police know, so it does not cool.
@@ -29,9 +28,9 @@ class Manhunts(System):
     def fingerprint(self) -> object:
         return self.opened, len(self.open)  # The rest is in the story.
 
-    def start(self, entry_id: int, at: Position, record: int | None, frame: int) -> Manhunt:
+    def start(self, entry_id: int, at: Position, record: int | None) -> Manhunt:
         self.opened += 1
-        manhunt = self.open[self.opened] = Manhunt(self.opened, entry_id, at, record, frame)
+        manhunt = self.open[self.opened] = Manhunt(self.opened, entry_id, at, record)
         return manhunt
 
     def live(self, manhunt_id: int | None) -> Manhunt | None:

@@ -33,7 +33,7 @@ class Case:
     cordon_centre: Position | None = None
     there_frame: int | None = None  # When the first officer arrived.
     arrived: list[str] = attrs.Factory(list)
-    contacts: dict[int, int] = attrs.Factory(dict)  # By person not ruled out: when last pursued.
+    contacts: dict[int, int] = attrs.Factory(dict)  # By person not ruled out: when last seen well.
     pursuing: dict[str, int] = attrs.Factory(dict)  # By officer: the person.
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from ai.knowledge.factions import POLICE, Factions
+from ai.knowledge.factions import POLICE, Entry, Factions
 from ai.knowledge.observers import Observers
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.police.cases import Case, Cases, is_named, suspects_in_sight
@@ -59,7 +59,7 @@ def _follow_news(world: World, manhunt: Manhunt, case: Case) -> None:
         return
     review = world.clock.frames_in(world.get(PoliceSettings).review_s)
     is_sure = entry.frame <= case.sure_frame + review
-    if not (is_sure or case.arrived or case.pursuing):
+    if not (is_sure or case.arrived or _is_being_pursued(world, case, entry)):
         return  # A mere likeness waits until someone has been to the reported place.
     case.lead_frame = entry.frame
     moved_m, least_m = gap_between(entry.at, case.lead), world.get(PoliceSettings).fresh_lead_m
@@ -71,6 +71,16 @@ def _follow_news(world: World, manhunt: Manhunt, case: Case) -> None:
         world.journal.story(
             "police.redirected", None, None, entry.record, manhunt=manhunt.id, **told
         )
+
+
+def _is_being_pursued(world: World, case: Case, entry: Entry) -> bool:
+    """Whether the news is of someone whom an officer is after, and not of another look-alike."""
+    within_m = world.get(PoliceSettings).aside_m
+    return any(
+        each.person == person and gap_between(each.at, entry.at) <= within_m
+        for officer, person in case.pursuing.items()
+        for each in world.get(Observers).sightings(world, officer)
+    )
 
 
 def _hear_from_observers(world: World, manhunt: Manhunt, case: Case) -> None:

@@ -4,7 +4,7 @@ import attrs
 
 from ai.agent import Agent
 from ai.knowledge.factions import Factions
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.sightings import ObserverSettings, Sighting
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.police import street_plan
 from ai.law.police.cases import Case, Cases, Squad, is_named, suspects_in_sight
@@ -29,6 +29,7 @@ class Hunt(Policing):
     is_detour: bool = attrs.field(default=False, eq=False)  # The place itself cannot be reached.
     has_come: bool = attrs.field(default=False, eq=False)  # To the lead, or their post.
     is_searching: bool = attrs.field(default=False, eq=False)
+    is_on_trail: bool = attrs.field(default=False, eq=False)  # Of someone just lost from sight.
     there_frame: int | None = attrs.field(default=None, eq=False)
     pursuit: int | None = attrs.field(default=None, eq=False)  # Its `pursuit.begun`.
     quarry: Sighting | None = attrs.field(default=None, eq=False)
@@ -52,7 +53,7 @@ class Hunt(Policing):
             self._pursue(agent, manhunt, case, sighting)
             return in_a_moment(world, urgent=True)
         if self.quarry is not None:
-            self._head_for(street_plan.open_ground(world, self.quarry.at), searching=True)
+            self._head_for(street_plan.open_ground(world, self.quarry.at), on_trail=True)
             self._end_pursuit(agent, "lost_sight")
         self._cover_ground(agent, case, squad)
         return in_a_moment(world)
@@ -81,17 +82,22 @@ class Hunt(Policing):
     def _is_worth_it(
         self, world: World, stranger: Sighting, case: Case, squad: Squad | None
     ) -> bool:
-        """A crowd is full of look-alikes, so only those near where they are sent count."""
-        post = None if squad is None else squad.post
-        if squad is None or (post is None and self.has_come):
-            return True
+        """A crowd is full of look-alikes, so only those near where they are sent count, and
+        those whom a searcher sees well."""
+        post, is_clear = None if squad is None else squad.post, _is_clear(world, stranger)
         is_near = gap_between(stranger.at, post or case.lead) <= world.get(PoliceSettings).aside_m
-        return is_near and (post is None or self.has_come)
+        if stranger.is_down and not is_clear:
+            return False  # They will keep.
+        if post is not None:
+            return is_near and self.has_come
+        return is_near or (is_clear and (squad is None or self.has_come))
 
     def _pursue(self, agent: Agent, manhunt: Manhunt, case: Case, sighting: Sighting) -> None:
         world = agent.world
         if self.quarry is not None and self.quarry.person != sighting.person:
-            self._end_pursuit(agent, "likelier_suspect")
+            in_sight = [each.person for each in suspects_in_sight(world, agent.name, manhunt)]
+            is_lost = self.quarry.person not in in_sight
+            self._end_pursuit(agent, "lost_sight" if is_lost else "likelier_suspect")
         if self.quarry is None:
             told = {"fit": round(sighting.fit, 3), "seen": str(sighting.description)}
             told |= {"manhunt": self.manhunt, **place(sighting.at)}
@@ -99,15 +105,12 @@ class Hunt(Policing):
                 "pursuit.begun", agent.name, "fits", agent.cause, **told
             )
         self.quarry, case.pursuing[agent.name] = sighting, sighting.person
-        case.contacts[sighting.person] = world.frame
-        case.there_frame = case.there_frame or world.frame
-        if (
-            gap_between(agent.position, sighting.at)
-            <= 2.0 * world.get(PoliceSettings).there_within_m
-        ):
+        if _is_clear(world, sighting):
+            case.contacts[sighting.person] = world.frame
+        if gap_between(agent.position, sighting.at) <= world.get(PoliceSettings).at_someone_m:
             self._tell_arrived(agent, case, "at_someone")
         if (outcome := self.confront(agent, sighting, manhunt, self.pursuit)) is not None:
-            del case.contacts[sighting.person]
+            case.contacts.pop(sighting.person, None)
             self._end_pursuit(agent, outcome)
             self.ordered_to = None
 
@@ -120,9 +123,16 @@ class Hunt(Policing):
             if (case := agent.world.get(Cases).of.get(self.manhunt)) is not None:
                 case.pursuing.pop(agent.name, None)
 
-    def _head_for(self, goal: Position, *, searching: bool = False, detour: bool = False) -> None:
+    def _head_for(
+        self,
+        goal: Position,
+        *,
+        searching: bool = False,
+        on_trail: bool = False,
+        detour: bool = False,
+    ) -> None:
         self.making_for, self.there_frame = goal, None
-        self.is_searching, self.is_detour = searching, detour
+        self.is_searching, self.is_on_trail, self.is_detour = searching, on_trail, detour
 
     def _cover_ground(self, agent: Agent, case: Case, squad: Squad | None) -> None:
         world, settings = agent.world, agent.world.get(PoliceSettings)
@@ -134,7 +144,11 @@ class Hunt(Policing):
         if self.there_frame is None:
             speed = settings.search_speed if self.is_searching else settings.run_speed
             outcome = self.approach(agent, self.making_for, settings.there_within_m, speed)
-            if outcome == "unreachable" and not (self.is_searching or self.is_detour):
+            if outcome is not None and self.is_on_trail and not self.has_come:
+                self.ordered_to = None  # On with their errand.
+            elif outcome is not None and self.is_on_trail:
+                self.there_frame, self.is_searching = world.frame, True
+            elif outcome == "unreachable" and not (self.is_searching or self.is_detour):
                 aim = self.making_for
                 nearest = street_plan.pavement_toward(world, agent.position, aim.x, aim.y)
                 self._head_for(nearest, detour=True)
@@ -161,13 +175,18 @@ class Hunt(Policing):
             told = {"manhunt": self.manhunt, **place(agent.position)}
             agent.world.journal.story("police.posted", agent.name, None, agent.cause, **told)
         else:
-            case.there_frame = case.there_frame or agent.world.frame
             self._tell_arrived(
                 agent, case, "as_near_as_possible" if self.is_detour else "at_the_place"
             )
 
     def _tell_arrived(self, agent: Agent, case: Case, reason: str) -> None:
+        case.there_frame = case.there_frame or agent.world.frame
         if agent.name not in case.arrived:
             case.arrived.append(agent.name)
             told = {"manhunt": self.manhunt, **place(agent.position)}
             agent.world.journal.story("police.arrived", agent.name, reason, self.sent_by, **told)
+
+
+def _is_clear(world: World, sighting: Sighting) -> bool:
+    """From further off, anyone in the right coat fits."""
+    return sighting.quality >= world.get(ObserverSettings).reports_from

@@ -16,8 +16,6 @@ from ai.tasks.approach import Approach
 from vw_runtime import World
 from vw_runtime.entities.people import Worth
 
-_CLOSE_IN = 0.5  # The share of their reach to which they close.
-
 
 @attrs.define
 class Policing(Approach):
@@ -33,7 +31,7 @@ class Policing(Approach):
         reach_m = world.get(contact.ContactSettings).reach_m
         contact.halt(world, agent.name, sighting, cause)
         if not contact.within_reach(world, agent.name, sighting):
-            self.approach(agent, sighting.at, reach_m * _CLOSE_IN, settings.chase_speed)
+            self.approach(agent, sighting.at, reach_m * settings.close_in, settings.chase_speed)
             return None
         self.stand_still(agent)
         agent.walking.face(agent.row, sighting.at.x, sighting.at.y)

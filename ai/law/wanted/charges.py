@@ -5,22 +5,19 @@ from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
 from ai.law.wanted.settings import WantedSettings
+from ai.tasks.approach import gap_between
 from vw_runtime import World
-from vw_runtime.core.maths import length
-from vw_runtime.navigation.answers import Position
 
 
 def charge(world: World, crime: Crime, entry: Entry, cause: int | None) -> Manhunt | None:
     """Charge a crime, once, and open or feed the one manhunt for its culprit.
 
-    A later report of the same crime only refreshes that manhunt, and gives None if it is over.
+    A later report of the same crime gives that manhunt, or None if it is over.
     """
     ledger, settings = world.get(Ledger), world.get(WantedSettings)
     if crime.id in ledger.charged:
         manhunt = world.get(Manhunts).live(ledger.charged[crime.id])
-        if manhunt is not None:
-            manhunt.last_contact_frame = world.frame
-        elif ledger.account(crime.by).entry is None:  # It is settled, so nobody should be stopped.
+        if manhunt is None and ledger.account(crime.by).entry is None:  # Settled: stop nobody.
             world.get(Factions).forget(world, POLICE, entry.id, cause)
         return manhunt
     kind, name = world.tuning.all(CrimeKind)[crime.kind], crime.by
@@ -43,13 +40,8 @@ def charge(world: World, crime: Crime, entry: Entry, cause: int | None) -> Manhu
 
 def note_disturbance(world: World, entry: Entry, cause: int | None) -> Manhunt:
     """Open a manhunt with no suspect and no stars, unless the police know of that trouble."""
-    manhunts = world.get(Manhunts)
     known = _near(world, entry)
-    if not known:
-        return manhunts.start(entry.id, entry.at, cause, world.frame)
-    if not known[0].has_suspect:  # Noise says nothing of where a suspect is.
-        known[0].last_contact_frame = world.frame
-    return known[0]
+    return known[0] if known else world.get(Manhunts).start(entry.id, entry.at, cause)
 
 
 def hunt(world: World, name: str, entry: Entry, record: int) -> Manhunt:
@@ -61,10 +53,10 @@ def hunt(world: World, name: str, entry: Entry, record: int) -> Manhunt:
     manhunt = (
         manhunts.live(account.manhunt)
         or next((each for each in _near(world, entry) if not each.has_suspect), None)
-        or manhunts.start(entry.id, entry.at, record, world.frame)
+        or manhunts.start(entry.id, entry.at, record)
     )
     manhunt.entry_id, manhunt.at, manhunt.record = entry.id, entry.at, record
-    manhunt.has_suspect, manhunt.last_contact_frame = True, world.frame
+    manhunt.has_suspect = True
     account.manhunt, account.entry = manhunt.id, entry.id
     return manhunt
 
@@ -75,9 +67,5 @@ def _near(world: World, entry: Entry) -> list[Manhunt]:
         each
         for each in world.get(Manhunts).open.values()
         if not each.called_off
-        and (each.entry_id == entry.id or _gap_m(each.at, entry.at) <= within_m)
+        and (each.entry_id == entry.id or gap_between(each.at, entry.at) <= within_m)
     ]
-
-
-def _gap_m(here: Position, there: Position) -> float:
-    return length(here.x - there.x, here.y - there.y)

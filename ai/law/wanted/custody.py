@@ -20,6 +20,7 @@ from ai.task import TimedTask, Tree
 from vw_runtime import World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.cameras import Cameras
+from vw_runtime.entities.harm import Health
 from vw_runtime.entities.people import Activity, Worth, give_brain, give_entity, ped_of
 from vw_runtime.entities.vehicle_doors import get_out
 from vw_runtime.motion.bodies import Bodies
@@ -40,7 +41,6 @@ class InCustody(TimedTask):
 
 def hold_contact(world: World, manhunt: Manhunt, sighting: Sighting) -> None:
     """An officer has someone in sight whom they take for the suspect. If it is, heat climbs."""
-    manhunt.last_contact_frame = world.frame
     ledger, bodies = world.get(Ledger), world.get(Bodies)
     for name, spell in ledger.spells.items():
         row = bodies.row_of.get(name)
@@ -65,13 +65,16 @@ def question(
 ) -> bool:
     """Whether someone who has been stopped is wanted, in this manhunt or another.
 
-    If it is the suspect and their heat has cleared, the manhunt is called off.
+    If it is the suspect, and they are dead or their heat has cleared, the manhunt is called off.
     """
     row, ledger = row_of(world, person), world.get(Ledger)
     if row is None:
         return False
     name = world.get(Bodies).names[row]
     account = ledger.accounts.get(name)
+    if world.get(Bodies).cells.condition[row] == Health.DEAD:
+        _identify_body(world, manhunt, officer, name, cause)
+        return False
     if name in ledger.spells:
         reason = "wanted"
     elif account is not None and account.manhunt == manhunt.id:
@@ -86,6 +89,20 @@ def question(
     elif reason == "no_longer_wanted":
         call_off(world, name, reason, told)
     return reason == "wanted"
+
+
+def _identify_body(
+    world: World, manhunt: Manhunt, officer: str, name: str, cause: int | None
+) -> None:
+    ledger = world.get(Ledger)
+    account = ledger.accounts.get(name)
+    is_sought = name in ledger.spells or (account is not None and account.manhunt == manhunt.id)
+    reason, cause = "suspect" if is_sought else "innocent", cause or manhunt.record
+    told = world.journal.story(
+        "body.identified", name, reason, cause, by=officer, manhunt=manhunt.id
+    )
+    if is_sought:
+        call_off(world, name, "dead", told)
 
 
 def arrest(

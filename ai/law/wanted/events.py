@@ -56,6 +56,14 @@ WANTED_EVENTS = (
         instead_of=(Link("person.arrested", {"reason": ("innocent", "no_longer_wanted")}),),
     ),
     StoryEvent(
+        "body.identified",
+        "An officer found out, at arm's length, whether someone dead who fits is the suspect.",
+        ("by", "manhunt"),
+        reasons=("innocent", "suspect"),
+        says="{by} identified the body of {entity}",
+        instead_of=(Link("person.arrested"),),
+    ),
+    StoryEvent(
         "person.arrested",
         "Someone was taken into custody, which settles their heat and bounty.",
         ("by", "manhunt", "stars", "bounty", "x", "y"),
@@ -67,7 +75,7 @@ WANTED_EVENTS = (
         "manhunt.called_off",
         "The police learned that there is nobody left to look for.",
         ("manhunt",),
-        reasons=("arrested", "paid", "no_longer_wanted", "command"),
+        reasons=("arrested", "paid", "no_longer_wanted", "dead", "command"),
         says="manhunt {manhunt} was called off",
     ),
 )

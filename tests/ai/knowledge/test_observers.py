@@ -242,14 +242,14 @@ def test_a_walker_stands_when_called_and_gives_a_name_only_at_arms_length():
     sim.do("walk_to", target="ina", to=[62, 25])
     circulate(sim)
     (sighting,) = seen(sim)
-    assert contact.name_of(sim.world, "ola", sighting) is None
+    assert not contact.within_reach(sim.world, "ola", sighting)
     assert contact.halt(sim.world, "ola", sighting)
     sim.run(seconds=1)
     x, y = place(sim, "ina")
     sim.do("teleport", target="ola", to=[x + 1.5, y])
     sim.run(seconds=2)
     assert distance(sim, "ina", (x, y)) < 0.1
-    assert contact.name_of(sim.world, "ola", sighting) == "ina"
+    assert contact.within_reach(sim.world, "ola", sighting)
     sim.run(seconds=4)
     assert distance(sim, "ina", (x, y)) > 2
 
@@ -302,7 +302,7 @@ def test_a_car_can_be_reached_only_while_it_stands():
     sim.run(seconds=4)
     circulate(sim)
     (sighting,) = seen(sim)
-    assert contact.name_of(sim.world, "ola", sighting) == "player"
+    assert contact.within_reach(sim.world, "ola", sighting)
     sim.do("steer", throttle=1)
     sim.run(seconds=1)
     assert distance(sim, "player", (5, 2)) < 4

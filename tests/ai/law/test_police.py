@@ -99,6 +99,27 @@ def test_an_innocent_who_fits_is_stopped_once_and_the_suspect_in_another_coat_is
     assert not sim.journal.find("person.halted", entity="thief")
 
 
+@pytest.mark.rule("C4")
+@pytest.mark.parametrize(("harm", "ending"), [("kill", "dead"), ("knock_out", "arrested")])
+def test_the_unconscious_are_arrested_and_the_dead_only_identified(harm, ending):
+    sim = reported()
+    sim.do(harm, target="thief")
+    assert sim.until("manhunt.called_off", within=30).reason == ending
+    assert bool(sim.journal.find("person.questioned")) == (ending == "arrested")
+    assert bool(sim.journal.find("body.identified", reason="suspect")) == (ending == "dead")
+
+
+@pytest.mark.rule("C4")
+def test_someone_who_fits_only_from_afar_neither_diverts_them_nor_prolongs_the_search():
+    tuning = {"police.search_s": 40, "police.search_s_per_star": 0, "police.search_from_m": 40}
+    sim = reported(actor("baker", 3, 3, traits=RED | {"build": "short"}), tuning=tuning)
+    sim.do("remove", target="thief")
+    glimpsed = sim.until("pursuit.ended", within=30)
+    arrival = sim.until("police.arrived", within=10)
+    assert (glimpsed.reason, arrival.reason) == ("lost_sight", "at_the_place")
+    assert sim.until("police.stood_down", within=41).reason == "gave_up"
+
+
 @pytest.mark.rule("C19")
 def test_an_officer_who_saw_it_joins_in_before_the_patrol_has_come():
     sim = sketch(actor("pc", 8, 0, facing=180, archetype="police"))
