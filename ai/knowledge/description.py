@@ -53,6 +53,8 @@ class Match:
 def notice(signature: Description, quality: float) -> Description:
     """What a look of that quality takes in."""
     least = 1.0 - quality - _ROUNDING
+    if not signature.traits or signature.traits[-1].observability >= least:
+        return signature
     return Description(trait for trait in signature.traits if trait.observability >= least)
 
 

@@ -83,11 +83,12 @@ class Observers(System):
         if not self.is_alert:
             return
         bodies, briefings = world.get(Bodies), dict[str, Briefing]()
+        frame, row_of, keys = world.frame, bodies.row_of, bodies.cells.key
         for name, observer in list(self.posts.items()):
-            row = bodies.row_of.get(name)
-            if row is None or not observer.on or world.frame < observer.may_look_from:
+            if frame < observer.may_look_from or not observer.on or name not in row_of:
                 continue
-            turn = world.frame + bodies.cells.key[row]
+            row = row_of[name]
+            turn = frame + keys[row]
             if turn % every and turn % seldom:
                 continue
             if turn % (seldom if is_passing_by(world, row) else every):
@@ -132,7 +133,7 @@ class Observers(System):
             return
         if briefing.entries or observer.subject or observer.tracks:
             look_round(world, row, observer, briefing)
-            if not observer.tracks:
+            if not _is_intent(observer):
                 idle_s = world.get(ObserverSettings).idle_look_every_s
                 observer.may_look_from = world.frame + world.clock.frames_in(idle_s)
         if observer.tracks and observer.reports and world.frame >= observer.may_report_from:
@@ -164,6 +165,14 @@ class Observers(System):
                 del self.updates[record]
             elif world.frame >= message.due_frame and factions.entry(entry_id) is None:
                 messages.cancel(world, message, "withdrawn", record)
+
+
+def _is_intent(observer: Observer) -> bool:
+    """A coat of the right colour, far off in a crowd, does not hold anyone's eye."""
+    return any(
+        observer.subject or track.changed or len(track.sighting.description) > 1
+        for track in observer.tracks.values()
+    )
 
 
 def _police_rows(world: World) -> list[int]:

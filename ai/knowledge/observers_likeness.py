@@ -3,9 +3,9 @@
 import attrs
 import numpy as np
 
-from ai.knowledge.description import Description, match
+from ai.knowledge.description import Description, Trait, match
 from ai.knowledge.factions import KnowledgeSettings
-from ai.knowledge.signature import signature_of
+from ai.knowledge.signature import plainest_drawn, signature_of
 from vw_runtime import World
 from vw_runtime.core.jit import Ints
 from vw_runtime.entities.people import ped_of
@@ -30,6 +30,21 @@ class Likenesses:
         if sought != self.sought:
             self.sought, self.dull, self._known, self._scores = sought, self.dull * 0, {}, {}
 
+    def cannot_fit(self, world: World, row: int) -> bool:
+        """True of most of a crowd, and known from one trait. False settles nothing."""
+        cells, known = world.get(Bodies).cells, self._signatures.get(row)
+        if known is not None and known[0] == (cells.id[row], []):
+            return False
+        if (ped := ped_of(world, row)) is not None and (ped.traits or ped.observability):
+            return False
+        plainest = plainest_drawn(world, row)
+        fits_above = world.get(KnowledgeSettings).fits_above
+        if plainest is None or not self._is_contradicted(plainest, fits_above):
+            return False
+        is_cast = cells.owner[row] == SCRIPT or cells.kind[row] == PLAYER
+        self._mark(world, row, is_dull=not is_cast)
+        return True
+
     def signature(self, world: World, row: int) -> tuple[Description, bool]:
         """And whether any look could take them for someone sought."""
         bodies = world.get(Bodies)
@@ -43,9 +58,7 @@ class Likenesses:
             self._signatures[row] = who, signature
             could_fit = self._could_fit(signature, world.get(KnowledgeSettings).fits_above)
             known = self._known[row] = who, signature, could_fit
-            if len(self.dull) <= row:
-                self.dull = np.concatenate([self.dull, np.zeros(len(bodies.rows), np.int64)])
-            self.dull[row] = 0 if could_fit or is_cast or dress else cells.id[row]
+            self._mark(world, row, is_dull=not (could_fit or is_cast or dress))
         return known[1], known[2]
 
     def scores(self, looks: Description) -> dict[int, float]:
@@ -55,11 +68,21 @@ class Likenesses:
             self._scores[looks] = known
         return known
 
+    def _mark(self, world: World, row: int, *, is_dull: bool) -> None:
+        bodies = world.get(Bodies)
+        if len(self.dull) <= row:
+            self.dull = np.concatenate([self.dull, np.zeros(len(bodies.rows), np.int64)])
+        self.dull[row] = bodies.cells.id[row] if is_dull else 0
+
+    def _is_contradicted(self, plainest: Trait, fits_above: float) -> bool:
+        key, value = plainest.key, plainest.value
+        return fits_above >= _BEST_CONTRADICTED and all(
+            each.as_dict().get(key, value) != value for each in self.sought.values()
+        )
+
     def _could_fit(self, signature: Description, fits_above: float) -> bool:
         """Any look takes in the plainest so many traits."""
-        if signature and fits_above >= _BEST_CONTRADICTED:
-            key, value = signature.traits[0].key, signature.traits[0].value
-            if all(each.as_dict().get(key, value) != value for each in self.sought.values()):
-                return False
+        if signature and self._is_contradicted(signature.traits[0], fits_above):
+            return False
         looks = (Description(signature.traits[: count + 1]) for count in range(len(signature)))
         return any(score > fits_above for look in looks for score in self.scores(look).values())

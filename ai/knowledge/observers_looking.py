@@ -109,7 +109,7 @@ def _tracks(
     for other in seen:
         before = observer.tracks.get(ids[other])
         is_new = before is None and other != subject
-        if is_new and room <= 0:
+        if is_new and (room <= 0 or briefing.likenesses.cannot_fit(world, other)):
             continue
         signature, could_fit = briefing.likenesses.signature(world, other)
         if is_new and not could_fit:

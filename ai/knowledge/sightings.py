@@ -12,7 +12,7 @@ class ObserverSettings(Settings):
     registered_as = "observer"
 
     look_every_s: float = setting(0.4, "How often an observer looks round.", low=0.01)
-    idle_look_every_s: float = setting(0.8, "The same, with nobody in sight.", low=0.01)
+    idle_look_every_s: float = setting(0.8, "The same, with no good look at anyone.", low=0.01)
     ambient_look_every_s: float = setting(2.0, "The same, for police who are passing by.", low=0.01)
     ambient_sight_m: float = setting(15.0, "How near someone must be for those to heed them.")
     most_in_sight: int = setting(3, "The most people whom one observer follows at once.", low=1)

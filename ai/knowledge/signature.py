@@ -52,9 +52,7 @@ def signature_of(world: World, row: int) -> Description:
     """The starter set is drawn by name, so it needs no state and is the same in every tier."""
     name, kinds = world.get(Bodies).names[row], world.tuning.all(TraitKind)
     values: dict[str, str | None] = {
-        key: kind.values[world.draws.below(len(kind.values), f"trait {key}", name)]
-        for key, kind in kinds.items()
-        if kind.values
+        key: _drawn(world, kind, name) for key, kind in kinds.items() if kind.values
     }
     own: dict[str, float] = {}
     if (ped := ped_of(world, row)) is not None:
@@ -64,6 +62,19 @@ def signature_of(world: World, row: int) -> Description:
         for key, value in values.items()
         if value is not None
     )
+
+
+def plainest_drawn(world: World, row: int) -> Trait | None:
+    """The first trait of the signature of someone on whom nothing has been set."""
+    kinds = [kind for kind in world.tuning.all(TraitKind).values() if kind.values]
+    if not kinds:
+        return None
+    kind = min(kinds, key=lambda each: (-each.observability, each.name))
+    return Trait(kind.name, _drawn(world, kind, world.get(Bodies).names[row]), kind.observability)
+
+
+def _drawn(world: World, kind: TraitKind, name: str) -> str:
+    return kind.values[world.draws.below(len(kind.values), f"trait {kind.name}", name)]
 
 
 def quality_at(settings: SignatureSettings, distance_m: float, light: float = 1.0) -> float:

@@ -99,10 +99,18 @@ class Mesher:
         return recipes
 
     def _patch(self, key: Key, recipe: _Recipe) -> Patch:
+        """Discs are cut in order, so the last patch serves if the recipe only adds to them."""
+        for (last_key, last), patch in self._patches.items():
+            done = len(last.obstacles)
+            if last_key == key and last == attrs.evolve(recipe, obstacles=recipe.obstacles[:done]):
+                return self._without_discs(patch, recipe.obstacles[done:])
         patch = patch_of(self.tile(key, recipe.changes))
         if recipe.locked:
             patch = without_doorways(patch, recipe.locked)
-        for each in recipe.obstacles:
+        return self._without_discs(patch, recipe.obstacles)
+
+    def _without_discs(self, patch: Patch, discs: tuple[Obstacle, ...]) -> Patch:
+        for each in discs:
             radius_m = each.radius_m + self._profile.radius_m
             patch = without_disc(patch, each.x, each.y, each.level, radius_m)
         return patch
