@@ -52,10 +52,13 @@ class Match:
 
 def notice(signature: Description, quality: float) -> Description:
     """What a look of that quality takes in."""
+    count = count_noticed(signature, quality)
+    return signature if count == len(signature.traits) else Description(signature.traits[:count])
+
+
+def count_noticed(signature: Description, quality: float) -> int:
     least = 1.0 - quality - _ROUNDING
-    if not signature.traits or signature.traits[-1].observability >= least:
-        return signature
-    return Description(trait for trait in signature.traits if trait.observability >= least)
+    return len([trait for trait in signature.traits if trait.observability >= least])
 
 
 def match(one: Description, other: Description) -> Match:

@@ -133,9 +133,9 @@ class Observers(System):
             return
         if briefing.entries or observer.subject or observer.tracks:
             look_round(world, row, observer, briefing)
-            if not _is_intent(observer):
-                idle_s = world.get(ObserverSettings).idle_look_every_s
-                observer.may_look_from = world.frame + world.clock.frames_in(idle_s)
+            if not _is_intent(observer, settings := world.get(ObserverSettings)):
+                pause = world.clock.frames_in(settings.idle_look_every_s)
+                observer.may_look_from = world.frame + pause
         if observer.tracks and observer.reports and world.frame >= observer.may_report_from:
             self._report(world, name, observer)
         if observer.finds_evidence and world.get(Harm).down:
@@ -167,10 +167,10 @@ class Observers(System):
                 messages.cancel(world, message, "withdrawn", record)
 
 
-def _is_intent(observer: Observer) -> bool:
+def _is_intent(observer: Observer, settings: ObserverSettings) -> bool:
     """A coat of the right colour, far off in a crowd, does not hold anyone's eye."""
     return any(
-        observer.subject or track.changed or len(track.sighting.description) > 1
+        observer.subject or track.changed or track.sighting.quality >= settings.reports_from
         for track in observer.tracks.values()
     )
 

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from ai.knowledge.description import Description, Trait, match
+from ai.knowledge.description import Description, Trait, count_noticed, match
 from ai.knowledge.factions import KnowledgeSettings
 from ai.knowledge.signature import plainest_drawn, signature_of
 from vw_runtime import World
@@ -24,11 +24,13 @@ class Likenesses:
     _known: dict[int, tuple[object, Description, bool]] = attrs.Factory(dict)
     _signatures: dict[int, tuple[object, Description]] = attrs.Factory(dict)
     _scores: dict[Description, dict[int, float]] = attrs.Factory(dict)
+    _best: dict[tuple[int, int], tuple[Description, float]] = attrs.Factory(dict)
 
     def seek(self, sought: dict[int, Description]) -> None:
         """Signatures outlast a change of description; verdicts do not."""
         if sought != self.sought:
             self.sought, self.dull, self._known, self._scores = sought, self.dull * 0, {}, {}
+            self._best = {}
 
     def cannot_fit(self, world: World, row: int) -> bool:
         """True of most of a crowd, and known from one trait. False settles nothing."""
@@ -67,6 +69,15 @@ class Likenesses:
             known = {entry: match(looks, each).score for entry, each in self.sought.items()}
             self._scores[looks] = known
         return known
+
+    def best_score(self, row: int, signature: Description, quality: float) -> float:
+        """Against any entry, of what a look of that quality takes in."""
+        count = count_noticed(signature, quality)
+        known = self._best.get((row, count))
+        if known is None or known[0] is not signature:
+            scores = self.scores(Description(signature.traits[:count]))
+            known = self._best[row, count] = signature, max(scores.values(), default=0.0)
+        return known[1]
 
     def _mark(self, world: World, row: int, *, is_dull: bool) -> None:
         bodies = world.get(Bodies)

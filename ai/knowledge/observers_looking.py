@@ -36,11 +36,7 @@ def glimpse(
 ) -> Sighting:
     """What one takes in of another, who is in view. It keeps the fit and record of the `last`."""
     bodies, settings = world.get(Bodies), world.get(ObserverSettings)
-    if is_aloft(world, row):
-        zoomed_m = gap_m(world, row, other) / settings.air_zoom
-        quality = min(quality_at(world.get(SignatureSettings), zoomed_m), settings.air_quality)
-    else:
-        quality = look_quality(world, row, other)
+    quality = _quality(world, row, other)
     return Sighting(
         bodies.cells.id[other],
         bodies.position(other),
@@ -52,6 +48,14 @@ def glimpse(
         *((last.entry_id, last.fit, last.record) if last else (None, 0.0, None)),
         bodies.cells.condition[other] >= Health.UNCONSCIOUS,
     )
+
+
+def _quality(world: World, row: int, other: int) -> float:
+    if not is_aloft(world, row):
+        return look_quality(world, row, other)
+    settings = world.get(ObserverSettings)
+    zoomed_m = gap_m(world, row, other) / settings.air_zoom
+    return min(quality_at(world.get(SignatureSettings), zoomed_m), settings.air_quality)
 
 
 def look_round(world: World, row: int, observer: Observer, briefing: Briefing) -> None:
@@ -114,11 +118,21 @@ def _tracks(
         signature, could_fit = briefing.likenesses.signature(world, other)
         if is_new and not could_fit:
             continue
+        if is_new and not _looks_the_part(world, row, other, signature, briefing):
+            continue
         sighting = glimpse(world, row, other, signature, before.sighting if before else None)
         track = _fitted(world, _carried_on(before, sighting), briefing)
         if track.sighting.entry_id is not None or other == subject:
             room -= is_new or track.sighting.fit == 1.0  # Nobody further off can outrank them.
             yield other, track
+
+
+def _looks_the_part(
+    world: World, row: int, other: int, signature: Description, briefing: Briefing
+) -> bool:
+    """Most who could fit from afar do not from here, and are not worth a sighting."""
+    best = briefing.likenesses.best_score(other, signature, _quality(world, row, other))
+    return best > world.get(KnowledgeSettings).fits_above
 
 
 def _carried_on(before: Track | None, now: Sighting) -> Track:

@@ -43,7 +43,9 @@ def in_sight(world: World, row: int, dull: Ints, followed: Collection[int]) -> l
     """The rows that someone sees now, the nearest first. They turn their head after the ids that
     they have `followed`, and pass over a passer-by whose id is at their row of `dull`."""
     seen = _sweep(world, row, range(len(world.get(Bodies).rows)), dull, followed)
-    return sorted(seen, key=lambda other: gap_m(world, row, other))
+    cells = world.get(Bodies).cells
+    xs, ys, x, y = cells.x, cells.y, cells.x[row], cells.y[row]
+    return sorted(seen, key=lambda other: length(x - xs[other], y - ys[other]))
 
 
 def _sweep(
