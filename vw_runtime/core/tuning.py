@@ -95,7 +95,8 @@ class Tuning(Mapping[str, Value]):
         self, category: str, name: str, prefix: str, thing: Any, overrides: Mapping[str, object]
     ) -> None:
         changes = {}
-        for field, described in _settings_in(type(thing)):
+        kind: type = type(thing)
+        for field, described in _settings_in(kind):
             key, default = f"{prefix}.{field}", getattr(thing, field)
             value = self._values[key] = described.accept(key, overrides.get(key, default))
             self._described[key] = described
