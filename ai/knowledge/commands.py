@@ -35,6 +35,10 @@ class SendWord(Command):
     named: bool = False  # Whether they give the target's name.
     confidence: float = attrs.field(default=1.0, validator=_SHARE)
 
+    def __attrs_post_init__(self) -> None:
+        if "" in (self.traits or {}):
+            raise ValueError("a key of 'traits' is empty")
+
     def apply(self, world: World, cause: int | None) -> None:
         bodies, sender = world.get(Bodies), row_named(world, self.by)
         check_up(world, sender)

@@ -1,8 +1,9 @@
 """The whole frame, top to bottom. In each phase, the systems that have its hook run in this order.
 
-- control: commands; weather; obstacles expire; cameras turn; harm; cull and spawn people, keepers
-  and traffic; tiers; props; reflexes; hearing, panic, fire and other hazards; alertness; buses and
-  trains; fields; venues; signals; then the brains that are due
+- control: commands; weather; obstacles expire; cameras turn; harm; cull and spawn people, keepers,
+  traffic and responders; tiers; props; reflexes; hearing, panic, fire and other hazards; alertness;
+  beliefs, witnesses, reports, heat and dispatch; buses and trains; fields; venues; signals; then
+  the brains that are due
 - pre-physics: crowds; errands' and other path searches; passengers; kerbs
 - physics: trains; walking on the graph; steering on the navmesh; dodging vehicles; driving
 - post-physics: steered vehicles and their riders; cameras follow; arrivals and doors; residents go
