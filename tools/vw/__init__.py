@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from vw.errors import DivergenceError, ExpectationError
     from vw.explain.answer import Explanation
     from vw.explain.recorded import why, why_not
+    from vw.interpolation import interpolate
     from vw.logs import to_structlog
     from vw.plugins import load_plugins
     from vw.recording.replay import verify
@@ -29,6 +30,7 @@ __all__ = [
     "Simulation",
     "Slice",
     "diff",
+    "interpolate",
     "load_plugins",
     "load_slice",
     "to_structlog",
@@ -46,6 +48,7 @@ _HOMES = {
     "Simulation": "vw.simulation",
     "Slice": "vw.slices.model",
     "diff": "vw.diffing.comparison",
+    "interpolate": "vw.interpolation",
     "load_plugins": "vw.plugins",
     "load_slice": "vw.slices.loading",
     "to_structlog": "vw.logs",
