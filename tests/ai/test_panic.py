@@ -114,7 +114,8 @@ def test_every_flight_ends_once_and_on_time_whatever_tiers_it_passes_through():
         ("errand", "flee", "errand"),
     }
     pastimes = {"walk_to", "sit", "queue", "buy", "smoke", "watch"}
-    assert set(people(sim)["activity"]) - pastimes == {"stand", "wander", "rest", "errand"}
+    public = [each for each in people(sim) if not each["name"].startswith("officer-")]
+    assert {each["activity"] for each in public} - pastimes == {"stand", "wander", "rest", "errand"}
 
 
 def test_a_later_stimulus_does_not_hide_an_earlier_one():

@@ -23,7 +23,7 @@ from vw_runtime.entities.call_outs import release, unit_with
 class Dispatcher(System):
     """Its timers run on reports and sightings alone, so heat that cools unseen changes nothing."""
 
-    registered_as = "police"
+    registered_as = "police_dispatcher"
 
     def control(self, world: World) -> None:
         manhunts, cases = world.get(Manhunts).open, world.get(Cases).of

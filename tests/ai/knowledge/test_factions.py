@@ -320,6 +320,7 @@ def test_someone_can_tell_a_lie():
         ("send_word", {"by": "ann", "channel": "raido"}, "radio"),
         ("send_word", {"by": "ann", "faction": "polise"}, "police"),
         ("send_word", {"by": "ann", "confidence": 2}, "confidence"),
+        ("send_word", {"by": "ann", "traits": {"": "red"}}, "empty"),
         ("set_faction_alert", {"level": -1}, "level"),
         ("forget", {"entry": 1, "subject": "ann"}, "not both"),
     ],
