@@ -227,6 +227,11 @@ class Simulation:
         self._pending.append(call)
         self._unread = []
 
+    def _keep_no_orders(self) -> None:
+        """For a run with no end, whose commands would pile up. Its recording still has them."""
+        self._orders = None
+        self._history.keep_no_orders()
+
     def step(self) -> None:
         """Run one frame: the cues that are due, then the commands given with `do`."""
         self._require_open("step")

@@ -44,11 +44,11 @@ def view(
         print_json({"page": printable(str(output)), "bytes": size})
     else:
         print(printable(f"{output}: {size / 1e6:.1f} MB"))
-    if may_open and _has_display():
+    if may_open and has_display():
         webbrowser.open(target.as_uri())
 
 
-def _has_display() -> bool:
+def has_display() -> bool:
     """Without one, `webbrowser` would start a text browser in the terminal."""
     has_server = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
     return has_server or sys.platform in ("darwin", "win32")

@@ -26,9 +26,14 @@ class History:
         self._scene, self._world, self._origin = scene, world, origin
         self._began_s = world.time
         self._orders: dict[int, Sequence[Order]] = {}
+        self._keeps_orders = True
+
+    def keep_no_orders(self) -> None:
+        self._orders, self._keeps_orders = {}, False
 
     def note_orders(self, frame: int, orders: Sequence[Order]) -> None:
-        self._orders[frame] = orders
+        if self._keeps_orders:
+            self._orders[frame] = orders
 
     def evidence(self) -> Evidence:
         world = self._world
@@ -69,6 +74,8 @@ class History:
             raise
 
     def _run_again(self, entity: str, from_time: float, to_time: float) -> list[Record]:
+        if not self._keeps_orders:
+            raise NoTraceError("a live run does not keep its commands; ask its recording")
         if self._origin is not None and min(from_time + 1.0, to_time) <= self._began_s:
             raise NoTraceError("that was before its fork or restore; run with trace=True")
         found: list[Record] = []

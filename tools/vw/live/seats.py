@@ -1,0 +1,130 @@
+"""Which client has which player. A seat outlasts a dropped connection for a while.
+
+Guests come and go by ordinary commands, so a recording holds them like anything else.
+"""
+
+import hmac
+import itertools
+import re
+import secrets
+
+import attrs
+
+from vw.live.allowed import RATIONS, require_on_map
+from vw.live.limits import Bucket, Limits
+from vw.live.protocol import Hello, ProtocolError
+from vw.simulation import Simulation
+from vw_runtime import InputError, RefusalError
+from vw_runtime.core.vocabulary import may_be_generated, name_stems
+from vw_runtime.entities import places
+from vw_runtime.entities.cameras import Cameras
+from vw_runtime.motion.bodies import Bodies
+
+_GUEST_NAME = re.compile(r"\w[\w .'-]{0,31}")
+_LETTING_GO = {"move": {"speed": 0.0}, "steer": {"throttle": 0.0, "brake": 1.0, "steering": 0.0}}
+
+
+@attrs.define(eq=False)
+class Seat:
+    player: str
+    key: str = attrs.field(factory=lambda: secrets.token_hex(16), repr=False)
+    vacant_until_s: float | None = None  # While its client is away.
+    waiting: int = 0  # Commands for the next frame.
+    held: set[str] = attrs.Factory(set)  # Commands that last until the client lets go.
+
+    def note(self, command: str) -> None:
+        self.waiting += 1
+        if command in _LETTING_GO:
+            self.held.add(command)
+        elif command in ("leave_vehicle", "drive_to", "cruise"):
+            self.held.discard("steer")
+
+
+class Seats:
+    def __init__(self, sim: Simulation, limits: Limits) -> None:
+        self._sim, self._limits = sim, limits
+        self._seats: dict[str, Seat] = {}
+        self._guests: set[str] = set()  # Every name that one has had.
+        self._joins = Bucket(limits.joins, sim.time)
+        self._rations: dict[tuple[str, str], Bucket] = {}  # By player, so rejoining refills none.
+
+    def __len__(self) -> int:
+        return len(self._seats)
+
+    def find(self, key: str) -> Seat | None:
+        for seat in self._seats.values():
+            if hmac.compare_digest(seat.key.encode(), key.encode()):
+                return seat
+        return None
+
+    def take(self, hello: Hello) -> Seat:
+        if hello.player in self._seats:
+            raise ProtocolError("name_taken", f"{hello.player} has a client; resume, or rename")
+        if len(self._seats) >= self._limits.players:
+            raise ProtocolError("full", f"all {self._limits.players} seats are taken")
+        present = self._sim.world.get(Bodies).row_of
+        scripted = (rig.name for rig in self._sim.world.get(Cameras).rigs if rig.name in present)
+        free = (name for name in scripted if name not in self._seats and name not in self._guests)
+        name = next((name for name in free if hello.player in (None, name)), None)
+        seat = Seat(name or self._add_guest(hello))
+        self._seats[seat.player] = seat
+        return seat
+
+    def _add_guest(self, hello: Hello) -> str:
+        numbered = (f"guest{number}" for number in itertools.count(1))
+        name = hello.player or next(filter(self._is_unused, numbered))
+        if not _GUEST_NAME.fullmatch(name):
+            raise ProtocolError("bad_field", "player must be up to 32 letters, digits and _ . ' -")
+        if not self._is_unused(name):
+            raise ProtocolError("name_taken", f"the city already has a use for {name!r}")
+        if name not in self._guests and len(self._guests) >= self._limits.names:
+            raise ProtocolError("full", "the run has had too many names; join with none, or an old")
+        require_on_map(hello.at, self._sim.city.bounds)
+        try:
+            if hello.at is not None:
+                places.locate(self._sim.world, hello.at)
+            if not self._joins.take(self._sim.time):
+                raise ProtocolError("full", "too many players have just joined; try again soon")
+            self._sim.do("add_player", name=name, at=hello.at)
+        except RefusalError as refusal:
+            raise ProtocolError("bad_field", f"at: {refusal.detail}") from None
+        except InputError as error:
+            raise ProtocolError("bad_field", str(error)) from None
+        self._guests.add(name)
+        return name
+
+    def _is_unused(self, name: str) -> bool:
+        """A guest who has left is removed before the next one of that name is added."""
+        world = self._sim.world
+        stems = name_stems(world.registry)
+        if name in self._guests:
+            return name not in self._seats
+        return not (
+            name in self._sim.cast
+            or places.is_known(world, name)
+            or world.named(name) is not None
+            or may_be_generated(re.sub(r"-(driver|passenger-\d)$", "", name), stems)
+        )
+
+    def ration(self, seat: Seat, name: str) -> Bucket:
+        if (seat.player, name) not in self._rations:
+            self._rations[seat.player, name] = Bucket(RATIONS[name], self._sim.time)
+        return self._rations[seat.player, name]
+
+    def vacate(self, seat: Seat, for_good: bool) -> None:
+        for command in sorted(seat.held):
+            self._sim.do(command, target=seat.player, **_LETTING_GO[command])
+        seat.held, seat.vacant_until_s = set(), self._sim.time + self._limits.grace_s
+        if for_good:
+            self._free(seat)
+
+    def before_step(self) -> None:
+        for seat in list(self._seats.values()):
+            seat.waiting = 0
+            if seat.vacant_until_s is not None and self._sim.time >= seat.vacant_until_s:
+                self._free(seat)
+
+    def _free(self, seat: Seat) -> None:
+        del self._seats[seat.player]
+        if seat.player in self._guests:
+            self._sim.do("remove", target=seat.player)
