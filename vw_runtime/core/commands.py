@@ -57,6 +57,7 @@ class Command:
     """Subclass with `@attrs.frozen`. Fields are numbers, text, booleans, `Who` and `Where`."""
 
     category: ClassVar[str] = "command"
+    is_streamed: ClassVar[bool] = False  # Given frame after frame, so received in the trace only.
 
     def apply(self, world: "World", cause: int | None) -> None:
         """Act, at the start of the control phase. Pass `cause` on to the records that follow."""
@@ -80,9 +81,9 @@ def arguments_of(command: Command) -> dict[str, Any]:
 def carry_out(order: Order, world: "World") -> None:
     name, arguments = registered_name(type(order.command)), arguments_of(order.command)
     target = arguments.get("target")
-    received = world.journal.story(
-        "command.received", target, cause=order.cause, command=name, arguments=arguments
-    )
+    tell = world.journal.trace if order.command.is_streamed else world.journal.story
+    told = tell("command.received", target, cause=order.cause, command=name, arguments=arguments)
+    received = told or order.cause
     try:
         order.command.apply(world, received)
     except RefusalError as refusal:

@@ -34,6 +34,7 @@ class Rig:
     held_faded: bool = False  # By the host.
     cut_frame: int = 0  # The first frame after the latest start or long teleport.
     faded_until: int = 0
+    refused_until: int = 0  # Until this frame, a refusal of `place` is not told again.
 
     def is_faded(self, frame: int) -> bool:
         return self.held_faded or frame < self.faded_until

@@ -167,6 +167,20 @@ class Walking(System):
         cells = self._bodies.cells
         cells.target_x[row], cells.target_y[row], cells.link[row] = cells.x[row], cells.y[row], -1
 
+    def head_for(self, row: int, x: float, y: float) -> None:
+        """Make straight for a point, with no route. Only steering minds the walls on the way, so a
+        body that is not steered yet waits."""
+        cells = self._bodies.cells
+        if cells.mode[row] != Mode.FLOW:
+            self._begin(row, Mode.FLOW)
+        if not cells.steered[row]:
+            x, y = cells.x[row], cells.y[row]
+        cells.target_x[row], cells.target_y[row], cells.link[row] = x, y, -1
+
+    def coast(self, row: int, speed: float) -> None:
+        """Say how fast a body is going that something outside moves."""
+        self._bodies.cells.speed[row] = speed
+
     def place_on_link(self, row: int, link: int, side: float) -> None:
         """Say which link a new body stands on, and which side of the pavement it keeps to."""
         self._bodies.cells.link[row], self._bodies.cells.side[row] = link, side
