@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from vw.explain.answer import Explanation
     from vw.explain.recorded import why, why_not
     from vw.interpolation import interpolate
+    from vw.live.client import Client, connect
+    from vw.live.client_errors import DisconnectedError, RefusedError
     from vw.logs import to_structlog
     from vw.plugins import load_plugins
     from vw.recording.replay import verify
@@ -22,13 +24,17 @@ if TYPE_CHECKING:
     from vw_runtime.navigation import NoPathError
 
 __all__ = [
+    "Client",
+    "DisconnectedError",
     "DivergenceError",
     "ExpectationError",
     "Explanation",
     "InputError",
     "NoPathError",
+    "RefusedError",
     "Simulation",
     "Slice",
+    "connect",
     "diff",
     "interpolate",
     "load_plugins",
@@ -40,13 +46,17 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Client": "vw.live.client",
+    "DisconnectedError": "vw.live.client_errors",
     "DivergenceError": "vw.errors",
     "ExpectationError": "vw.errors",
     "Explanation": "vw.explain.answer",
     "InputError": "vw_runtime",
     "NoPathError": "vw_runtime.navigation",
+    "RefusedError": "vw.live.client_errors",
     "Simulation": "vw.simulation",
     "Slice": "vw.slices.model",
+    "connect": "vw.live.client",
     "diff": "vw.diffing.comparison",
     "interpolate": "vw.interpolation",
     "load_plugins": "vw.plugins",

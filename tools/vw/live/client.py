@@ -1,0 +1,403 @@
+"""A client of `vw serve`, for scripts and game loops. It loads nothing of the simulation.
+
+A thread of its own reads the socket, so the client is current whenever it is asked, and a script
+that is busy elsewhere never looks stalled to the server.
+"""
+
+import collections
+import contextlib
+import itertools
+import math
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, Self, TypeVar
+
+import attrs
+import orjson
+
+from vw.interpolation import Poses
+from vw.live import protocol
+from vw.live.client_errors import DisconnectedError, RefusedError
+from vw.live.dialling import dial, read_address
+from vw.live.playback import Playback, Sample
+from vw_runtime import InputError
+
+Found = TypeVar("Found")
+Message = dict[str, Any]
+Place = str | Sequence[float]
+
+_MOST_UNREAD = 10_000
+_LEAVING, _COMING_BACK = 1000, 1001  # Close codes. Only the first gives up the seat.
+_CITY = "city"  # Its answer is binary, and so carries no id.
+
+
+@attrs.frozen
+class Event:
+    """A story record. `says` is a sentence about it."""
+
+    id: int
+    frame: int
+    time: float
+    event: str
+    entity: str | None = None
+    reason: str | None = None
+    cause: int | None = None
+    fields: Mapping[str, Any] = attrs.Factory(dict)
+    says: str = ""
+
+    @classmethod
+    def _read(cls, sent: Message) -> Self:
+        return cls(**{name: sent[name] for name in attrs.fields_dict(cls) if name in sent})
+
+
+@attrs.frozen
+class Camera:
+    x: float
+    y: float
+    facing: float
+    fov: float
+    faded: bool
+
+
+def connect(
+    url: str,
+    *,
+    mode: Literal["thin", "owner", "watch"] = "thin",
+    player: str | None = None,
+    at: Place | None = None,
+    resume: str | None = None,
+    radius_m: float | None = None,
+    pose_hz: float | None = None,
+    events: bool | Sequence[str] | None = None,
+    timeout_s: float = 30.0,
+) -> "Client":
+    """Join the city at the address that `vw serve` printed. No wait outlasts `timeout_s`."""
+    kind = Client
+    if mode == "owner":
+        from vw.live.owning_client import OwningClient
+
+        kind = OwningClient
+    return kind(
+        url,
+        mode=mode,
+        player=player,
+        at=at,
+        resume=resume,
+        radius_m=radius_m,
+        pose_hz=pose_hz,
+        events=events,
+        timeout_s=timeout_s,
+    )
+
+
+class Client:
+    """Made by `connect`. `welcome` and `status` hold the newest message of each name."""
+
+    def __init__(self, url: str, *, timeout_s: float = 30.0, **hello: Any) -> None:
+        self._address, self._timeout_s = read_address(url), _seconds(timeout_s, "timeout_s")
+        self._hello = {"protocol": protocol.VERSION, **hello}
+        self._view: Message = {}
+        self._changed = threading.Condition()  # Guards all that the reading thread writes.
+        self._ids = itertools.count(1)
+        self._answers: dict[int | str, Any] = {}  # `None` while one is awaited.
+        self._events = collections.deque[Event](maxlen=_MOST_UNREAD)
+        self._barks = collections.deque[Event](maxlen=_MOST_UNREAD)
+        self._refusals = collections.deque[RefusedError](maxlen=_MOST_UNREAD)
+        self._playback = Playback({}, 1.0, 1.0)
+        self._closing = contextlib.ExitStack()
+        self._ended: DisconnectedError | None = None
+        self.welcome: Message = {}
+        self.status: Message = {}
+        self.frame = 0  # The newest that the server has spoken of.
+        self.dropped = 0  # Events that were lost, there or here, for not being read in time.
+        self._open()
+
+    @property
+    def player(self) -> str | None:
+        name: str | None = self.welcome["player"]
+        return name
+
+    @property
+    def time(self) -> float:
+        return self.frame / float(self.welcome["frame_rate"])
+
+    @property
+    def is_connected(self) -> bool:
+        return self._ended is None
+
+    def do(self, command: str, /, **arguments: Any) -> int:
+        """Give a command, wait until it is accepted, and say in which frame it acts."""
+        return int(self._ask({"type": "do", "command": command, "arguments": arguments})["frame"])
+
+    def post(self, command: str, /, **arguments: Any) -> None:
+        """Give a command without waiting, as a game loop must. Read `refusals` now and then."""
+        self._send({"type": "do", "command": command, "arguments": arguments})
+
+    def move(self, heading: float, speed: float) -> None:
+        """Hold the stick, until the next `move`. It does not wait."""
+        self.post("move", heading=heading, speed=speed)
+
+    def look(self, facing: float | None) -> None:
+        """Turn the camera; with `None` it follows the walk again. It does not wait."""
+        self.post("look", facing=facing)
+
+    def pause(self, paused: bool = True) -> None:
+        """Stop or start the city, for everyone."""
+        self._ask({"type": "pause", "paused": paused})
+
+    def view(
+        self,
+        *,
+        radius_m: float | None = None,
+        pose_hz: float | None = None,
+        events: bool | Sequence[str] | None = None,
+        centre: Sequence[float] | None = None,
+    ) -> None:
+        """Change what is sent. What is not given stays as it was."""
+        given = {"radius_m": radius_m, "pose_hz": pose_hz, "events": events, "centre": centre}
+        given = {name: value for name, value in given.items() if value is not None}
+        self._ask({"type": "view", **given})
+        self._view.update(given)
+
+    def inspect(self, name: str) -> Message:
+        """`rows`, by section and label, and the `story` of someone as events, oldest first."""
+        answer = self._ask({"type": "inspect", "name": name})
+        rows = {section: dict(pairs) for section, pairs in answer["rows"]}
+        return {"rows": rows, "story": [Event._read(sent) for sent in answer["story"]]}
+
+    def city(self) -> bytes:
+        """The server's CITY frame."""
+        return bytes(self._exchange({"type": "city"}, _CITY))
+
+    def poses(self) -> Poses:
+        """The newest poses, with the columns of `Simulation.poses`. It waits for the first."""
+        return self._newest().table.copy()
+
+    def interpolated(self, elapsed_s: float) -> Poses:
+        """The poses to draw, `elapsed_s` after the last call. They run two samples behind."""
+        elapsed_s = _seconds(elapsed_s, "elapsed_s")
+        with self._changed:
+            self._newest()
+            return self._playback.advance(elapsed_s)
+
+    @property
+    def camera(self) -> Camera:
+        sent = self._newest().sent
+        return Camera(sent.x, sent.y, sent.facing, sent.fov, sent.faded)
+
+    def events(self) -> list[Event]:
+        """Those that have come since the last call, oldest first."""
+        return self._drain(self._events)
+
+    def barks(self) -> list[Event]:
+        """The `bark.spoken` events since the last call, whether or not `events` has given them."""
+        return self._drain(self._barks)
+
+    def refusals(self) -> list[RefusedError]:
+        """What the server has said since the last call to messages that nobody waited on."""
+        return self._drain(self._refusals)
+
+    def until(self, event: str, *, timeout_s: float | None = None, **fields: Any) -> Event:
+        """Wait for a matching event that has not been read, and take it. Others stay unread."""
+
+        def matches(heard: Event) -> bool:
+            values = {**heard.fields, **attrs.asdict(heard, recurse=False)}
+            return all(values.get(name) == value for name, value in fields.items())
+
+        def first() -> Event | None:
+            return next((one for one in self._events if one.event == event and matches(one)), None)
+
+        with self._changed:
+            found = self._wait(first, f"{event} {fields}" if fields else event, timeout_s)
+            self._events.remove(found)
+        return found
+
+    def until_frame(self, frame: int, *, timeout_s: float | None = None) -> None:
+        """Wait for poses of that frame, or of a later one."""
+
+        def has_come() -> bool:
+            return any(sample.sent.frame >= frame for sample in self._playback.samples)
+
+        self._wait(has_come, f"poses of frame {frame}", timeout_s)
+
+    def resume(self) -> bool:
+        """Connect again, with the same view. Say whether the seat had been kept."""
+        self.close(keep_seat=True)
+        key = self.welcome["resume"]
+        self._hello.update(resume=key, player=self.player)
+        self._open()
+        return key is not None and self.welcome["resume"] == key
+
+    def close(self, *, keep_seat: bool = False) -> None:
+        """Leave. All that has come can still be read."""
+        self._end(DisconnectedError("closed", "this client has been closed"))
+        self._socket.close(_COMING_BACK if keep_seat else _LEAVING)
+        self._reader.join()
+        self._closing.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> None:
+        hello = {"type": "hello", **self._hello}
+        _text_of(hello)  # Bad arguments are refused before anything is dialled.
+        self._socket = dial(self._address, self._timeout_s, self._closing)
+        self._ended = None
+        self._reader = threading.Thread(target=self._read, name="vw client", daemon=True)
+        self._reader.start()
+        try:
+            self._ask(hello)
+            if self._view:
+                self._ask({"type": "view", **self._view})
+        except BaseException:
+            self.close(keep_seat=self._hello.get("resume") is not None)
+            raise
+
+    def _send(self, message: Message | bytes) -> None:
+        from websockets.exceptions import ConnectionClosed
+
+        data = message if isinstance(message, bytes) else _text_of(message)
+        self._require_connected()
+        try:
+            self._socket.send(data)
+        except ConnectionClosed:
+            self._wait(lambda: None, "the reason for closing")  # Raises, once the `bye` is read.
+
+    def _ask(self, message: Message) -> Message:
+        answer: Message = self._exchange(message)
+        return answer
+
+    def _exchange(self, message: Message, alias: str | None = None) -> Any:
+        id = next(self._ids)
+        keys: list[int | str] = [id] if alias is None else [id, alias]
+        with self._changed:
+            self._answers.update(dict.fromkeys(keys))
+        try:
+            self._send({**message, "id": id})
+            answer = self._wait(
+                lambda: next(filter(None, map(self._answers.get, keys)), None),
+                f"an answer to {message['type']}",
+            )
+        finally:
+            with self._changed:
+                for key in keys:
+                    self._answers.pop(key, None)
+        if isinstance(answer, dict) and answer["type"] == "error":
+            raise RefusedError(answer["code"], answer["message"])
+        return answer
+
+    def _wait(
+        self, find: Callable[[], Found | None], what: str, timeout_s: float | None = None
+    ) -> Found:
+        timeout_s = self._timeout_s if timeout_s is None else _seconds(timeout_s, "timeout_s")
+        with self._changed:
+            self._changed.wait_for(lambda: self._ended or find(), timeout_s)
+            if found := find():
+                return found
+            self._require_connected()
+            why = "; the city is paused" if self.status.get("paused") else ""
+            raise TimeoutError(f"waited {timeout_s:g} s for {what}, to frame {self.frame}{why}")
+
+    def _require_connected(self) -> None:
+        if self._ended is not None:
+            raise DisconnectedError(self._ended.reason, self._ended.message)
+
+    def _newest(self) -> Sample:
+        with self._changed:
+            return self._wait(lambda: self._playback.samples, "the first poses")[-1]
+
+    def _drain(self, unread: collections.deque[Found]) -> list[Found]:
+        with self._changed:
+            return [unread.popleft() for _ in range(len(unread))]
+
+    def _end(self, why: DisconnectedError) -> None:
+        with self._changed:
+            self._ended = self._ended or why
+            self._changed.notify_all()
+
+    def _read(self) -> None:
+        from websockets.exceptions import ConnectionClosed
+
+        while True:  # To the very end, since a socket that nobody reads is slow to close.
+            try:
+                data = self._socket.recv()
+                message = data if isinstance(data, bytes) else orjson.loads(data)
+                with self._changed:
+                    if self._ended is None:
+                        self._hear(message)
+                        self._changed.notify_all()
+            except ConnectionClosed as closed:
+                self._end(DisconnectedError("dropped", f"the connection was lost: {closed}"))
+                return
+            except Exception as error:
+                problem = f"the server sent what this client cannot read: {error!r}"
+                self._end(DisconnectedError("unreadable", problem))
+
+    def _hear(self, message: Message | bytes) -> None:
+        """In the reading thread, with `_changed` held. What is unknown is ignored."""
+        if isinstance(message, bytes):
+            if message[0] == protocol.Binary.POSES:
+                sent = protocol.decode_poses(message)
+                self._playback.note_poses(sent)
+                self.frame = max(self.frame, sent.frame)
+            elif message[0] == protocol.Binary.CITY and _CITY in self._answers:
+                self._answers[_CITY] = message
+            return
+        match message["type"]:
+            case "welcome":
+                self.welcome, self.frame = message, message["frame"]
+                rates = message["frame_rate"], message.get("speed") or 1.0
+                self._playback = Playback(message["words"], *rates, self._playback.next_id)
+            case "roster":
+                self._playback.note_roster(message)
+            case "events":
+                self._note_events(message)
+            case "status":
+                self.status, self.frame = message, max(self.frame, message["frame"])
+            case "error" if message.get("id") not in self._answers:
+                self._refusals.append(RefusedError(message["code"], message["message"]))
+            case "bye":
+                said = message.get("message", "the server said goodbye")
+                self._end(DisconnectedError(message["reason"], said))
+        if message.get("id") in self._answers:
+            self._answers[message["id"]] = message
+
+    def _note_events(self, message: Message) -> None:
+        heard = [Event._read(sent) for sent in message["records"]]
+        self.dropped += message["dropped"] + max(0, len(self._events) + len(heard) - _MOST_UNREAD)
+        self.frame = max(self.frame, message["frame"])
+        self._events.extend(heard)
+        self._barks.extend(one for one in heard if one.event == "bark.spoken")
+
+
+def _seconds(value: float, name: str) -> float:
+    if not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise InputError(f"{name} must be a number of seconds, 0 or more, not {value!r}")
+    return min(value, threading.TIMEOUT_MAX)
+
+
+def _text_of(message: Message) -> str:
+    """Checked as the server will check it, since it hangs up on many mistakes."""
+    try:
+        text = orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        protocol.parse(text)
+    except orjson.JSONEncodeError as error:
+        raise RefusedError(
+            "bad_field", f"{message['type']} holds what JSON cannot: {error}"
+        ) from None
+    except protocol.ProtocolError as error:
+        raise RefusedError(error.code, error.message) from None
+    if "null" in text and not _is_finite(message):  # It would read as "not given".
+        raise RefusedError("bad_field", f"{message['type']} holds a number that is not finite")
+    return text
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
+    if hasattr(value, "tolist"):
+        return _is_finite(value.tolist())
+    return not isinstance(value, float) or math.isfinite(value)
