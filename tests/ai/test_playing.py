@@ -54,7 +54,8 @@ def test_a_stick_goes_round_someone_in_the_way():
         for _ in range(180):
             sim.step()
             gaps.append(distance(sim, "player", (3, 0)))
-        assert min(gaps) > 0.35 and place(sim, "player")[0] > 5
+        assert min(gaps) > 0.35
+        assert place(sim, "player")[0] > 5
 
 
 def test_letting_go_leaves_another_errand_alone_and_is_never_refused():
@@ -68,7 +69,8 @@ def test_letting_go_leaves_another_errand_alone_and_is_never_refused():
         sim.do("move", heading=0)
         sim.do("steer", throttle=1)
         sim.run(seconds=2)
-        assert refusals(sim) == ["in_vehicle"] and pose(sim, "car")["speed"] > 2
+        assert refusals(sim) == ["in_vehicle"]
+        assert pose(sim, "car")["speed"] > 2
 
 
 def test_only_players_are_played():
@@ -98,13 +100,16 @@ def test_a_placed_player_is_kept_on_walkable_ground():
     with sketch(walkable=box(-10, -10, 10, 10)) as sim:
         stream(sim, [(9, 0), (9.9, 1)], facing=45, speed=1)
         x, y = place(sim, "player")
-        assert 9.5 < x < 9.9 and y == pytest.approx(1)
+        assert 9.5 < x < 9.9
+        assert y == pytest.approx(1)
         assert math.isclose(pose(sim, "player")["heading"], 45, abs_tol=1e-3)
         stream(sim, [(20, 0)] * 30)
-        assert place(sim, "player") == (x, y) and refusals(sim) == ["not_walkable"]
+        assert place(sim, "player") == (x, y)
+        assert refusals(sim) == ["not_walkable"]
 
 
 def test_a_long_jump_is_for_teleport():
     with sketch() as sim:
         stream(sim, [(60, 0)])
-        assert place(sim, "player") == (0, 0) and refusals(sim) == ["too_far"]
+        assert place(sim, "player") == (0, 0)
+        assert refusals(sim) == ["too_far"]
