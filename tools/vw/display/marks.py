@@ -1,7 +1,8 @@
 """Shapes from records."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -39,33 +40,17 @@ class Marker:
                 yield Shown(max(record.frame, first), min(ends, last), shape)
 
     def _of(self, mark: Mark, record: Record) -> Shape | None:
-        style = mark.by_reason.get(record.reason or "", mark.style)
-        label, place = filled(mark.label, record), _place(record)
-        if mark.form == "line":
-            start, end = self._place_of_cause(record), place or self._place_of_entity(record)
-            return Shape("line", style, (start, end), label=label) if start and end else None
-        if place is None and record.entity is None:
-            return None
-        factors = [self._factor(factor, record) for factor in mark.radius]
-        radius_m = round(math.prod(factors), 2) if factors else 0.0
-        follows = None if place else record.entity
-        points = (place or (0.0, 0.0),)
-        return Shape(mark.form, style, points, radius_m, label=label, follows=follows)
-
-    def _factor(self, factor: float | str, record: Record) -> float:
-        if not isinstance(factor, str):
-            return factor
-        name, tuning = filled(factor, record), self._recording.tuning
-        if name not in record.fields and name not in tuning:
-            raise InputError(unknown_name("field or tuning key", name, [*record.fields, *tuning]))
-        return float(record.fields.get(name, tuning.get(name)))
+        if mark.form != "line":
+            return spot_of(mark, record, self._recording.tuning)
+        end = place_of(record) or self._place_of_entity(record)
+        return line_of(mark, record, self._place_of_cause(record), end)
 
     def _place_of_cause(self, record: Record) -> _Point | None:
         if record.cause is None:
             return None
         if record.cause not in self._causes:
             cause = next(self._recording.story(Query(id=record.cause)), None)
-            self._causes[record.cause] = _place(cause) if cause else None
+            self._causes[record.cause] = place_of(cause) if cause else None
         return self._causes[record.cause]
 
     def _place_of_entity(self, record: Record) -> _Point | None:
@@ -86,6 +71,31 @@ class Marker:
                 self._tracks.setdefault(block.names[int(rows["id"][0])], []).append(rows)
 
 
-def _place(record: Record) -> _Point | None:
+def place_of(record: Record) -> _Point | None:
     x, y = record.fields.get("x"), record.fields.get("y")
     return None if x is None or y is None else (float(x), float(y))
+
+
+def line_of(mark: Mark, record: Record, start: _Point | None, end: _Point | None) -> Shape | None:
+    style, label = mark.by_reason.get(record.reason or "", mark.style), filled(mark.label, record)
+    return Shape("line", style, (start, end), label=label) if start and end else None
+
+
+def spot_of(mark: Mark, record: Record, tuning: Mapping[str, Any]) -> Shape | None:
+    """For a mark of any form but a line."""
+    style, label = mark.by_reason.get(record.reason or "", mark.style), filled(mark.label, record)
+    if (place := place_of(record)) is None and record.entity is None:
+        return None
+    factors = [_factor(factor, record, tuning) for factor in mark.radius]
+    radius_m = round(math.prod(factors), 2) if factors else 0.0
+    follows = None if place else record.entity
+    return Shape(mark.form, style, (place or (0.0, 0.0),), radius_m, label=label, follows=follows)
+
+
+def _factor(factor: float | str, record: Record, tuning: Mapping[str, Any]) -> float:
+    if not isinstance(factor, str):
+        return factor
+    name = filled(factor, record)
+    if name not in record.fields and name not in tuning:
+        raise InputError(unknown_name("field or tuning key", name, [*record.fields, *tuning]))
+    return float(record.fields.get(name, tuning.get(name)))

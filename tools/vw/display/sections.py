@@ -8,7 +8,7 @@ from vw.display.gaps import filled, matches
 from vw.display.model import Rows
 from vw.display.watchers import InspectorWatcher, Said
 from vw.recording.reader import Recording
-from vw_runtime import InputError, Inspector
+from vw_runtime import InputError, Inspector, Record
 from vw_runtime.core.display import StoryRow
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Query
@@ -27,13 +27,18 @@ def told(recording: Recording, story_rows: Sequence[StoryRow], last_frame: int) 
         if record.entity is None:
             continue
         rows = dict(latest.get(record.entity, {}))
-        for row in story_rows:
-            if row.event == record.event and matches(record, row.where):
-                label = filled(row.label, record)
-                if row.replaces is None or rows.get(label) == filled(row.replaces, record):
-                    rows[label] = filled(row.value, record)
+        set_rows(rows, story_rows, record)
         latest[record.entity] = rows
         yield Said(record.frame, record.entity, rows)
+
+
+def set_rows(rows: dict[str, str], story_rows: Sequence[StoryRow], record: Record) -> None:
+    """Bring the `rows` of a record's entity up to date with it."""
+    for row in story_rows:
+        if row.event == record.event and matches(record, row.where):
+            label = filled(row.label, record)
+            if row.replaces is None or rows.get(label) == filled(row.replaces, record):
+                rows[label] = filled(row.value, record)
 
 
 def merged(

@@ -36,6 +36,11 @@ class OverlayWatcher:
         self.stop(frame)
         self._since = kept
 
+    @property
+    def showing(self) -> Mapping[Shape, int]:
+        """What was drawn last, each with its first frame."""
+        return self._since
+
     def stop(self, frame: int) -> None:
         self.shapes += [Shown(first, frame - 1, shape) for shape, first in self._since.items()]
         self._since = {}
@@ -81,12 +86,12 @@ class InspectorWatcher:
     def meet(self, world: World, frame: int, names: Sequence[str]) -> None:
         if (once := self._inspector.once) is not None:
             said = ((name, once(world, name)) for name in names)
-            self.once += [Said(frame, name, _as_text(rows)) for name, rows in said if rows]
+            self.once += [Said(frame, name, as_text(rows)) for name, rows in said if rows]
 
     def ask(self, world: World, frame: int) -> None:
         if self._inspector.rows is not None:
             everyone = self._inspector.rows(world)
-            self._note(frame, {str(name): _as_text(rows) for name, rows in everyone.items()})
+            self._note(frame, {str(name): as_text(rows) for name, rows in everyone.items()})
 
     def stop(self, frame: int) -> None:
         self._note(frame, {})
@@ -100,7 +105,7 @@ class InspectorWatcher:
         self._latest = now
 
 
-def _as_text(rows: Mapping[str, object]) -> dict[str, str]:
+def as_text(rows: Mapping[str, object]) -> dict[str, str]:
     return {str(label): str(value) for label, value in rows.items()}
 
 

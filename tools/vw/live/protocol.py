@@ -23,6 +23,7 @@ MOST_ITEMS = 64  # Of a list or an object in it.
 MOST_DEPTH = 4  # Of a command's arguments.
 MOST_ID = 2**53 - 1  # What JavaScript counts exactly.
 MOST_NUMBER = 1e9
+MOST_COORDINATE_M = 1e6
 RADIUS_M = (10.0, 300.0)  # An offset in a pose reaches 327 m.
 POSE_HZ = (1.0, 60.0)
 
@@ -199,7 +200,8 @@ def _texts(value: Any) -> tuple[str, ...]:
 def _point(value: Any) -> tuple[float, float]:
     if not isinstance(value, list) or len(value) != 2:
         raise _MisfitError("a point, [x, y]")
-    return _number(value[0]), _number(value[1])
+    x, y = (_number(each, -MOST_COORDINATE_M, MOST_COORDINATE_M) for each in value)
+    return x, y
 
 
 def _mode(value: Any) -> str:

@@ -21,7 +21,7 @@ def display_summary(display: Display) -> dict[str, Any]:
 
 def display_parts(display: Display) -> Iterator[tuple[str, object]]:
     for index, layer in enumerate(display.layers):
-        yield f"layer/{index}", [_shape(shown) for shown in layer.shapes]
+        yield f"layer/{index}", [shape_row(shown) for shown in layer.shapes]
     shards: list[list[object]] = [[] for _ in range(ROW_SHARDS)]
     for name, entries in display.rows.items():
         own = [(each.frame, each.section, list(each.rows.items())) for each in entries]
@@ -37,7 +37,7 @@ def _legend(layer: Layer) -> dict[str, Any]:
     return {"name": layer.name, "about": layer.about, "styles": styles, "shown": layer.shown}
 
 
-def _shape(shown: Shown) -> list[object]:
+def shape_row(shown: Shown) -> list[object]:
     """In the order in which `web/run.js` reads it."""
     shape = shown.shape
     numbers = shape.radius_m, shape.inner_m, shape.facing, shape.spread, shape.strength
