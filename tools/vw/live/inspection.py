@@ -73,7 +73,8 @@ class Inspections:
                 rows.append((section, list(said.items())))
         records = {r.id or 0: r for entry in file.entries for r in (entry.record, *entry.causes)}
         story = [chronicle.worded(records[id]) for id in sorted(records)]
-        return dict(name=name, frame=world.frame, present=is_present, rows=rows, story=story)
+        about = {"name": name, "frame": world.frame, "present": is_present}
+        return {**about, "rows": rows, "story": story}
 
     def _rows(self, inspector: Inspector, is_paused: bool) -> Mapping[str, Mapping[str, str]]:
         """These are about everyone, so they are asked for no oftener than the viewer asks."""

@@ -15,14 +15,15 @@ from vw_runtime.motion.driving.fleet import Fleet
 
 def status_of(world: World, player: str | None) -> dict[str, Any]:
     weather = {name: round(value, 2) for name, value in attrs.asdict(weather_of(world)).items()}
-    status: dict[str, Any] = dict(weather=weather, standing=None, vehicle=None, driving=False)
+    weather["wind_from"] = round(weather["wind_from"]) % 360
+    status: dict[str, Any] = {"standing": None, "vehicle": None, "driving": False}
     if player is not None and (row := world.get(Bodies).row_of.get(player)) is not None:
         status["standing"] = _standing(world, player)
         cabins = world.get(Cabins)
         if (vehicle := cabins.vehicle_of.get(row)) is not None:
             status["vehicle"] = world.get(Fleet).names[vehicle]
             status["driving"] = cabins.driven_by(world, row) is not None
-    return status
+    return {**status, "weather": weather}
 
 
 def _standing(world: World, player: str) -> dict[str, Any]:
