@@ -13,7 +13,7 @@ _FRAMES_EACH = 12
 _REHEARSED: tuple[tuple[str, dict[str, Any]], ...] = (
     ("move", {"heading": 0.0, "speed": 1.0}),
     ("gunshot", {}),
-    ("crime", {"crime": "vandalism"}),
+    ("crime", {"crime": "trespass"}),
     ("set_wanted", {"stars": 2}),
     ("enter_vehicle", {}),
 )
