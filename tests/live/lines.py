@@ -47,7 +47,7 @@ class Guest:
 
     def do(self, command, **arguments):
         """Gives `done`, or the error's code."""
-        answer = self.say("do", command=command, arguments=arguments)
+        answer = self.say("do", id=1, command=command, arguments=arguments)
         return answer.get("code", answer["type"])
 
     def drop(self, for_good=False):

@@ -162,7 +162,7 @@ class Game:
                 self._greet(visit, message)
             case Do():
                 self._do(self._seat_of(visit), message)
-                visit.line.post(encode("done", id=message.id, frame=self.sim.frame + 1))
+                self._acknowledge(visit, message.id, frames_ahead=1)
             case protocol.View():
                 assert visit.feed is not None
                 self._count_question(visit)
@@ -183,9 +183,9 @@ class Game:
             case bytes():
                 raise ProtocolError("not_allowed", "only an owner sends binary frames")
 
-    def _acknowledge(self, visit: Visit, id: int | None) -> None:
+    def _acknowledge(self, visit: Visit, id: int | None, frames_ahead: int = 0) -> None:
         if id is not None:
-            visit.line.post(encode("done", id=id, frame=self.sim.frame))
+            visit.line.post(encode("done", id=id, frame=self.sim.frame + frames_ahead))
 
     def _seat_of(self, visit: Visit) -> Seat:
         if visit.seat is None:
