@@ -12,19 +12,24 @@ _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+\.js)";$', re.MULTILI
 _EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
 
 
-def bundle(parts: Mapping[str, bytes]) -> str:
-    """Parts go in as base64, so nothing that a user wrote is ever read as markup."""
-    script, style = _script("main.js"), _source("style.css")
+def bundle(parts: Mapping[str, bytes], *, is_live: bool = False) -> str:
+    """Parts go in as base64, so nothing that a user wrote is ever read as markup.
+
+    A live page may also talk to the server that it came from.
+    """
+    script = _script("live.js" if is_live else "main.js")
+    style = _source("style.css") + (_source("live.css") if is_live else "")
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
-    )
+    ) + ("; connect-src 'self'" if is_live else "")
     data = "\n".join(
         f'<script type="text/plain" id="part:{name}">{_text(zlib.compress(part))}</script>'
         for name, part in parts.items()
     )
     page = string.Template(_source("page.html"))
-    return page.substitute(policy=policy, style=style, parts=data, script=script)
+    live = {slot: _source(f"live-{slot}.html") if is_live else "" for slot in ("hud", "actions")}
+    return page.substitute(live, policy=policy, style=style, parts=data, script=script)
 
 
 def _script(entry: str) -> str:

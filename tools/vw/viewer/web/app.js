@@ -25,21 +25,26 @@ export class App {
 
   async open(source) {
     const manifest = parseJson(await source.read("manifest"));
-    const redraw = () => this.#requestDraw();
+    const redraw = () => this.requestDraw();
     const runs = await Promise.all(manifest.runs.map((entry) => Run.open(source, entry, redraw)));
-    const state = (this.state = new State(runs, manifest.comparison, redraw));
+    this.assemble(new State(runs, manifest.comparison, redraw));
+    listenToControls(this.state, this.panes[0]);
+    addEventListener("hashchange", () => restore(this.state, location.hash));
+    await this.#chooseFirstView(location.hash);
+    await this.settle();
+  }
+
+  // What a recording's page and a live one have in common.
+  assemble(state) {
+    const { runs } = (this.state = state), redraw = () => this.requestDraw();
     this.panes = runs.map((run) => new Pane(state, run));
     byId("panes").append(...this.panes.map((pane) => pane.element));
     document.title = [...new Set(runs.map((run) => run.title))].join(" and ");
     setText(byId("title"), document.title);
     byId("layers").open = runs.length === 1 && innerWidth > 1000;
-    listenToControls(state, this.panes[0]);
     listenToSearch(state);
     addEventListener("resize", redraw);
     byId("layers").ontoggle = redraw; // Open, it takes its width from the map.
-    addEventListener("hashchange", () => restore(state, location.hash));
-    await this.#chooseFirstView(location.hash);
-    await this.settle();
   }
 
   // Resolves once the page shows the state, with every part that it needs.
@@ -47,7 +52,7 @@ export class App {
     for (;;) {
       this.draw();
       const loading = this.state.runs.flatMap((run) => run.loading);
-      if (!loading.length) return remember(this.state);
+      if (!loading.length) return this.remember();
       await Promise.all(loading);
     }
   }
@@ -66,7 +71,15 @@ export class App {
     setText(byId("status"), [window === top && run.file, run.seed && `seed ${run.seed}`, cityTime(run, state.time)].filter(Boolean).join(" · "));
     PANELS[state.tab](state);
     drawFurniture(state);
-    drawTimeline(state);
+    this.drawFooter();
+  }
+
+  drawFooter() {
+    drawTimeline(this.state);
+  }
+
+  remember() {
+    remember(this.state);
   }
 
   async #chooseFirstView(hash) {
@@ -82,7 +95,7 @@ export class App {
     else Object.assign(state.camera, { x: player?.x ?? run.map.start[0], y: player?.y ?? run.map.start[1] });
   }
 
-  #requestDraw() {
+  requestDraw() {
     if (this.#isDue) return;
     this.#isDue = true;
     requestAnimationFrame((now) => {
@@ -92,7 +105,7 @@ export class App {
       this.#playedAt = state.isPlaying ? now : null;
       this.draw();
       clearTimeout(this.#addressTimer);
-      this.#addressTimer = setTimeout(() => remember(state), ADDRESS_SETTLES_MS);
+      this.#addressTimer = setTimeout(() => this.remember(), ADDRESS_SETTLES_MS);
     });
   }
 }

@@ -8,7 +8,8 @@ import { jumpToMark } from "./timeline.js";
 const ZOOM_STEP = 1.5;
 const PAN_PX = 80;
 
-export function listenToControls(state, pane) {
+// A live page gives its own `keysOf`, in place of the keys that move through time and space.
+export function listenToControls(state, pane, keysOf = playbackKeys) {
   const clicks = {
     play: () => state.playOrPause(),
     "step-back": () => state.step(-1),
@@ -35,14 +36,13 @@ export function listenToControls(state, pane) {
   byId("sides").hidden = state.runs.length < 2;
   byId("sides").append(...state.runs.map((run) =>
     element("button", { onclick: () => state.change({ run, record: null }) }, state.nameOf(run))));
-  listenToKeys(shortcuts(state, clicks));
+  listenToKeys([...keysOf(state, clicks), ...commonKeys(state, clicks)]);
 }
 
 // Each is how the help names its keys, what they do, and an action for each key.
-function shortcuts(state, clicks) {
+function playbackKeys(state, clicks) {
   const skip = (sign) => (event) => state.seek(state.time + sign * (event.shiftKey ? 10 : 1));
   const pan = (across, down) => () => state.pan(across * PAN_PX, down * PAN_PX);
-  const overlays = state.layers.slice(0, 9).map(({ name }, i) => [i + 1, () => state.toggleOverlay(name)]);
   return [
     ["Space", "Play or pause", { " ": clicks.play }],
     [",  .", "A frame back or on", { ",": clicks["step-back"], ".": clicks["step-on"] }],
@@ -51,6 +51,12 @@ function shortcuts(state, clicks) {
     ["P  N", "The previous or next mark", { p: () => jumpToMark(state, -1), n: () => jumpToMark(state, 1) }],
     ["[  ]", "Slower or faster", { "[": () => state.changeSpeed(-1), "]": () => state.changeSpeed(1) }],
     ["W A S D", "Pan", { w: pan(0, -1), a: pan(-1, 0), s: pan(0, 1), d: pan(1, 0) }],
+  ];
+}
+
+function commonKeys(state, clicks) {
+  const overlays = state.layers.slice(0, 9).map(({ name }, i) => [i + 1, () => state.toggleOverlay(name)]);
+  return [
     ["+  −", "Zoom", { "+": clicks["zoom-in"], "=": clicks["zoom-in"], "-": clicks["zoom-out"] }],
     ["0", "The whole map", { 0: clicks["zoom-all"] }],
     ["1 to 9", "Switch an overlay", Object.fromEntries(overlays)],

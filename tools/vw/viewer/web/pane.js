@@ -54,6 +54,10 @@ export class Pane {
       paintRing(pen, view, pose, 1.7 * radius + 4, theme.marks.ink, pose.name === state.selected ? 2 : 1);
     }
     const labeller = new Labeller(pen, view, theme);
+    for (const { name, words, colour } of run.captionsAt?.(time) ?? []) {
+      const pose = moment.poses.get(name), style = { colour: theme.marks[colour], size: 12, hasPlate: true };
+      if (pose) labeller.write(words, view.across(pose.x), view.down(pose.y) + 1.7 * radius + 16, style);
+    }
     const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || []);
     for (const { name, x, y } of new Set([...picked, ...cast])) {
       labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 16, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });

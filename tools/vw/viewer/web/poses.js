@@ -3,7 +3,7 @@
 import { clamp, countWhile, turned } from "./numbers.js";
 import { parseJson } from "./source.js";
 
-const FASTEST_MPS = 80; // Anything quicker was a jump, and is not smoothed.
+export const FASTEST_MPS = 80; // Anything quicker was a jump, and is not smoothed.
 
 export class PoseBlock {
   constructor(bytes, run) {

@@ -87,6 +87,6 @@ export class Run {
   }
 }
 
-function toShape([first, last, form, style, label, follows, points, radius, inner, facing, spread, strength]) {
+export function toShape([first, last, form, style, label, follows, points, radius, inner, facing, spread, strength]) {
   return { first, last, form, style, label, follows, points, radius, inner, facing, spread, strength };
 }

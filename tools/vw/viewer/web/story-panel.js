@@ -6,8 +6,9 @@ import { countBy, recordsAround } from "./records.js";
 
 export function drawStoryPanel(state) {
   const { story } = state.run, filter = byId("event-filter");
-  refill(filter, [story], () => ["", ...[...story.byEvent.keys()].sort()].map((event) =>
-    element("option", { value: event }, `${event || "All events"} (${amountText(story.of(event).length)})`)));
+  const count = (event) => (story.isGrowing ? "" : ` (${amountText(story.of(event).length)})`);
+  refill(filter, [story, story.byEvent.size], () => ["", ...[...story.byEvent.keys()].sort()].map((event) =>
+    element("option", { value: event }, `${event || "All events"}${count(event)}`)));
   filter.value = state.event;
   const records = story.of(state.event), past = countBy(records, state.time);
   // Records can come faster than anyone reads, so while playing the list moves once a second.
