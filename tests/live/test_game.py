@@ -51,7 +51,7 @@ def test_a_client_takes_a_free_player_or_else_adds_one_where_it_asks(sim):
         ({"player": "<b>"}, "bad_field", Close.BAD_HELLO),
         ({"at": [1e6, 0]}, "bad_arguments", Close.BAD_HELLO),
         ({"at": "Atlantis"}, "bad_field", Close.BAD_HELLO),
-        ({"events": ["no.such"]}, "bad_field", Close.BAD_HELLO),
+        ({"events": ["no.such"]}, "unknown_name", Close.BAD_HELLO),
     ],
 )
 def test_a_hello_that_is_refused_takes_no_seat(sim, hello, code, close):
@@ -97,19 +97,30 @@ def test_resuming_replaces_a_connection_that_still_seems_alive(sim):
 
 @pytest.mark.rule("X5")
 def test_coming_and_going_for_ever_leaves_nobody_behind(sim):
-    game = Table(sim, players=2, names=2, joins=Rate(30, 1))
+    game = Table(sim, players=2, names=3, joins=Rate(30, 1))
     game.join()
-    for _ in range(30):
+    for turn in range(30):
         guest = game.join()
-        assert (guest.welcome["player"], game.join().closed) == ("guest1", Close.FULL)
+        assert guest.welcome["player"] == f"guest{turn % 2 + 1}"
+        assert game.join().closed is Close.FULL
         game.run(2)
         guest.drop(for_good=True)
     game.join(player="bo").drop(for_good=True)
     assert game.join().closed is Close.FULL  # Too soon.
     game.run(2)
     assert "too many names" in game.join(player="cy").welcome["message"]
-    assert (len(people(sim)), len(sim.cast)) == (2, 4)
+    assert (len(people(sim)), len(sim.cast)) == (2, 5)
     assert not sim.journal.find(event="command.refused")
+
+
+@pytest.mark.rule("X3")
+def test_a_guest_may_rejoin_at_once_and_nobody_is_given_a_dead_player(sim):
+    game = Table(sim)
+    game.join(player="bo").drop(for_good=True)
+    assert game.join(player="bo").do("crime", crime="murder", target="player") == "done"
+    game.run(2)
+    assert "bo" in names(sim)
+    assert game.join().welcome["player"] == "guest1"
 
 
 @pytest.mark.rule("X4")

@@ -68,8 +68,6 @@ def test_with_no_client_it_is_the_run_that_vw_run_makes(folder, cli):
     assert sorted(path.name for path in folder.iterdir()) == ["yard-1.vwr", "yard.toml"]
 
 
-
-
 @pytest.mark.parametrize(
     ("flag", "complaint"),
     [

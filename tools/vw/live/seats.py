@@ -16,7 +16,7 @@ from vw.live.protocol import Hello, ProtocolError
 from vw.simulation import Simulation
 from vw_runtime import InputError, RefusalError
 from vw_runtime.core.vocabulary import may_be_generated, name_stems
-from vw_runtime.entities import places
+from vw_runtime.entities import harm, places
 from vw_runtime.entities.cameras import Cameras
 from vw_runtime.motion.bodies import Bodies
 
@@ -45,6 +45,7 @@ class Seats:
         self._sim, self._limits = sim, limits
         self._seats: dict[str, Seat] = {}
         self._guests: set[str] = set()  # Every name that one has had.
+        self._leaving: list[str] = []  # Guests whom the next frame removes.
         self._joins = Bucket(limits.joins, sim.time)
         self._rations: dict[tuple[str, str], Bucket] = {}  # By player, so rejoining refills none.
 
@@ -62,13 +63,22 @@ class Seats:
             raise ProtocolError("name_taken", f"{hello.player} has a client; resume, or rename")
         if len(self._seats) >= self._limits.players:
             raise ProtocolError("full", f"all {self._limits.players} seats are taken")
-        present = self._sim.world.get(Bodies).row_of
-        scripted = (rig.name for rig in self._sim.world.get(Cameras).rigs if rig.name in present)
-        free = (name for name in scripted if name not in self._seats and name not in self._guests)
-        name = next((name for name in free if hello.player in (None, name)), None)
-        seat = Seat(name or self._add_guest(hello))
+        seat = Seat(self._free_player(hello.player) or self._add_guest(hello))
         self._seats[seat.player] = seat
         return seat
+
+    def _free_player(self, wanted: str | None) -> str | None:
+        if wanted is not None and wanted in self._leaving:
+            self._leaving.remove(wanted)  # The name is not free until a frame has passed.
+            return wanted
+        world = self._sim.world
+        for name in (rig.name for rig in world.get(Cameras).rigs):
+            row = world.get(Bodies).row_of.get(name)
+            if row is None or name in self._seats or name in self._guests:
+                continue
+            if name == wanted or (wanted is None and not harm.is_dead(world, row)):
+                return name
+        return None
 
     def _add_guest(self, hello: Hello) -> str:
         numbered = (f"guest{number}" for number in itertools.count(1))
@@ -94,11 +104,10 @@ class Seats:
         return name
 
     def _is_unused(self, name: str) -> bool:
-        """A guest who has left is removed before the next one of that name is added."""
         world = self._sim.world
         stems = name_stems(world.registry)
         if name in self._guests:
-            return name not in self._seats
+            return name not in self._seats and name not in self._leaving
         return not (
             name in self._sim.cast
             or places.is_known(world, name)
@@ -123,8 +132,10 @@ class Seats:
             seat.waiting = 0
             if seat.vacant_until_s is not None and self._sim.time >= seat.vacant_until_s:
                 self._free(seat)
+        while self._leaving:
+            self._sim.do("remove", target=self._leaving.pop(0))
 
     def _free(self, seat: Seat) -> None:
         del self._seats[seat.player]
         if seat.player in self._guests:
-            self._sim.do("remove", target=seat.player)
+            self._leaving.append(seat.player)
