@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import attrs
 
+from ai.barks.system import catalogue_of
 from vw import assembly
 from vw.errors import ExpectationError
 from vw.explain import breaks, causes
@@ -182,6 +183,12 @@ class Simulation:
     def appearances(self) -> Table:
         """How to animate each person in `poses`, as a numpy structured array."""
         return self.world.get(Appearances).read(self.world)
+
+    def bark_text(self, record: Record) -> str:
+        """The words of a `bark.spoken` record, which holds only the id of its line."""
+        if not isinstance(record, Record) or record.event != "bark.spoken":
+            raise InputError(f"bark_text takes a bark.spoken record, not {record!r}")
+        return catalogue_of(self.world).by_id[record.fields["line"]].text
 
     @property
     def weather(self) -> Weather:
