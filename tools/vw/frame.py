@@ -5,7 +5,8 @@
   beliefs, witnesses, reports, heat and dispatch; buses and trains; fields; venues; signals; then
   the brains that are due
 - pre-physics: crowds; errands' and other path searches; passengers; kerbs
-- physics: trains; walking on the graph; steering on the navmesh; dodging vehicles; driving
+- physics: trains; walking on the graph; peers' reports; steering on the navmesh; dodging vehicles;
+  driving
 - post-physics: steered vehicles and their riders; cameras follow; arrivals and doors; residents go
   in; old stimuli go; crashes and wrecks; barks; gulls
 - pre-render: appearances, if a host is reading them
@@ -53,6 +54,7 @@ import vw_runtime.entities.display
 import vw_runtime.entities.field_registration
 import vw_runtime.entities.fires_registration
 import vw_runtime.entities.harm_registration
+import vw_runtime.entities.ownership_commands
 import vw_runtime.entities.registration
 import vw_runtime.entities.vehicle_registration
 import vw_runtime.entities.venues_registration
@@ -147,6 +149,7 @@ from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.motion.driving.wheel import Wheel
 from vw_runtime.motion.errands import Errands
+from vw_runtime.motion.ownership import Ownership
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
@@ -204,6 +207,7 @@ _IN_FRAME_ORDER = (
     Passengers,
     TrackWalks,
     Walking,
+    Ownership,
     Steering,
     Arrivals,
     Onlookers,
@@ -227,6 +231,7 @@ _TYPES_AND_DATA = (
     vw_runtime.entities.registration,
     vw_runtime.entities.field_registration,
     vw_runtime.entities.harm_registration,
+    vw_runtime.entities.ownership_commands,
     population.registration,
     population.conversion.registration,
     ai.registration,

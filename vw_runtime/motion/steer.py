@@ -120,6 +120,12 @@ def _has_arrived(rows: Table, body: Row, me: Row, settings: Row) -> bool:
     return False
 
 
+@inlined
+def _take_lead(me: Row, most_speed: float, vx: float, vy: float) -> None:
+    share = min(most_speed / max(length(vx, vy), 1e-9), 1.0)
+    me["next_vx"], me["next_vy"] = vx * share, vy * share
+
+
 @lean_kernel
 def steer(
     rows: Table,
@@ -129,10 +135,15 @@ def steer(
     graph: Graph,
     settings: Row,
     scratch: Scratch,
+    leads: Floats,
     frame: int,
     dt: float,
 ) -> int:
-    """Move the steered bodies by one frame. Returns how many rows of `scratch.news` it wrote."""
+    """Move the steered bodies by one frame. Returns how many rows of `scratch.news` it wrote.
+
+    Someone with a row in `leads` (the most of their stride, vx, vy) takes that velocity, and
+    neither looks round nor avoids anyone. A first number of 0 is no lead.
+    """
     heads, active, news = scratch.heads, scratch.active, scratch.news
     look_every = max(int(settings["look_every_s"] / dt + 0.5), 1)
     walking = graph[2]
@@ -185,7 +196,10 @@ def steer(
     for index in range(count):
         row = active[index]
         body, me = rows[row], walkers[row]
-        if me["neighbour_count"] < 0:
+        is_led = row < len(leads) and leads[row, 0] > 0.0
+        if is_led:
+            me["neighbour_count"], me["density"], me["in_company"] = -1, 0.0, 1
+        elif me["neighbour_count"] < 0:
             reach_m = max(body["pace"], 1.0) * (settings["wall_horizon_s"] + look_every * dt)
             notice_people(
                 walkers, row, body["level"], heads, settings, scratch.kept, scratch.scores
@@ -197,7 +211,11 @@ def steer(
         change = max(body["pace"], me["stride"], 1.0) * dt / walking["reach_pace_s"]
         me["stride"] += clamp(wanted - me["stride"], -change, change)
         speed = min(me["stride"], gap_to_target(body) / dt)
-        confronted = choose_velocity(walkers, row, speed, mesh, settings, scratch.planes)
+        confronted = False
+        if is_led:
+            _take_lead(me, me["stride"] * leads[row, 0], leads[row, 1], leads[row, 2])
+        else:
+            confronted = choose_velocity(walkers, row, speed, mesh, settings, scratch.planes)
         if wanted > 0.0:
             note_progress(me, pace, confronted, settings, dt)
         elif speed == 0.0:

@@ -5,7 +5,7 @@ import numpy as np
 
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
-from vw_runtime.core.jit import Table
+from vw_runtime.core.jit import Floats, Table
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.steer import Scratch, steer
@@ -24,6 +24,7 @@ from vw_runtime.navigation.ground import Ground
 
 _MOST_CELLS_SEARCHED = 24
 _MOST_NEWS_EACH = 3
+NO_LEADS = np.zeros((0, 3))
 
 
 @attrs.define(eq=False)
@@ -32,10 +33,11 @@ class Steering(System):
     ground_version: int = 0
 
     doors_passed: list[tuple[int, int, str]] = derived(list)  # In this frame: row, door, way.
+    leads: Floats = derived(lambda: NO_LEADS)  # For this frame, from `Ownership`. See `steer`.
     _scratch: Scratch = derived()
 
     def attach(self, world: World) -> None:
-        self._scratch = _scratch_for(len(self.walkers))
+        self._scratch = scratch_for(len(self.walkers))
 
     def fingerprint(self) -> object:
         return self.ground_version  # All the rest shows in the bodies within a frame.
@@ -58,10 +60,11 @@ class Steering(System):
             walking.graph(world),
             world.tuning.row(world.get(SteeringSettings)),
             self._scratch,
+            self.leads,
             world.frame,
             world.dt,
         )
-        self.doors_passed = []
+        self.doors_passed, self.leads = [], NO_LEADS
         for row, what in self._scratch.news[:count].tolist() if count else ():
             if what == ARRIVED:
                 walking.arrive(row)
@@ -72,7 +75,7 @@ class Steering(System):
                 self.doors_passed.append((row, int(door), "in" if what == GOING_IN else "out"))
 
 
-def _scratch_for(capacity: int) -> Scratch:
+def scratch_for(capacity: int) -> Scratch:
     most_kept = max(MOST_NEIGHBOURS, MOST_WALLS)
     return Scratch(
         heads=np.empty(max(capacity, 1), np.int64),
