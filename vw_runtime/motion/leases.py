@@ -116,7 +116,10 @@ def _judge(
     for _ in range(_ROUND_A_CORNER):
         probe["next_vx"], probe["next_vy"] = lease["x"] - probe["x"], lease["y"] - probe["y"]
         take_step(probe, mesh, 1.0)
-    gap_m, most_m = length(lease["x"] - probe["x"], lease["y"] - probe["y"]), settings["wall_slack_m"]
+    gap_m, most_m = (
+        length(lease["x"] - probe["x"], lease["y"] - probe["y"]),
+        settings["wall_slack_m"],
+    )
     if gap_m > most_m:
         return _THROUGH_WALL, gap_m, most_m
     if not is_on_level(mesh, probe["cell"], probe["x"], probe["y"], level, most_m):
@@ -177,7 +180,9 @@ def _strayed_m(body: Row, lease: Row) -> float:
 
 
 @helper
-def _review(body: Row, me: Row, lease: Row, settings: Row, silent_s: float) -> tuple[int, float, float]:
+def _review(
+    body: Row, me: Row, lease: Row, settings: Row, silent_s: float
+) -> tuple[int, float, float]:
     if lease["id"] != body["id"]:
         return _GONE, 0.0, 0.0
     if length(body["x"] - lease["body_x"], body["y"] - lease["body_y"]) > _JUMP_M:

@@ -15,6 +15,7 @@ from vw.live.allowed import ALLOWED, allowance_of, permitted
 from vw.live.codes import Close
 from vw.live.feed import Feed, Feeds
 from vw.live.limits import Bucket, Limits
+from vw.live.owning import Owning
 from vw.live.protocol import Binary, Do, Hello, ProtocolError, encode
 from vw.live.seats import Seat, Seats
 from vw.simulation import Simulation
@@ -72,7 +73,7 @@ class Game:
         self.seats = Seats(sim, limits)
         self.visits: list[Visit] = []  # Those who have been welcomed.
         self.faults = 0
-        self._feeds = Feeds(sim)
+        self._feeds, self._owning = Feeds(sim), Owning(sim)
         self._feeds.paused = paused
         self._paused_by: Visit | None = None
         self._city = b""
@@ -84,6 +85,7 @@ class Game:
 
     def tick(self) -> None:
         if not self.is_paused:
+            self._owning.before_step()
             self.seats.before_step()
             self.sim.step()
         for visit in list(self.visits):
@@ -93,7 +95,9 @@ class Game:
 
     def _send_news(self, visit: Visit) -> None:
         assert visit.feed is not None
-        for message in visit.feed.news():
+        intents = self._owning.news(visit.feed.player)
+        visit.feed.leave_out = self._owning.ids(visit.feed.player)
+        for message in (*intents, *visit.feed.news()):
             visit.line.post(message)
 
     def open(self, line: Line) -> Visit:
@@ -110,6 +114,7 @@ class Game:
         if self._paused_by is visit:
             self._feeds.paused, self._paused_by = False, None
         if visit.seat is not None:
+            self._owning.leave(visit.seat.player)
             self.seats.vacate(visit.seat, for_good)
             self._tell(f"{visit.seat.player} {'left' if for_good else 'dropped'}")
 
@@ -181,7 +186,7 @@ class Game:
                 self._send_city(visit)
                 self._acknowledge(visit, message.id)
             case bytes():
-                raise ProtocolError("not_allowed", "only an owner sends binary frames")
+                self._owning.receive(visit.seat.player if visit.seat else None, message)
 
     def _acknowledge(self, visit: Visit, id: int | None, frames_ahead: int = 0) -> None:
         if id is not None:
@@ -208,6 +213,8 @@ class Game:
         if is_player:
             visit.seat = seat or self.seats.take(hello)
             visit.seat.vacant_until_s = None
+            if hello.mode == "owner":
+                self._owning.join(visit.seat.player)
             self._tell(f"{visit.seat.player} {'returned' if seat else 'joined'}")
         self.visits.append(visit)
         visit.mode = hello.mode

@@ -110,7 +110,13 @@ class OwningClient(Client):
         own, roster = self.owned(), {e.name: e for e in self._newest().roster.values()}
         own = own[[name in roster for name in own["name"].tolist()]] if len(own) else own
         ids = np.array([roster[name].id for name in own["name"].tolist()], np.int64)
-        same = {"kind": "ped", "tier": "near", "representation": "real", "length": 0.0, "width": 0.0}
+        same = {
+            "kind": "ped",
+            "tier": "near",
+            "representation": "real",
+            "length": 0.0,
+            "width": 0.0,
+        }
         columns = {name: np.full(len(own), value) for name, value in same.items()} | {"id": ids}
         order = sent.dtype.names or ()
         mine = _table({name: columns[name] if name in columns else own[name] for name in order})

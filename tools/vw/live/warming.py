@@ -12,6 +12,8 @@ from vw_runtime.core.progress import Progress
 _FRAMES_EACH = 12
 _REHEARSED: tuple[tuple[str, dict[str, Any]], ...] = (
     ("move", {"heading": 0.0, "speed": 1.0}),
+    ("claim_near", {}),
+    ("report_poses", {"heard": 0}),
     ("gunshot", {}),
     ("crime", {"crime": "trespass"}),
     ("set_wanted", {"stars": 2}),
