@@ -272,7 +272,7 @@ class Client:
 
     def _exchange(self, message: Message, alias: str | None = None) -> Any:
         id = next(self._ids)
-        keys: list[int | str] = [id] if alias is None else [id, alias]
+        keys: list[int | str] = [id] if alias is None else [alias, id]
         with self._changed:
             self._answers.update(dict.fromkeys(keys))
         try:
