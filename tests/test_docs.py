@@ -7,7 +7,10 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_EXAMPLES = ("extending", "fields", "crime", "knowledge", "observers", "police", "wanted")
+WITH_EXAMPLES = (
+    *("extending", "fields", "crime", "knowledge", "observers", "police", "wanted"),
+    "controls",
+)
 RUNNABLE = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in WITH_EXAMPLES)]
 
 

@@ -32,7 +32,7 @@ from vw_runtime.core.tuning import Tuning
 _MOST_CHECKPOINTS = 12
 _NUMBERED_NAME = re.compile(r".+-\d+(-driver)?")  # As ped-12: whoever happened to be spawned there.
 # How the runtime keeps up with a scene, which any change of motion shifts.
-_BOOKKEEPING = (
+BOOKKEEPING = (
     *("lod.", "population.", "spawn.", "tile.", "interior.", "crowd.progress"),
     *("traffic.counted", "route.changed", "vehicle.delayed"),
     *("transit.favoured", "transit.unembodied", "bark."),
@@ -98,7 +98,7 @@ def _exact(run: Tracked) -> dict[str, Any]:
 
 def _is_outcome(record: Record, cast: Container[str]) -> bool:
     """Whether it is part of the plot: what happened to those with names, or to the scene."""
-    if record.event.startswith(_BOOKKEEPING) or record.fields.get("tree") in _GAIT_TREES:
+    if record.event.startswith(BOOKKEEPING) or record.fields.get("tree") in _GAIT_TREES:
         return False
     name = record.entity or ""
     return name in cast or not _NUMBERED_NAME.fullmatch(name)

@@ -15,7 +15,7 @@ from vw_runtime import InputError
 
 KeyPath = tuple[str | int, ...]
 
-_MOST_BYTES = 16 << 20
+MOST_BYTES = 16 << 20
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -49,10 +49,10 @@ class Source:
     def read(cls, path: Path) -> "Source":
         try:
             with path.open("rb") as file:
-                data = file.read(_MOST_BYTES + 1)
+                data = file.read(MOST_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: cannot read this slice: {error.strerror}") from None
-        text = _decode(data) if len(data) <= _MOST_BYTES else None
+        text = _decode(data) if len(data) <= MOST_BYTES else None
         if text is None or "\0" in text or text.lstrip().startswith("<"):
             raise InputError(
                 f"{path}: this is not a slice, which is a TOML text file; "

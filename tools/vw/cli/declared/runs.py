@@ -68,3 +68,21 @@ def diff(
         from vw.cli import diffing
 
         diffing.compare(left, right, plugins or [], as_json)
+
+
+@app.command("slice")
+def to_slice(
+    recording: RecordingPath,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="By default, NAME.slice.toml beside it."),
+    ] = None,
+    until: Annotated[str | None, Option("--to", metavar="T", help="End at this time.")] = None,
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
+    """Turn a recording into a slice that repeats it, as a regression test."""
+    with exit_codes():
+        from vw.cli import slicing
+
+        slicing.to_slice(recording, output, until, plugins or [], as_json)

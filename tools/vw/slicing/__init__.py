@@ -1,0 +1,1 @@
+"""Turning a recording back into a slice."""
