@@ -9,6 +9,7 @@ Poses = NDArray[Any]
 
 # A move is a jump if it is longer than this, beyond twice what the mover's speed explains.
 JUMP_SLACK_M = 2.0
+_BLENDED = ("x", "y", "heading", "speed")
 
 
 def interpolate(before: Poses, after: Poses, fraction: float, span_s: float) -> Poses:
@@ -22,13 +23,15 @@ def interpolate(before: Poses, after: Poses, fraction: float, span_s: float) -> 
         return between
     fraction = max(fraction, 0.0)
     _, old_rows, rows = np.intersect1d(before["id"], after["id"], return_indices=True)
-    old, new = before[old_rows], after[rows]
+    old = {column: before[column][old_rows] for column in _BLENDED}
+    new = {column: after[column][rows] for column in _BLENDED}
     moved_m = np.hypot(new["x"] - old["x"], new["y"] - old["y"])
     fastest = np.maximum(np.abs(old["speed"]), np.abs(new["speed"]))
     is_smooth = moved_m <= JUMP_SLACK_M + 2.0 * fastest * span_s
-    old, new, rows = old[is_smooth], new[is_smooth], rows[is_smooth]
-    for column in ("x", "y", "speed"):
-        between[column][rows] = old[column] + (new[column] - old[column]) * fraction
-    short_turn = (new["heading"] - old["heading"] + 180.0) % 360.0 - 180.0
-    between["heading"][rows] = (old["heading"] + short_turn * fraction) % 360.0
+    share = np.where(is_smooth, fraction, 1.0)
+    change = {column: new[column] - old[column] for column in _BLENDED}
+    change["heading"] = (change["heading"] + 180.0) % 360.0 - 180.0  # The short way round.
+    for column in _BLENDED:
+        between[column][rows] = new[column] - change[column] * (1.0 - share)
+    between["heading"] %= 360.0
     return between
