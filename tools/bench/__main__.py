@@ -30,6 +30,7 @@ from bench import (
     recording,
     scaling,
     startup,
+    sweep,
     viewer,
     walkers,
 )
@@ -54,6 +55,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "baking": baking.measure,
     "reading": reading.measure,
     "viewer": viewer.measure,
+    "sweep": sweep.measure,
 }
 
 

@@ -47,19 +47,22 @@ def load_city(scene: Slice, progress: Progress) -> City:
             raise FieldError(("city",), str(error)) from None
 
 
-def bind(scene: Slice, city: City, registry: Registry) -> Slice:
-    """The same slice with its places checked against `city`, and in metres, and its timetable."""
+def bind(scene: Slice, city: City, registry: Registry, feed: Timetable | None = None) -> Slice:
+    """The same slice with its places checked against `city`, and in metres, and its timetable.
+
+    `feed` is the slice's GTFS feed, if that has been read already.
+    """
     bound = from_document(to_document(scene), scene.source, registry, city)
-    return attrs.evolve(bound, timetable=_load_timetable(bound, city))
+    return attrs.evolve(bound, timetable=_load_timetable(bound, city, feed))
 
 
-def _load_timetable(scene: Slice, city: City) -> Timetable:
+def _load_timetable(scene: Slice, city: City, read: Timetable | None) -> Timetable:
     """Unless a slice asks for them, the town's own lines are part of its ambient life."""
     feed = scene.city.gtfs
     end_s = seconds_of_day(scene.start) + scene.duration + _OVERRUN_S
     days = min(int(end_s // DAY_S) + 1, _MOST_TIMETABLE_DAYS)
     if feed not in (None, TOWN):
-        return load_feed(Path(feed), city, scene.start.date(), days)
+        return load_feed(Path(feed), city, scene.start.date(), days) if read is None else read
     is_town = city.origin is None and not city.sketched
     if is_town and (feed or scene.tuning.get("population.ambient", True)):
         return load_town_lines(city, days)

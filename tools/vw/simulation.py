@@ -82,8 +82,7 @@ class Simulation:
         if not isinstance(scene, Slice):
             raise InputError(f"Simulation takes a slice, not {scene!r}; use vw.load_slice(...)")
         path = None if record is None else output_path(record, assembly.input_files(scene))
-        city = assembly.load_city(scene, progress)
-        scene = assembly.bind(scene, city, complete_registry(scene.registry, registry))
+        scene, city = self._assemble(scene, complete_registry(scene.registry, registry), progress)
         self._adopt(scene, assembly.empty_world(scene, city), None, [])
         self._progress = progress
         self.journal.tracing = trace
@@ -98,6 +97,11 @@ class Simulation:
         if self._recorder is not None:
             self._recorder.begin(scene, city)
             weakref.finalize(self, self._recorder.abandon)
+
+    def _assemble(self, scene: Slice, registry: Registry, progress: Progress) -> tuple[Slice, City]:
+        """All reading of maps and feeds is here, so a subclass can bring its own."""
+        city = assembly.load_city(scene, progress)
+        return assembly.bind(scene, city, registry), city
 
     def _adopt(
         self,

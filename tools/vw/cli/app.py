@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from vw.cli.declared import drawing, explaining, goldens, reading, reference, runs, serving, viewing
+from vw.cli.declared import (
+    drawing,
+    explaining,
+    goldens,
+    reading,
+    reference,
+    runs,
+    serving,
+    sweeps,
+    viewing,
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -15,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for group in (runs, reading, explaining, goldens, drawing, viewing, serving, reference):
+for group in (runs, sweeps, reading, explaining, goldens, drawing, viewing, serving, reference):
     app.add_typer(group.app)
 
 
