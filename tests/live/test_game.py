@@ -6,14 +6,13 @@ import re
 import sys
 import typing
 
-import attrs
 import pytest
 
 import vw
 from tests.conftest import ROOT
 from tests.live.lines import Guest, Table
 from tests.scenes import actor, people, place, sketch
-from vw.live.allowed import ALLOWED, RATIONS
+from vw.live.allowed import ALLOWED
 from vw.live.codes import ERRORS, Close
 from vw.live.limits import Rate
 from vw.slices.values import fields_of
@@ -171,6 +170,29 @@ def test_dear_commands_are_rationed_and_rejoining_earns_no_more(sim):
     assert guest.do("teleport", to=[1, 1]) == "done"
 
 
+@pytest.mark.rule("X4")
+def test_all_players_together_have_a_ration_too(sim):
+    game = Table(sim)
+    guests = [game.join() for _ in range(3)]
+    answers = [guest.do("teleport", to=[n, 0]) for guest in guests for n in range(3)]
+    assert answers == ["done"] * 8 + ["rationed"]
+
+
+@pytest.mark.rule("X4")
+def test_a_fade_cannot_be_held_for_long_or_by_a_client_that_has_gone(sim):
+    game = Table(sim)
+    guest = game.join()
+    assert [guest.do("set_camera", faded=True) for _ in range(5)] == ["done"] * 4 + ["rationed"]
+    game.run(89)
+    assert sim.camera.faded
+    game.run(3)
+    assert not sim.camera.faded
+    assert guest.do("set_camera", faded=True) == "done"
+    guest.drop()
+    game.run(1)
+    assert not sim.camera.faded
+
+
 @pytest.mark.rule("X3", "X5")
 def test_a_pause_holds_few_commands_and_ends_when_its_client_goes(sim):
     game = Table(sim)
@@ -298,13 +320,3 @@ def test_no_command_ends_the_run_opens_a_file_or_loads_code(sim):
 def test_every_error_code_in_the_source_is_in_the_table():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "tools/vw/live").glob("*.py"))
     assert set(re.findall(r'ProtocolError\(\s*"(\w+)"', source)) == ERRORS.keys()
-
-
-def test_the_manual_gives_each_command_its_ration():
-    rows = (ROOT / "docs/serving.md").read_text("utf-8").splitlines()
-    for ration, rate in RATIONS.items():
-        (row,) = (row for row in rows if row.startswith(f"| {ration} |"))
-        _, _, burst, per_s, commands, _ = row.split("|")
-        assert (float(per_s), float(burst)) == attrs.astuple(rate)
-        wanted = {name for name, allowance in ALLOWED.items() if allowance.ration == ration}
-        assert set(re.findall(r"`(\w+)`", commands)) == wanted

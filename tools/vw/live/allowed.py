@@ -25,6 +25,9 @@ RATIONS = {
     "jump": Rate(0.5, 4),
     "disaster": Rate(0.1, 3),
 }
+# A jump refills a street, which takes many frames' work. So all players share these as well.
+SHARED_RATIONS = {"jump": Rate(0.5, 8), "disaster": Rate(0.2, 6)}
+LONGEST_FADE_S = 3.0  # Behind a fade, the population works in every frame.
 
 
 @attrs.frozen
@@ -61,6 +64,11 @@ def allowance_of(command: str) -> Allowance:
             "not_allowed", f"a client may not give {command[:40]!r}; welcome lists the commands"
         )
     return ALLOWED[command]
+
+
+def ration_of(command: str, arguments: Mapping[str, Any]) -> str:
+    is_fade = command == "set_camera" and arguments.get("faded") is True
+    return "jump" if is_fade else ALLOWED[command].ration
 
 
 def permitted(

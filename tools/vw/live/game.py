@@ -19,7 +19,7 @@ from vw.live.owning import Owning
 from vw.live.protocol import Binary, Do, Hello, ProtocolError, encode
 from vw.live.seats import Seat, Seats
 from vw.simulation import Simulation
-from vw_runtime import Command, InputError
+from vw_runtime import Command
 from vw_runtime.city.storage import city_to_bytes
 
 _log = logging.getLogger("vw.live")
@@ -249,17 +249,7 @@ class Game:
     def _do(self, seat: Seat, do: Do) -> None:
         allowance = allowance_of(do.command)
         arguments = permitted(allowance, do.arguments, seat.player, self.sim.city.bounds)
-        ration = self.seats.ration(seat, allowance.ration)
-        if seat.waiting >= self.limits.commands_a_frame:
-            raise ProtocolError("rationed", f"{seat.waiting} commands already wait for a frame")
-        if ration.left(self.sim.time) < 1.0:
-            raise ProtocolError("rationed", f"{do.command} is rationed; try again later")
-        try:
-            self.sim.do(do.command, **arguments)
-        except InputError as error:
-            raise ProtocolError("bad_arguments", str(error)) from None
-        ration.spend()
-        seat.note(do.command)
+        self.seats.do(seat, do.command, arguments)
 
     def _send_city(self, visit: Visit) -> None:
         if visit.city_bytes:

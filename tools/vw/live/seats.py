@@ -7,10 +7,12 @@ import hmac
 import itertools
 import re
 import secrets
+from collections.abc import Mapping
+from typing import Any
 
 import attrs
 
-from vw.live.allowed import RATIONS, require_on_map
+from vw.live.allowed import LONGEST_FADE_S, RATIONS, SHARED_RATIONS, ration_of, require_on_map
 from vw.live.limits import Bucket, Limits
 from vw.live.protocol import Hello, ProtocolError
 from vw.simulation import Simulation
@@ -31,9 +33,12 @@ class Seat:
     vacant_until_s: float | None = None  # While its client is away.
     waiting: int = 0  # Commands for the next frame.
     held: set[str] = attrs.Factory(set)  # Commands that last until the client lets go.
+    faded_until_s: float | None = None
 
-    def note(self, command: str) -> None:
+    def note(self, command: str, arguments: Mapping[str, Any], now_s: float) -> None:
         self.waiting += 1
+        if command == "set_camera" and arguments.get("faded") is not None:
+            self.faded_until_s = now_s + LONGEST_FADE_S if arguments["faded"] else None
         if command in _LETTING_GO:
             self.held.add(command)
         elif command in ("leave_vehicle", "drive_to", "cruise"):
@@ -47,6 +52,7 @@ class Seats:
         self._guests: set[str] = set()  # Every name that one has had.
         self._leaving: list[str] = []  # Guests whom the next frame removes.
         self._joins = Bucket(limits.joins, sim.time)
+        self._shared = {name: Bucket(rate, sim.time) for name, rate in SHARED_RATIONS.items()}
         self._rations: dict[tuple[str, str], Bucket] = {}  # By player, so rejoining refills none.
 
     def __len__(self) -> int:
@@ -115,12 +121,34 @@ class Seats:
             or may_be_generated(re.sub(r"-(driver|passenger-\d)$", "", name), stems)
         )
 
-    def ration(self, seat: Seat, name: str) -> Bucket:
+    def do(self, seat: Seat, command: str, arguments: Mapping[str, Any]) -> None:
+        """Give a permitted command, if the seat can afford it. One that is refused is free."""
+        if seat.waiting >= self._limits.commands_a_frame:
+            raise ProtocolError("rationed", f"{seat.waiting} commands already wait for a frame")
+        rations = self._rations_of(seat, ration_of(command, arguments))
+        if any(ration.left(self._sim.time) < 1.0 for ration in rations):
+            raise ProtocolError("rationed", f"{command} is rationed; try again later")
+        try:
+            self._sim.do(command, **arguments)
+        except InputError as error:
+            raise ProtocolError("bad_arguments", str(error)) from None
+        for ration in rations:
+            ration.spend()
+        seat.note(command, arguments, self._sim.time)
+
+    def _rations_of(self, seat: Seat, name: str) -> list[Bucket]:
         if (seat.player, name) not in self._rations:
             self._rations[seat.player, name] = Bucket(RATIONS[name], self._sim.time)
-        return self._rations[seat.player, name]
+        own = self._rations[seat.player, name]
+        return [own, self._shared[name]] if name in self._shared else [own]
+
+    def _lift_fade(self, seat: Seat) -> None:
+        if seat.faded_until_s is not None:
+            self._sim.do("set_camera", faded=False, target=seat.player)
+            seat.faded_until_s = None
 
     def vacate(self, seat: Seat, for_good: bool) -> None:
+        self._lift_fade(seat)
         for command in sorted(seat.held):
             self._sim.do(command, target=seat.player, **_LETTING_GO[command])
         seat.held, seat.vacant_until_s = set(), self._sim.time + self._limits.grace_s
@@ -130,6 +158,8 @@ class Seats:
     def before_step(self) -> None:
         for seat in list(self._seats.values()):
             seat.waiting = 0
+            if seat.faded_until_s is not None and self._sim.time >= seat.faded_until_s:
+                self._lift_fade(seat)
             if seat.vacant_until_s is not None and self._sim.time >= seat.vacant_until_s:
                 self._free(seat)
         while self._leaving:
