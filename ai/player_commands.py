@@ -80,6 +80,7 @@ class Place(Command):
     facing: float | None = None
     speed: float | None = attrs.field(default=None, validator=_SPEED_OR_REST)
     look: float | None = None
+    level: int | None = None  # By default, where the ground leads.
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
@@ -95,7 +96,9 @@ class Place(Command):
     def _place(self, agent: Agent, rig: Rig, cause: int | None) -> None:
         world, row, was = agent.world, agent.row, agent.position
         _check_free(agent)
-        to = _ground_for(world, was, locate(world, self.at))
+        wanted = locate(world, self.at)
+        played.open_door_ahead(agent, wanted.x, wanted.y)
+        to = _ground_for(world, was, wanted, self.level)
         step_m = length(to.x - was.x, to.y - was.y)
         if (task := _under_way(agent, played.HostMoved)) is None:
             task = _take_control(agent, played.HostMoved(), cause)  # One place tells no speed.
@@ -121,15 +124,13 @@ def _check_free(agent: Agent) -> None:
         raise RefusalError("outranked", f"{agent.name} is held by the task {running.task_name}")
 
 
-def _ground_for(world: World, was: Position, wanted: Position) -> Position:
+def _ground_for(world: World, was: Position, wanted: Position, level: int | None) -> Position:
     where, most_m = f"[{wanted.x:g}, {wanted.y:g}]", world.get(CameraSettings).cut_beyond_m
     if length(wanted.x - was.x, wanted.y - was.y) > most_m:
         raise RefusalError("too_far", f"{where} is over {most_m:g} m away; see teleport")
-    level = wanted.level or played.level_reached(world, was, wanted.x, wanted.y)
-    found = played.ground_near(world, Position(wanted.x, wanted.y, level))
-    if found is None:
+    if (found := played.ground_toward(world, was, wanted.x, wanted.y, level)) is None:
         raise RefusalError("not_walkable", f"there is nowhere to stand near {where}")
-    return found[1]
+    return found
 
 
 PLAYER_COMMANDS = (Move, Place)

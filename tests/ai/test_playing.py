@@ -2,7 +2,13 @@ import math
 
 import pytest
 
-from tests.scenes import actor, box, distance, place, pose, sketch, tasks_started
+import vw
+from soak.observer import PopObserver
+from tests.scenes import actor, box, distance, place, pose, simulate, sketch, tasks_started
+from tests.vw_runtime.city.bake.test_levels import flyover
+from vw_runtime.city.storage import city_to_bytes
+from vw_runtime.city.tiles.building import with_tiles
+from vw_runtime.core.progress import silently
 
 WALL = box(-50, 5, 50, 9)
 
@@ -113,3 +119,56 @@ def test_a_long_jump_is_for_teleport():
         stream(sim, [(60, 0)])
         assert place(sim, "player") == (0, 0)
         assert refusals(sim) == ["too_far"]
+
+
+def shop(at):
+    city = {"walkable": box(-20, -20, 20, 20), "buildings": [box(-5, 3, 5, 13)], "doors": [[0, 3]]}
+    return simulate(city=city, population={"ambient": False}, player={"at": at})
+
+
+@pytest.mark.parametrize(("x", "goes_in"), [(0, True), (3, False)])
+@pytest.mark.parametrize("by", ["move", "place"])
+def test_a_player_goes_into_a_building_by_its_door(by, x, goes_in):
+    with shop([x, 1]) as sim:
+        if by == "move":
+            sim.do("move", heading=90, speed=4)
+            sim.run(seconds=1.5)
+        else:
+            stream(sim, [(x, 1 + frame / 10) for frame in range(40)])
+        assert (place(sim, "player")[1] > 4) == goes_in
+        assert len(sim.journal.find("interior.opened")) == goes_in
+
+
+def test_a_player_who_starts_indoors_walks_out():
+    with shop([0, 5]) as sim:
+        sim.do("move", heading=270, speed=4)
+        sim.run(seconds=1.5)
+        assert [used.reason for used in sim.journal.find("door.used")] == ["out"]
+
+
+def test_nobody_pops_around_a_player_who_is_run_or_placed_through_the_town():
+    with vw.Simulation(vw.load_slice("playground")) as sim:
+        sim.run(seconds=0.2)
+        observer = PopObserver(sim)
+        sim.do("move", heading=180, speed=5)
+        for frame in range(240):
+            if frame >= 120:
+                sim.do("place", at=(sim.camera.x - 0.15, sim.camera.y), look=frame * 2)
+            sim.step()
+            observer.look()
+        assert sim.camera.x < 45
+        assert observer.changes > 0
+        assert observer.pops == []
+
+
+def test_a_placed_player_follows_a_ramp_onto_a_bridge_and_leaves_it_only_by_level(tmp_path):
+    path = tmp_path / "flyover.vwcity"
+    path.write_bytes(city_to_bytes(with_tiles(flyover("footway", bridge="yes"), silently)))
+    tables = {"population": {"ambient": False}, "player": {"at": [0, -50]}}
+    with simulate(city={"map": str(path)}, **tables) as sim:
+        stream(sim, [(0, y) for y in range(-48, 1, 2)] + [(2.5, 0)])
+        on_bridge = pose(sim, "player")
+        stream(sim, [(2.5, 0)], level=0)
+        below = pose(sim, "player")
+        assert (on_bridge["level"], on_bridge["x"] < 2) == (1, True)
+        assert (below["level"], below["x"]) == (0, 2.5)

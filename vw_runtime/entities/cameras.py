@@ -34,6 +34,7 @@ class Rig:
     held_faded: bool = False  # By the host.
     cut_frame: int = 0  # The first frame after the latest start or long teleport.
     faded_until: int = 0
+    opens_from: int = 0  # The frame from which its player may open another building's inside.
     refused_until: int = 0  # Until this frame, a refusal of `place` is not told again.
 
     def is_faded(self, frame: int) -> bool:
