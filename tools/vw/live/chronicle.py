@@ -25,7 +25,7 @@ from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet
 
 KEPT_RECORDS = 8192
-BARK = "bark.spoken"
+_BARK = "bark.spoken"
 _KEPT_CAUSES = 4
 _LOOKS_BACK_S = 60.0  # On attaching to a run that is under way.
 
@@ -79,7 +79,7 @@ class Chronicle:
         told = attrs.asdict(record, recurse=False)
         told["time"], told["says"] = round(record.time, 3), sentence(self._wording, record)
         told["decided_by"] = decided_by(record, self.tuning)
-        lines = catalogue_of(self._world).by_id if record.event == BARK else {}
+        lines = catalogue_of(self._world).by_id if record.event == _BARK else {}
         if lines and (line := lines.get(record.fields["line"])):
             told["fields"] = {**record.fields, "text": line.text}
         return told

@@ -1,8 +1,9 @@
 """Which of the story's records one client is sent."""
 
+from collections import Counter
 from collections.abc import Collection
 
-from vw.live.chronicle import BARK, Chronicle, Entry, Point
+from vw.live.chronicle import Chronicle, Entry, Point
 from vw.live.protocol import ProtocolError, encode
 from vw_runtime.core.errors import unknown_name
 
@@ -42,8 +43,7 @@ class EventFeed:
         chosen = [entry for entry in fresh if self._wants(entry, centre, radius_m)]
         dropped = forgotten + max(0, len(chosen) - MOST_RECORDS)
         if len(chosen) > MOST_RECORDS:
-            foremost = sorted(chosen, key=self._rank)[:MOST_RECORDS]
-            chosen = sorted(foremost, key=lambda entry: entry.id)
+            chosen = self._foremost(chosen)
         if not chosen and not dropped:
             return []
         records = [chronicle.as_json(entry) for entry in chosen]
@@ -59,8 +59,12 @@ class EventFeed:
         east, north = entry.place[0] - centre[0], entry.place[1] - centre[1]
         return east * east + north * north <= radius_m * radius_m
 
-    def _rank(self, entry: Entry) -> tuple[bool, bool, int]:
-        """What is about the player, the whole city or said aloud goes first; then the newest."""
-        record = entry.record
-        is_own = self._player is not None and record.entity == self._player
-        return not (is_own or entry.is_city_wide), record.event != BARK, -entry.id
+    def _foremost(self, entries: list[Entry]) -> list[Entry]:
+        """The player's own, then the rarest: a thousand flights must not hide one witness."""
+        counts = Counter(entry.record.event for entry in entries)
+
+        def rank(entry: Entry) -> tuple[bool, int, int]:
+            is_own = self._player is not None and entry.record.entity == self._player
+            return not is_own, counts[entry.record.event], -entry.id
+
+        return sorted(sorted(entries, key=rank)[:MOST_RECORDS], key=lambda entry: entry.id)

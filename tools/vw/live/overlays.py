@@ -83,11 +83,12 @@ class Layer:
         return self._drawn != before
 
     def _remark(self) -> bool:
-        """Whether there are new marks. Old ones need no message: clients know when they end."""
-        world, chronicle, is_changed = self._world, self._chronicle, False
+        """Whether a mark has come or gone."""
+        world, chronicle, count = self._world, self._chronicle, len(self._marks)
         fresh = chronicle.since(self._last_id) if self._overlay.marks else []
         self._last_id = chronicle.last_id
         self._marks = deque((m for m in self._marks if m.last_frame >= world.frame), _MOST_MARKS)
+        is_changed = len(self._marks) < count
         for mark in self._overlay.marks:
             stays = max(1, round(mark.stays_s * world.clock.hz))
             for entry in fresh:
