@@ -61,6 +61,7 @@ export class LiveApp extends App {
     const state = new LiveState([run], null, redraw);
     state.camera = { x: run.map.start[0], y: run.map.start[1], scale: OPENING_SCALE };
     state.pause = (paused) => this.#ask("pause", { paused });
+    state.overlays.add("units"); // So that the police can be seen coming.
     this.assemble(state);
     this.input = new Input(state, this.panes[0], (command, given) => run.player && this.#ask("do", { command, arguments: given }));
     listenToControls(state, this.panes[0], (_, clicks) => this.input.keys(clicks));
@@ -113,17 +114,19 @@ export class LiveApp extends App {
   async #ask(type, fields) {
     const answer = await this.link.ask(type, fields);
     if (answer) this.#hear(answer);
+    return answer;
   }
 
   #askForMore() {
+    this.input.sync();
     return this.link.phase === "open" && Promise.all([this.#askForView(), this.#askAboutSelected()]);
   }
 
   async #askForView() {
-    const { overlays, run, camera, isOnPlayer, isFollowing } = this.state, { width, height } = this.panes[0].view;
+    const { layers, overlays, run, camera, isOnPlayer, isFollowing } = this.state, { width, height } = this.panes[0].view;
     const me = run.player && run.track.newest, aside = me ? Math.hypot(camera.x - me.x, camera.y - me.y) : 0;
     const reach = aside + Math.hypot(width, height) / 2 / camera.scale;
-    const view = { radius_m: clamp(Math.ceil(reach / RADIUS_STEP_M) * RADIUS_STEP_M, ...RADII_M), pose_hz: POSE_HZ, overlays: [...overlays] };
+    const view = { radius_m: clamp(Math.ceil(reach / RADIUS_STEP_M) * RADIUS_STEP_M, ...RADII_M), pose_hz: POSE_HZ, overlays: layers.map(({ name }) => name).filter((name) => overlays.has(name)) };
     if (!run.player && (!isOnPlayer || isFollowing)) view.centre = [camera.x, camera.y].map((metres) => Math.round(metres / CENTRE_STEP_M) * CENTRE_STEP_M);
     if (this.#viewSent === JSON.stringify(view)) return;
     this.#viewSent = JSON.stringify(view);

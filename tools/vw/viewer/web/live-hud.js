@@ -16,8 +16,8 @@ export function drawHud(state, link) {
   for (const id of ["play", "car", "crime", "commit", "shoot", "weather"]) byId(id).disabled = !player || link.phase !== "open";
 
   const activity = moment.poses.get(player)?.activity;
-  const doing = DOWN.includes(activity) ? `, ${activity}` : status.vehicle ? `, in ${status.vehicle}` : "";
-  setText(byId("player"), player ? player + doing : "Watching");
+  setText(byId("player"), player ?? "Watching");
+  setText(byId("doing"), DOWN.includes(activity) ? activity : status.vehicle ? `in ${status.vehicle}` : "");
   drawStanding(status.standing);
   drawWeather(status.weather);
   const calls = run.callsAt(time).slice(0, MOST_CALLS)

@@ -28,7 +28,7 @@ export class Input {
   #heldFacing = null;
   #lookedMs = -Infinity;
 
-  // `order(command, arguments)` sends one, and reports its refusal.
+  // `order(command, arguments)` sends one, tells the player of any error, and resolves to the answer.
   constructor(state, pane, order) {
     Object.assign(this, { state, pane, order });
     this.#listenToKeys();
@@ -64,7 +64,8 @@ export class Input {
 
   // Says what the keys ask for, if that has changed; as it does on getting into a car.
   sync() {
-    const { driving, vehicle } = this.state.run.status, ways = [...this.#held].map((code) => WAYS[code]);
+    const { driving, vehicle, paused } = this.state.run.status, ways = [...this.#held].map((code) => WAYS[code]);
+    if (paused) return; // Few commands may wait for a frame.
     const [east, north] = [0, 1].map((axis) => Math.sign(ways.reduce((sum, way) => sum + way[axis], 0)));
     const isPushed = Boolean(east || north);
     const walk = { heading: (Math.atan2(north, east) / RADIANS + 360) % 360, speed: this.#isRunning ? RUN_MPS : WALK_MPS };
@@ -78,12 +79,14 @@ export class Input {
     this.#sent = { move: null, steer: null };
   }
 
-  #hold(command, pushed, released) {
+  async #hold(command, pushed, released) {
     const wanted = pushed ? JSON.stringify(pushed) : null;
     if (wanted === this.#sent[command]) return;
     this.#sent[command] = wanted;
     if (pushed && this.#heldFacing !== null) this.#look(null);
-    this.order(command, pushed || released);
+    const answer = await this.order(command, pushed || released);
+    // The next `sync` says it again, or a player whose release was lost would walk for ever.
+    if (answer?.code === "rationed") this.#sent[command] = undefined;
   }
 
   #look(facing) {

@@ -22,7 +22,7 @@ export class LiveRun {
   hz = 30;
   firstFrame = 0;
   lastFrame = 0;
-  arrivals = new Map();
+  arrivals = new Map(); // Its keys are whom a search can find.
   loading = [];
   #moment = { frame: 0, poses: new Map(), facings: new Map() };
   #momentOf; // The newest sample when that was worked out.
@@ -97,9 +97,8 @@ export class LiveRun {
     return [...this.#calls.values()].filter(({ lands }) => lands > time).sort((a, b) => a.lands - b.lands);
   }
 
-  captionsAt(time) {
-    const calls = this.callsAt(time).map(({ name, lands }) => ({ name, words: `reporting: ${Math.ceil(lands - time)} s`, colour: "red" }));
-    return [...calls, ...[...this.#barks.values()].filter(({ until }) => until > time)];
+  barksAt(time) {
+    return [...this.#barks.values()].filter(({ until }) => until > time);
   }
 
   #begin(welcome) {
@@ -119,7 +118,7 @@ export class LiveRun {
     this.story.add(records);
     for (const { event, entity: name, time, reason, says, fields } of records) {
       const call = `${name} ${fields.number}`;
-      if (event === "bark.spoken" && fields.text) this.#barks.set(name, { name, words: `“${fields.text}”`, colour: "ink", until: time + BARK_STAYS_S });
+      if (event === "bark.spoken" && fields.text) this.#barks.set(name, { name, words: `“${fields.text}”`, until: time + BARK_STAYS_S });
       if (event === "report.started") this.#calls.set(call, { name, means: fields.means, lands: time + fields.seconds });
       if (ENDS_A_CALL.includes(event)) this.#calls.delete(call);
       if (event in GROUND) {

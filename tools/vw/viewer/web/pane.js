@@ -54,11 +54,12 @@ export class Pane {
       paintRing(pen, view, pose, 1.7 * radius + 4, theme.marks.ink, pose.name === state.selected ? 2 : 1);
     }
     const labeller = new Labeller(pen, view, theme);
-    for (const { name, words, colour } of run.captionsAt?.(time) ?? []) {
-      const pose = moment.poses.get(name), style = { colour: theme.marks[colour], size: 12, hasPlate: true };
+    for (const { name, words } of run.barksAt?.(time) ?? []) {
+      const pose = moment.poses.get(name), style = { colour: theme.label, size: 12, hasPlate: true };
       if (pose) labeller.write(words, view.across(pose.x), view.down(pose.y) + 1.7 * radius + 16, style);
     }
-    const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || []);
+    const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || [])
+      .filter(({ name }) => name !== run.player); // One's own name would hide whoever is near.
     for (const { name, x, y } of new Set([...picked, ...cast])) {
       labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 16, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });
     }
