@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import vw
 from bench.browser import chromium, find_chromium
 from tests.live.serving import serving
-from tests.vw.scenes import ring
+from tests.vw.scenes import bells
 from vw.live.codes import Close
 from vw.recording.replay import verify
 from vw.viewer.live_page import render
@@ -260,7 +260,7 @@ def test_a_pause_a_drop_and_a_reload_lose_neither_the_player_nor_a_release(brows
 @pytest.mark.rule("B8")
 def test_a_watcher_inspects_and_gives_no_commands_and_names_stay_text(browser, tmp_path):
     text = YARD.replace('"ann"', f'"{MARKUP}"')
-    with city(tmp_path, text, ring()) as sim, serving(sim) as served:
+    with city(tmp_path, text, bells()) as sim, serving(sim) as served:
         assert MARKUP not in served.call(render)
         with playing(browser, served, "&mode=watch") as me:
             me.hold(["w", "g"], 0.5)

@@ -10,7 +10,7 @@ import { clamp } from "./numbers.js";
 import { parseJson } from "./source.js";
 import { State } from "./state.js";
 
-const OPENING_SCALE = 8;
+const OPENING_SCALE = 11;
 const ASKS_EVERY_MS = 400; // Well within a client's ration of questions.
 const POSE_HZ = 30;
 const RADII_M = [100, 300];

@@ -12,6 +12,8 @@ import { View } from "./view.js";
 const DRAG_FROM_PX = 4;
 const APART_M = 0.1;
 const MOST_OVERLAY_LABELS = 30;
+const BARK_LINE = /\S.{0,35}(?=\s|$)|\S{1,36}/g;
+const LINE_PX = 16;
 const LABEL_SHIFTS_PX = [0, 32, -38, 52]; // A name may have the first spot.
 
 export class Pane {
@@ -54,10 +56,7 @@ export class Pane {
       paintRing(pen, view, pose, 1.7 * radius + 4, theme.marks.ink, pose.name === state.selected ? 2 : 1);
     }
     const labeller = new Labeller(pen, view, theme);
-    for (const { name, words } of run.barksAt?.(time) ?? []) {
-      const pose = moment.poses.get(name), style = { colour: theme.label, size: 12, hasPlate: true };
-      if (pose) labeller.write(words, view.across(pose.x), view.down(pose.y) + 1.7 * radius + 16, style);
-    }
+    if (run.barksAt) this.#writeBarks(labeller, moment, 1.7 * radius + 16);
     const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || [])
       .filter(({ name }) => name !== run.player); // One's own name would hide whoever is near.
     for (const { name, x, y } of new Set([...picked, ...cast])) {
@@ -69,6 +68,22 @@ export class Pane {
       if (shift !== undefined) labeller.paint(words, across, down + shift, { colour });
     }
     for (const { name, x, y } of this.#landmarks) labeller.write(name, view.across(x), view.down(y), landmarkStyle(theme));
+  }
+
+  // Under the speaker or else above, and never over the player.
+  #writeBarks(labeller, { poses }, gap) {
+    const { view, theme } = labeller, player = poses.get(this.run.player);
+    const style = { colour: theme.marks.ink, size: 12, hasPlate: true };
+    if (player) labeller.reserve("M", view.across(player.x), view.down(player.y), { size: gap });
+    for (const { name, words } of this.run.barksAt(this.state.time)) {
+      if (!poses.has(name)) continue;
+      const lines = words.match(BARK_LINE).map((line) => line.trim()), { x, y } = poses.get(name);
+      const across = view.across(x), height = (lines.length - 1) * LINE_PX, middle = height / 2;
+      const widest = lines.reduce((a, b) => (b.length > a.length ? b : a));
+      const top = [view.down(y) + gap, view.down(y) - gap - height]
+        .find((down) => labeller.reserve(widest, across, down + middle, { ...style, padding: middle }));
+      if (top !== undefined) lines.forEach((line, i) => labeller.paint(line, across, top + i * LINE_PX, style));
+    }
   }
 
   // Those who are somewhere else in the other run, or not in it.
