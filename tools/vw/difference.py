@@ -53,6 +53,7 @@ def first_difference(
     bodies = ours["systems"].get("bodies", {}).get("names", [])
     props = _prop_names(left) or _prop_names(right)
     row_names = {"bodies.table": bodies, "steering.walkers": bodies, "props.rows": props}
+    row_names["ownership.leases"] = bodies
     names = frozenset(filter(None, [*bodies, *props, *ours["entities"]]))
     walker = _Walker(our_buffers, their_buffers, row_names, names)
     systems = [name for name in ours["systems"] if name in theirs["systems"]]

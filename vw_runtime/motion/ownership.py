@@ -144,7 +144,7 @@ class Ownership(System):
     def _assign(self, world: World, settings: OwnershipSettings) -> None:
         """Each goes to the nearest peer that is reporting and has room; the nearest go first."""
         bodies, since = world.get(Bodies), world.frame - world.clock.frames_in(settings.lease_s)
-        peers = [peer for peer in self.peers.values() if peer.reported > max(since, 0)]
+        peers = [peer for peer in self.peers.values() if peer.reported >= max(since, 1)]
         if not peers:
             return
         rows = self._ownable(world)
@@ -188,6 +188,7 @@ class Ownership(System):
         while peer.row_of_slot[peer.next_slot] >= 0:
             peer.next_slot = (peer.next_slot + 1) % SLOTS
         slot, peer.next_slot = peer.next_slot, (peer.next_slot + 1) % SLOTS
+        ending = self.leases["ending"][row]  # The last owner may have yet to hear it.
         peer.row_of_slot[slot], self.leases[row] = row, 0
         bodies = world.get(Bodies)
         body, lease = bodies.rows[row], self.leases[row]
@@ -195,7 +196,7 @@ class Ownership(System):
         lease["granted"] = lease["pace_frame"] = world.frame
         lease["body_x"] = lease["from_x"] = body["x"]
         lease["body_y"] = lease["from_y"] = body["y"]
-        lease["pace"] = body["speed"]
+        lease["pace"], lease["ending"] = body["speed"], ending
         name = bodies.names[row]
         world.journal.story("ownership.granted", name, "nearest", peer.cause, peer=peer.name)
 
