@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import signal
+import threading
 from pathlib import Path
 
 import attrs
@@ -19,6 +20,7 @@ class Dice(Settings):
     label: str = setting("plain", "Any text.")
     raises_at: int = setting(-1, "A seed that raises.", low=-1)
     exits_at: int = setting(-1, "A seed that ends its process.", low=-1)
+    hangs_at: int = setting(-1, "A seed that never ends.", low=-1)
     leaks: bool = setting(False, "Whether it reads a counter outside the world.")
 
 
@@ -31,6 +33,9 @@ class Roll(Command):
         if seed == dice.exits_at:
             print("last words")
             os._exit(7)
+        if seed == dice.hangs_at:
+            print("hanging", flush=True)
+            threading.Event().wait()
         if marker := os.environ.get("DICE_KILL_MARKERS"):
             _die_once(Path(marker, str(seed)))
         for _ in range(1 + dice.leaks * next(_ROLLS)):

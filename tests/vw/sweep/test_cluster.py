@@ -94,10 +94,11 @@ def test_a_worker_of_another_version_is_refused(cli, game, cluster, monkeypatch,
     assert "has another version of vw-runtime" in done.err
 
 
-def test_a_scheduler_that_does_not_answer_is_one_message(cli, game):
+@pytest.mark.parametrize("scheme", ["tcp", "http"])
+def test_a_scheduler_that_does_not_answer_is_one_message(cli, game, scheme):
     with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):
         deaf.bind(("127.0.0.1", 0))
-        done = cli(*game.words("--scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}"))
+        done = cli(*game.words("--scheduler", f"{scheme}://127.0.0.1:{deaf.getsockname()[1]}"))
     assert done.code == 2
     assert "no Dask scheduler answers" in done.err
 

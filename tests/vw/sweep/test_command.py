@@ -5,12 +5,15 @@ import re
 import shlex
 import sqlite3
 import sys
+import weakref
 from contextlib import closing
 
 import pytest
 
 from tests.conftest import ROOT
 from tests.vw.scenes import tamper
+from vw import InputError
+from vw.cli import sweeping
 from vw.sweep import parcel
 from vw.sweep.plan import read_seeds
 from vw.sweep.rates import wilson
@@ -131,6 +134,42 @@ def test_a_changed_sweep_is_refused_until_it_is_restarted(cli, game, ran, monkey
 
 
 @pytest.mark.rule("Z5")
+def test_a_restart_that_cannot_begin_discards_nothing(cli, game, ran, monkeypatch):
+    def refuse(*_):
+        raise InputError("no one answers")
+
+    cli(*game.words("--seeds", 1))
+    before = game.rows()
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeping, "run_locally", refuse)
+        assert cli(*game.words("--seconds", 0.2, "--restart")).code == 2
+    cli(*game.words("--seeds", 1))
+    assert (len(ran), game.rows()) == (1, before)
+
+
+@pytest.mark.rule("Z7")
+def test_a_plugin_that_misses_its_neighbour_on_a_worker_is_named(cli, game):
+    game.plugin.with_name("odds.txt").touch()
+    game.plugin.write_text(f"{game.plugin.read_text()}Path(__file__).with_name('odds.txt').stat()")
+    done = cli(*game.words())
+    assert (done.code, done.err.count("\n")) == (2, 1)
+    assert "plugin dice.py: a worker cannot load it" in done.err
+
+
+def test_a_finished_run_leaves_no_world_in_memory(cli, game, monkeypatch):
+    worlds, start = [], parcel.Unwrapped.start
+
+    def watched(*arguments):
+        simulation = start(*arguments)
+        worlds.append(weakref.ref(simulation.world))
+        return simulation
+
+    monkeypatch.setattr(parcel.Unwrapped, "start", watched)
+    cli(*game.words("--seeds", "0..1"))
+    assert [world() for world in worlds] == [None] * 3
+
+
+@pytest.mark.rule("Z5")
 def test_a_folder_that_is_busy_newer_damaged_or_a_strangers_is_left_alone(cli, game):
     def refusal():
         before = {path: path.read_bytes() for path in game.out.glob("*.csv")}
@@ -164,6 +203,7 @@ def test_a_folder_that_is_busy_newer_damaged_or_a_strangers_is_left_alone(cli, g
         (["--set", "dice.sides=1,0"], "dice.sides"),
         (["--set", "dice.sides=2,2"], "lists 2 twice"),
         (["--set", "dice.sides=1", "--set", "dice.sides=2"], "given twice"),
+        (["--set", 'dice.label="a,b'], "quote whole values"),
         (["--jobs", "2", "--scheduler", "unused"], "give only one"),
         (["--scheduler", "unused"], 'pip install ".[cluster]"'),
     ],

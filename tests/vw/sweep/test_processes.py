@@ -12,19 +12,22 @@ import pytest
 from vw.cli import main
 
 _TIMEOUT_S = 600
+_ORPHAN_TIMEOUT_S = 60
 
 
 @pytest.mark.rule("Z4", "Z6")
 def test_processes_give_serial_digests_and_one_that_dies_costs_only_its_own_run(
-    game, capfd, request
+    game, capfd, request, tmp_path, monkeypatch
 ):
     serial = [game.serial_digest(seed, exits_at=0) if seed else "" for seed in range(6)]
+    monkeypatch.setenv("DICE_KILL_MARKERS", str(tmp_path))
+    (killed_once := tmp_path / "3").touch()
     words = game.words("--seeds", "0..5", "--set", "dice.exits_at=0", "--jobs", 2, "--json")
     assert main([str(word) for word in words]) == 3
     summary = json.loads(capfd.readouterr().out)  # The plugin printed, too.
     assert summary["counts"] == {"passed": 2, "failed": 3, "crashed": 0, "died": 1}
     assert "exit code 7" in summary["failures"][0]["problems"][0]
-    assert game.digests() == serial
+    assert (game.digests(), killed_once.exists()) == (serial, False)
 
     ran = request.getfixturevalue("ran")
     with pytest.MonkeyPatch.context() as patch:
@@ -63,3 +66,26 @@ def test_ctrl_c_keeps_every_counted_run_and_leaves_no_process(game, cli, ran, tm
     cli(*game.words("--seeds", f"0..{len(kept)}", "--keep", 0))
     assert [run.seed for run in ran] == [len(kept)]
     assert game.digests() == [*kept, game.serial_digest(len(kept))]
+
+
+@pytest.mark.rule("Z5")
+def test_a_killed_sweep_takes_its_processes_with_it_and_resumes(game, cli, ran, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    words = game.words("--set", "dice.hangs_at=4", "--jobs", 1, "--seeds")
+    with subprocess.Popen(
+        [sys.executable, "-m", "vw", *map(str, words), "0,2,4"],
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as sweep:
+        try:
+            assert "hanging\n" in sweep.stderr
+            sweep.kill()
+            sweep.communicate(timeout=_ORPHAN_TIMEOUT_S)  # Its processes hold the pipe open.
+        except BaseException:
+            os.killpg(sweep.pid, signal.SIGKILL)
+            raise
+    assert list(scratch.iterdir()) == []
+    assert (cli(*words, 0).code, ran) == (0, [])
+    assert game.digests() == [game.serial_digest(0, hangs_at=4)]

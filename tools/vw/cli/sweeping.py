@@ -151,7 +151,8 @@ def _failure(whole: Sweep, run: Run, result: Result) -> dict[str, Any]:
 
 def _lines(summary: dict[str, Any], rates: Sequence[Rate]) -> list[str]:
     counts = ", ".join(f"{count} {status}" for status, count in summary["counts"].items() if count)
-    lines = ["{slice}: {runs} runs in {wall_seconds:.1f} s; ".format(**summary) + counts]
+    runs = "1 run" if summary["runs"] == 1 else f"{summary['runs']} runs"
+    lines = [f"{summary['slice']}: {runs} in {summary['wall_seconds']:.1f} s; {counts}"]
     width = max(len("passed"), 2 * len(str(rates[0].runs)) + 1)
     lines += ["", f"{'passed':>{width}}    rate    {CONFIDENCE:.0%} interval  expectation"]
     for setting, group in itertools.groupby(rates, lambda rate: rate.setting):

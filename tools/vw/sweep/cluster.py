@@ -72,6 +72,8 @@ def run_on_cluster(
     address: str, tell: Callable[[str], None], parcel: bytes, requests: Iterator[Request]
 ) -> Generator[Delivery, None, None]:
     try:
+        # A client that is given an unknown scheme prints a traceback as it is collected.
+        _DASK.comm.get_address_host_port(address)
         client = _DASK.Client(address, set_as_default=False, name="vw-sweep")
     except (OSError, ValueError) as error:
         raise InputError(

@@ -30,10 +30,13 @@ COMMIT;
 
 
 class Ledger:
-    """Holds its file locked until it is closed. `restart` discards the runs that it has."""
+    """Holds its file locked until it is closed.
+
+    `restart` discards its runs only as the first new one comes in, so a false start costs nothing.
+    """
 
     def __init__(self, folder: Path, identity: Mapping[str, str], *, restart: bool) -> None:
-        self.folder = folder
+        self.folder, self._identity = folder, identity
         self._require_free_folder()
         folder.mkdir(parents=True, exist_ok=True)
         with self._explaining():
@@ -41,7 +44,9 @@ class Ledger:
         try:
             with self._explaining():
                 self._open()
-                self._adopt(identity, restart)
+                self._is_fresh = restart or not self._run_names()
+                if not self._is_fresh:
+                    self._require_same_identity()
         except BaseException:
             self.close()
             raise
@@ -74,33 +79,43 @@ class Ledger:
                 f"{FORMAT_VERSION}; upgrade vw-runtime, or give -o another folder"
             )
 
-    def _adopt(self, identity: Mapping[str, str], restart: bool) -> None:
+    def _run_names(self) -> set[str]:
+        return {name for (name,) in self._database.execute("SELECT name FROM runs")}
+
+    def _require_same_identity(self) -> None:
         stored = dict(self._database.execute("SELECT part, digest FROM identity"))
-        names = [name for (name,) in self._database.execute("SELECT name FROM runs")]
-        changed = [part for part, digest in identity.items() if stored.get(part) != digest]
-        if names and changed and not restart:
+        if changed := [part for part in self._identity if stored.get(part) != self._identity[part]]:
             raise InputError(
-                f"{self.folder}: its {len(names)} runs differ from this sweep's in the "
+                f"{self.folder}: its runs differ from this sweep's in the "
                 f"{' and the '.join(changed)}; give -o another folder, or --restart to discard them"
             )
-        with self._database:
-            if restart:
-                self._database.execute("DELETE FROM runs")
-            self._database.executemany("REPLACE INTO identity VALUES (?, ?)", identity.items())
-        if restart:
-            discarded = set(names)
-            for path in (self.folder / FAILURES).glob("seed-*"):
-                if path.stem in discarded and path.suffix in (".vwr", ".txt"):
-                    path.unlink()
+
+    def _begin_afresh(self) -> None:
+        with self._explaining(), self._database:
+            discarded = self._run_names()
+            self._database.execute("DELETE FROM runs")
+            self._database.executemany(
+                "REPLACE INTO identity VALUES (?, ?)", self._identity.items()
+            )
+        self._is_fresh = False
+        for table in (RUNS, RATES):
+            (self.folder / table).unlink(missing_ok=True)
+        for path in (self.folder / FAILURES).glob("seed-*"):
+            if path.stem in discarded and path.suffix in (".vwr", ".txt"):
+                path.unlink()
 
     def results(self) -> dict[str, Result]:
         """By the name of the run."""
+        if self._is_fresh:
+            return {}
         with self._explaining():
             rows = self._database.execute("SELECT name, result FROM runs")
             return {name: Result(**orjson.loads(result)) for name, result in rows}
 
     def add(self, delivery: Delivery, report: str | None) -> None:
         """`report` is a failure's, for people to read."""
+        if self._is_fresh:
+            self._begin_afresh()
         text = None if report is None else report.encode(errors="surrogateescape")
         for suffix, content in ((".vwr", delivery.recording), (".txt", text)):
             path = self.file_of(delivery.run, suffix)

@@ -8,8 +8,10 @@ import contextlib
 import itertools
 import multiprocessing
 import os
+import shutil
 import signal
 import tempfile
+import threading
 from collections.abc import Generator, Iterator
 from multiprocessing.connection import Connection, wait
 
@@ -39,11 +41,12 @@ def run_locally(
             ready = wait([lane.pipe for lane in lanes])
             for lane in [lane for lane in lanes if lane.pipe in ready]:
                 if delivery := lane.collect():
-                    yield delivery
+                    # First, so that the process does not wait while the ledger goes to disk.
                     if following := next(requests, None):
                         lane.give(following)
                     else:
                         lanes.remove(lane)
+                    yield delivery
 
 
 class _Lane:
@@ -101,7 +104,9 @@ class _Lane:
 def _serve(pipe: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us too; the caller handles it.
     os.dup2(2, 1)  # What a plugin prints is not the sweep's result.
-    tempfile.tempdir = scratch  # The caller clears it, however this process ends.
+    tempfile.tempdir = scratch  # So its files are cleared, however this process ends.
+    watch = threading.Thread(target=_end_with_caller, args=(scratch,), daemon=True)
+    watch.start()
     with contextlib.suppress(EOFError, ConnectionError):  # The caller has gone.
         data = pipe.recv_bytes()
         from vw.sweep.parcel import Unwrapped
@@ -113,3 +118,12 @@ def _serve(pipe: Connection, scratch: str) -> None:
                 pipe.send(carry_out(parcel, pipe.recv()))
         except InputError as error:
             pipe.send(InputError(str(error)))
+    watch.join()
+
+
+def _end_with_caller(scratch: str) -> None:
+    """A caller that is killed can neither stop a run, which may be endless, nor clear up."""
+    if caller := multiprocessing.parent_process():
+        caller.join()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)

@@ -46,15 +46,16 @@ def wrap(scene: Slice, progress: Progress) -> Parcel:
         "slice": document,
         "plugins": plugins,
     }
+    baked = city_to_bytes(city)
     # A map or a plugin counts by its content, so it may be moved.
     plan = {key: value for key, value in document["city"].items() if key not in ("map", "gtfs")}
     parts = {
         "slice": orjson.dumps(document | {"city": plan, "seed": 0}, option=orjson.OPT_SORT_KEYS),
-        "city": city_to_bytes(city) + timetable,
+        "city": baked + timetable,
         "plugins": orjson.dumps([plugin | {"location": ""} for plugin in plugins]),
     }
     identity = {part: xxhash.xxh3_128_hexdigest(data) for part, data in parts.items()}
-    data = pack(_KIND, _VERSION, tree, [city_to_bytes(city), timetable])
+    data = pack(_KIND, _VERSION, tree, [baked, timetable])
     return Parcel(data, identity | {"version of vw-runtime": own_fingerprint()})
 
 
@@ -89,6 +90,13 @@ class Unwrapped:
             return location  # So it finds the files that lie next to it, as in `vw run`.
         copy = Path(self._copies.name, f"{plugin['name']}.py")
         copy.write_bytes(source)
+        try:
+            load_plugins(copy)
+        except (OSError, ImportError) as error:
+            raise InputError(
+                f"plugin {original.name}: a worker cannot load it ({error}); only that one file is "
+                "sent, so install what it reads or imports on every worker"
+            ) from None
         return str(copy)
 
     def start(self, run: Run, record: Path | None) -> Simulation:

@@ -76,8 +76,14 @@ def _read_list(assignment: str, defaults: Tuning) -> tuple[str, list[Value]]:
     key, _, text = (part.strip() for part in assignment.partition("="))
     if not text:
         raise InputError(f"write KEY=A,B,C, not {assignment!r}")
+    try:
+        (cells,) = csv.reader([" ".join(text.splitlines())], skipinitialspace=True, strict=True)
+    except csv.Error:
+        raise InputError(
+            f'{key}: cannot read {text!r}; quote whole values, as in "a,b",c'
+        ) from None
     listed: list[Value] = []
-    for cell in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)):
+    for cell in cells:
         _, value = parse_setting(f"{key}={cell}", defaults)
         if value in listed:
             raise InputError(f"{key} lists {spell(value)} twice; remove one")

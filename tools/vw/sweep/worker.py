@@ -19,14 +19,17 @@ def carry_out(parcel: Unwrapped, request: Request) -> Delivery:
 
     Raises `InputError` if the run cannot be set up, which is the sweep's fault and not the seed's.
     """
-    _freeze_libraries()
+    _freeze_once("libraries")
     result = _simulate(parcel, request.run, None)
+    gc.collect()  # A world is full of cycles, so several dead ones would otherwise pile up.
+    _freeze_once("the kernels that the first run loaded")
     if result.status is Status.PASSED or not request.records_failure:
         return Delivery(request.run, result)
     with tempfile.TemporaryDirectory(prefix="vw-sweep-") as folder:
         path = Path(folder, "run.vwr")
         again = _simulate(parcel, request.run, path)
         recording = path.read_bytes() if path.exists() else None
+    gc.collect()
     if (again.status, again.digest) != (result.status, result.digest):
         doubt = f"it did not repeat: the recorded run {again.status}, in another state"
         result = attrs.evolve(result, problems=[*result.problems, f"{doubt}; try --synctest"])
@@ -34,7 +37,7 @@ def carry_out(parcel: Unwrapped, request: Request) -> Delivery:
 
 
 @functools.cache
-def _freeze_libraries() -> None:
+def _freeze_once(_what: str) -> None:
     gc.freeze()  # Or each full collection would walk all of numba's objects.
 
 
