@@ -94,6 +94,20 @@ def test_a_worker_of_another_version_is_refused(cli, game, cluster, monkeypatch,
     assert "has another version of vw-runtime" in done.err
 
 
+def test_a_sweep_clears_the_parcels_of_killed_sweeps_but_not_of_running_ones(cli, game, cluster):
+    def stocked():
+        client = distributed.Client(cluster.address, set_as_default=False)
+        on_dask._Cluster(client, cluster.address, print).stock(b"")
+        return client
+
+    with stocked() as running:
+        stocked().close()
+        assert len(plugins_left(cluster)) == 2
+        assert cli(*game.words("--scheduler", cluster.address)).code == 0
+        (left,) = plugins_left(cluster)
+        assert left.endswith(running.id)
+
+
 @pytest.mark.parametrize("scheme", ["tcp", "http"])
 def test_a_scheduler_that_does_not_answer_is_one_message(cli, game, scheme):
     with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):
@@ -109,4 +123,5 @@ def test_a_worker_killed_half_way_changes_no_digest(cli, game, cluster, markers)
     (markers / "6").touch()
     done = cli(*game.words("--seeds", "0..11", "--keep", 0, "--scheduler", cluster.address))
     assert {worker.poll() for worker in cluster.workers} == {None, -signal.SIGKILL}
-    assert (done.code, game.digests()) == (1, [game.serial_digest(seed) for seed in range(12)])
+    serial = [game.serial_digest(seed) for seed in range(12)]
+    assert (done.code, game.digests(), len(set(serial))) == (1, serial, 12)

@@ -7,7 +7,6 @@ import concurrent.futures as futures
 import contextlib
 import threading
 import time
-import uuid
 from collections.abc import Callable, Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 _DASK: Any = distributed  # Most of its client has no types.
 _REQUESTS_PER_WORKER = 2  # One in hand, and one to start on while the first travels home.
 _COUNT_WORKERS_EVERY_S = 1.0
+_DEPOT_OF = "vw-sweep-of-"
 _SAME_VERSION = "install the version that you run here on the scheduler and on every worker"
 
 
@@ -58,6 +58,12 @@ def sweep_run(depot: str, request: Request) -> Delivery | str:
     except InputError as error:
         return str(error)
     return delivery
+
+
+def _abandoned_depots(dask_scheduler: Any) -> list[str]:
+    """A sweep that was killed could not take its parcel back."""
+    depots = (name for name in dask_scheduler.worker_plugins if name.startswith(_DEPOT_OF))
+    return [name for name in depots if name.removeprefix(_DEPOT_OF) not in dask_scheduler.clients]
 
 
 def _require_same_code(worker: str, theirs: str, ours: str) -> None:
@@ -97,7 +103,7 @@ def run_on_cluster(
 class _Cluster:
     def __init__(self, client: Any, address: str, tell: Callable[[str], None]) -> None:
         self._client, self._address, self._tell = client, address, tell
-        self._depot = f"vw-sweep-{uuid.uuid4().hex}"
+        self._depot = _DEPOT_OF + client.id
         self._workers = -1
         self._count_due_s = 0.0
 
@@ -105,6 +111,8 @@ class _Cluster:
         with self._explaining():
             for worker, theirs in self._client.run(own_fingerprint).items():
                 _require_same_code(worker, theirs, own_fingerprint())
+            for depot in self._client.run_on_scheduler(_abandoned_depots):
+                self._remove(depot)
             self._client.register_plugin(_Depot(parcel, own_fingerprint()), name=self._depot)
 
     def carry_out(
@@ -166,5 +174,8 @@ class _Cluster:
 
     def close(self) -> None:
         if self._client.status == "running":
-            with contextlib.suppress(OSError, ValueError):  # Cut off, or it was never stocked.
-                self._client.unregister_worker_plugin(self._depot)
+            self._remove(self._depot)
+
+    def _remove(self, depot: str) -> None:
+        with contextlib.suppress(OSError, ValueError):  # Cut off, or it is not there.
+            self._client.unregister_worker_plugin(depot)
