@@ -13,8 +13,8 @@ import vw
 def main(address, seconds=5.0):
     with vw.connect(address, mode="owner", radius_m=80) as city:
         fires, ends = city.time + float(seconds) / 3, city.time + float(seconds)
-        last = time.perf_counter()
-        while city.time < ends:
+        poses, last = city.poses(), time.perf_counter()
+        while city.is_connected and city.time < ends:
             now = time.perf_counter()
             poses, last = city.interpolated(now - last), now  # Walks, reports; draw `poses` here.
             if city.time >= fires:

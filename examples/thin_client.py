@@ -11,12 +11,13 @@ import vw
 
 def main(address, seconds=5.0):
     with vw.connect(address, radius_m=80, events=["bark", "crime"]) as city:
-        print(f"playing {city.player}, with {len(city.poses())} poses near")
+        poses = city.poses()
+        print(f"playing {city.player}, with {len(poses)} poses near")
         city.move(heading=270, speed=1.4)
         city.look(facing=270)
         city.do("gunshot")
         ends, last = city.time + float(seconds), time.perf_counter()
-        while city.time < ends:
+        while city.is_connected and city.time < ends:
             now = time.perf_counter()
             poses, last = city.interpolated(now - last), now  # Draw `poses` here.
             for bark in city.barks():

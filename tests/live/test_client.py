@@ -5,6 +5,7 @@ import re
 import runpy
 import socket
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from tests.conftest import ROOT
 from tests.live.serving import serving
 from tests.scenes import actor, pose, sketch
 from tests.vw.test_docs import examples
-from vw.live import client as client_module
+from vw.live.client_checks import checked_text
 
 
 def square():
@@ -87,7 +88,7 @@ def test_a_refusal_is_raised_by_do_and_kept_for_post(served, city):
 def test_what_cannot_be_sent_is_refused_without_being_sent(heading):
     message = {"type": "do", "command": "move", "arguments": {"heading": heading}}
     with pytest.raises(vw.RefusedError):
-        client_module._text_of(message)
+        checked_text(message)
 
 
 def test_numbers_from_numpy_are_sent_as_numbers(served, city):
@@ -107,6 +108,30 @@ def test_a_wait_that_runs_out_says_that_the_city_is_paused(served, city):
     city.pause(False)
     advance(served, city)
     assert (city.frame, city.status["paused"]) == (2, False)
+
+
+def test_ordinary_slips_are_forgiven_or_explained(served, city):
+    city.view(events=["bark"])
+    advance(served, city)
+    assert len(city.interpolated(np.float32(0.01))) == 5
+    with pytest.raises(TimeoutError, match=r"task.started \(with events=\['bark'\]\)"):
+        city.until("task.started", timeout_s=0)
+    for call in (city.owned, lambda: city.advance(0.01)):
+        with pytest.raises(vw.InputError, match='connect with mode="owner"'):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("example", "sign"),
+    [("thin_client.py", "bark.spoken"), ("owning_client.py", "ownership.granted")],
+)
+def test_an_example_ends_when_the_server_does(example, sign):
+    main = runpy.run_path(str(ROOT / "examples" / example))["main"]
+    ended = threading.Event()
+    with square() as sim, serving(sim, speed=8.0) as served:
+        threading.Thread(target=lambda: (main(served.url, 1e6), ended.set()), daemon=True).start()
+        served.wait(lambda sim: sim.journal.find(sign))
+    assert ended.wait(30)
 
 
 @pytest.mark.rule("X2")
@@ -148,7 +173,6 @@ def test_a_watcher_looks_where_it_likes_and_gives_no_commands(served):
         city.view(centre=(0, 65))
         advance(served, city)
         assert (city.player, city.poses()["name"].tolist()) == (None, ["di"])
-        assert city.city()[0] == 4
         with pytest.raises(vw.RefusedError, match="a watcher gives no commands"):
             city.do("gunshot")
 

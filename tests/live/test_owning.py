@@ -152,6 +152,23 @@ def test_flinching_and_falling_run_on_the_peer_and_change_nothing_on_the_server(
         assert not sim.journal.find("ownership.refused")
 
 
+def test_someone_who_slid_as_they_fell_can_run_as_soon_as_they_are_up_and_is_never_drawn_to_jump():
+    with sketch(actor("ann", 0, 5)) as sim:
+        game, peer = joined(sim)
+        sim.do("walk_to", target="ann", to=(30, 5), speed=4.0)
+        play(game, [peer], 36)
+        sim.do("knock_out", target="ann", seconds=1)
+        play(game, [peer], 32)
+        sim.do("walk_to", target="ann", to=(-30, 5), speed=4.0)
+        drawn = []
+        for _ in range(60):
+            play(game, [peer], 1)
+            drawn.append(peer.person("ann")["x"])
+        assert not sim.journal.find("ownership.refused")
+        assert drawn[0] - drawn[-1] > 5
+        assert np.abs(np.diff(drawn)).max() < 0.3
+
+
 def test_the_peer_hears_of_new_ground_and_walks_through_it():
     with sketch(actor("ann", 0, 5), buildings=[box(2, -20, 4, 20)]) as sim:
         game, peer = joined(sim)
@@ -211,7 +228,7 @@ def test_two_lagging_peers_share_a_street_through_a_panic_and_the_recording_veri
         assert sim.journal.find("ownership.revoked", reason="nearer_peer")
         assert len(sim.journal.find("ownership.refused")) <= len(granted) / 20
         assert np.median(gaps_m) < 0.5
-    assert vw.verify(path).ok
+    assert vw.verify(path, hash_seeds=0).digest == sim.digest()
 
 
 def test_the_example_and_the_one_on_the_page_run(capsys):

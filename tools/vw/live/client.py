@@ -7,7 +7,6 @@ that is busy elsewhere never looks stalled to the server.
 import collections
 import contextlib
 import itertools
-import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self, TypeVar
@@ -17,6 +16,7 @@ import orjson
 
 from vw.interpolation import Poses
 from vw.live import protocol
+from vw.live.client_checks import checked_seconds, checked_text
 from vw.live.client_errors import DisconnectedError, RefusedError
 from vw.live.dialling import dial, read_address
 from vw.live.playback import Playback, Sample
@@ -28,6 +28,7 @@ Place = str | Sequence[float]
 
 _MOST_UNREAD = 10_000
 _LEAVING, _COMING_BACK = 1000, 1001  # Close codes. Only the first gives up the seat.
+_NO_OWNER = 'this client walks nobody; connect with mode="owner"'
 _CITY = "city"  # Its answer is binary, and so carries no id.
 
 
@@ -94,7 +95,7 @@ class Client:
     """Made by `connect`. `welcome` and `status` hold the newest message of each name."""
 
     def __init__(self, url: str, *, timeout_s: float = 30.0, **hello: Any) -> None:
-        self._address, self._timeout_s = read_address(url), _seconds(timeout_s, "timeout_s")
+        self._address, self._timeout_s = read_address(url), checked_seconds(timeout_s, "timeout_s")
         self._hello = {"protocol": protocol.VERSION, **hello}
         self._view: Message = {}
         self._changed = threading.Condition()  # Guards all that the reading thread writes.
@@ -165,20 +166,24 @@ class Client:
         rows = {section: dict(pairs) for section, pairs in answer["rows"]}
         return {"rows": rows, "story": [Event._read(sent) for sent in answer["story"]]}
 
-    def city(self) -> bytes:
-        """The server's CITY frame."""
-        return bytes(self._exchange({"type": "city"}, _CITY))
-
     def poses(self) -> Poses:
         """The newest poses, with the columns of `Simulation.poses`. It waits for the first."""
         return self._newest().table.copy()
 
     def interpolated(self, elapsed_s: float) -> Poses:
         """The poses to draw, `elapsed_s` after the last call. They run two samples behind."""
-        elapsed_s = _seconds(elapsed_s, "elapsed_s")
+        elapsed_s = checked_seconds(elapsed_s, "elapsed_s")
         with self._changed:
             self._newest()
             return self._playback.advance(elapsed_s)
+
+    def advance(self, elapsed_s: float) -> None:
+        """For an owner: walk its people on by this much of the host's time."""
+        raise InputError(_NO_OWNER)
+
+    def owned(self) -> Poses:
+        """For an owner: those whom it walks."""
+        raise InputError(_NO_OWNER)
 
     @property
     def camera(self) -> Camera:
@@ -207,8 +212,12 @@ class Client:
         def first() -> Event | None:
             return next((one for one in self._events if one.event == event and matches(one)), None)
 
+        what = f"{event} {fields}" if fields else event
+        asked = {**self._hello, **self._view}.get("events")
+        if asked is not None and asked is not True:
+            what += f" (with events={asked!r})"
         with self._changed:
-            found = self._wait(first, f"{event} {fields}" if fields else event, timeout_s)
+            found = self._wait(first, what, timeout_s)
             self._events.remove(found)
         return found
 
@@ -243,7 +252,7 @@ class Client:
 
     def _open(self) -> None:
         hello = {"type": "hello", **self._hello}
-        _text_of(hello)  # Bad arguments are refused before anything is dialled.
+        checked_text(hello)  # Bad arguments are refused before anything is dialled.
         self._socket = dial(self._address, self._timeout_s, self._closing)
         self._ended = None
         self._reader = threading.Thread(target=self._read, name="vw client", daemon=True)
@@ -259,7 +268,7 @@ class Client:
     def _send(self, message: Message | bytes) -> None:
         from websockets.exceptions import ConnectionClosed
 
-        data = message if isinstance(message, bytes) else _text_of(message)
+        data = message if isinstance(message, bytes) else checked_text(message)
         self._require_connected()
         try:
             self._socket.send(data)
@@ -269,6 +278,10 @@ class Client:
     def _ask(self, message: Message) -> Message:
         answer: Message = self._exchange(message)
         return answer
+
+    def _ask_for_city(self) -> bytes:
+        """As a `.vwcity` file holds it."""
+        return bytes(self._exchange({"type": "city"}, _CITY)[1:])
 
     def _exchange(self, message: Message, alias: str | None = None) -> Any:
         id = next(self._ids)
@@ -292,7 +305,9 @@ class Client:
     def _wait(
         self, find: Callable[[], Found | None], what: str, timeout_s: float | None = None
     ) -> Found:
-        timeout_s = self._timeout_s if timeout_s is None else _seconds(timeout_s, "timeout_s")
+        timeout_s = (
+            self._timeout_s if timeout_s is None else checked_seconds(timeout_s, "timeout_s")
+        )
         with self._changed:
             self._changed.wait_for(lambda: self._ended or find(), timeout_s)
             if found := find():
@@ -371,33 +386,3 @@ class Client:
         self.frame = max(self.frame, message["frame"])
         self._events.extend(heard)
         self._barks.extend(one for one in heard if one.event == "bark.spoken")
-
-
-def _seconds(value: float, name: str) -> float:
-    if not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise InputError(f"{name} must be a number of seconds, 0 or more, not {value!r}")
-    return min(value, threading.TIMEOUT_MAX)
-
-
-def _text_of(message: Message) -> str:
-    """Checked as the server will check it, since it hangs up on many mistakes."""
-    try:
-        text = orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-        protocol.parse(text)
-    except orjson.JSONEncodeError as error:
-        raise RefusedError(
-            "bad_field", f"{message['type']} holds what JSON cannot: {error}"
-        ) from None
-    except protocol.ProtocolError as error:
-        raise RefusedError(error.code, error.message) from None
-    if "null" in text and not _is_finite(message):  # It would read as "not given".
-        raise RefusedError("bad_field", f"{message['type']} holds a number that is not finite")
-    return text
-
-
-def _is_finite(value: Any) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
-    if hasattr(value, "tolist"):
-        return _is_finite(value.tolist())
-    return not isinstance(value, float) or math.isfinite(value)

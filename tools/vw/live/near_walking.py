@@ -18,7 +18,6 @@ from vw.live.reflexes import (
     LYING,
     PERSON,
     RISING,
-    UPRIGHT,
     VEHICLE,
     react,
 )
@@ -44,6 +43,8 @@ STEP_HZ = 60
 _ROWS = 2 * SLOTS
 _DOWN = (Activity.FALLEN, Activity.UNCONSCIOUS, Activity.DEAD)
 _RISING_S = 0.8
+# How far from their body someone who is rising is still drawn, and for how much longer.
+_SLID = np.dtype([("x", "f8"), ("y", "f8"), ("left_s", "f8")])
 _FLINCH_S = (0.25, 0.5)  # By seed, so that a crowd does not move as one.
 _MINDED_M = 10.0  # Others who are this near to anyone that it walks are avoided.
 
@@ -66,6 +67,7 @@ class NearWalking:
         self.names: dict[int, str] = {}  # By slot.
         self.bodies, self.people = np.zeros(_ROWS, BODY), np.zeros(SLOTS, PERSON)
         self._walkers, self._scratch = np.zeros(_ROWS, WALKER), scratch_for(_ROWS)
+        self._slid = np.zeros(SLOTS, _SLID)
         self._vehicles = np.zeros(0, VEHICLE)
         self._row_of_other: dict[int, int] = {}
         self._ids, self._steps = itertools.count(1), 0
@@ -104,7 +106,7 @@ class NearWalking:
 
     def _forget(self, slot: int) -> None:
         self.names.pop(slot, None)
-        self.bodies[slot] = self.people[slot] = 0
+        self.bodies[slot] = self.people[slot] = self._slid[slot] = 0
 
     def note_intents(self, intents: Intents) -> None:
         self._heard, self._centre = intents.frame, intents.centre
@@ -114,8 +116,7 @@ class NearWalking:
         was_down = np.isin(people["ragdoll"][slots], (FALLING, LYING))
         for slot in slots[is_down & ~was_down].tolist():
             self._go_down(slot)
-        risen = slots[was_down & ~is_down]
-        people["ragdoll"][risen], people["ragdoll_s"][risen] = RISING, _RISING_S
+        self._rise(slots[was_down & ~is_down])
         startled = (people["mood"][slots] == 0) & (rows["mood"] > 0) & ~is_down
         people["reflex"][slots[startled]] = FLINCH
         people["reflex_s"][slots[startled]] = np.interp(rows["seed"][startled], (0, 255), _FLINCH_S)
@@ -138,6 +139,23 @@ class NearWalking:
         person["ragdoll_s"] = self._tuning["appearance.ragdoll_s"]
         speed = body["speed"] * falls
         person["slide_x"], person["slide_y"] = body["facing_x"] * speed, body["facing_y"] * speed
+
+    def _rise(self, slots: Table) -> None:
+        """The server knows of no slide, so they walk on from where it had them lie."""
+        self.people["ragdoll"][slots], self.people["ragdoll_s"][slots] = RISING, _RISING_S
+        self._slid["left_s"][slots], self._walkers["cell"][slots] = _RISING_S, NO_CELL
+        for axis in "xy":
+            lay_at = self.bodies[f"target_{axis}"][slots]
+            self._slid[axis][slots] += self.bodies[axis][slots] - lay_at
+            self.bodies[axis][slots] = lay_at
+
+    def drawn(self) -> Table:
+        """The bodies of `names`. Those who are rising ease back from where they slid to."""
+        slots = list(self.names)
+        bodies = self.bodies[slots]
+        for axis in "xy":
+            bodies[axis] += self._slid[axis][slots]
+        return bodies
 
     def note_others(self, poses: Table) -> None:
         """From a table such as `Simulation.poses` gives."""
@@ -174,12 +192,16 @@ class NearWalking:
         )
         berth_m = float(self._tuning["crossings.berth_m"])
         react(bodies, walkers, self.people, self._vehicles, mesh, berth_m, dt)
+        if (left_s := self._slid["left_s"]).any():
+            kept = 1.0 - dt / np.maximum(left_s, dt)
+            for column in ("x", "y", "left_s"):
+                self._slid[column] *= kept
 
     def report(self) -> bytes:
         slots = list(self.names)
         bodies, rows = self.bodies[slots], np.zeros(len(slots), WALKED)
         # How a body falls and lies is cosmetic: it is reported where the server has it.
-        is_up = self.people["ragdoll"][slots] == UPRIGHT
+        is_up = ~np.isin(self.people["ragdoll"][slots], (FALLING, LYING))
         rows["slot"], rows["level"] = slots, bodies["level"]
         for axis in "xy":
             rows[axis] = np.where(is_up, bodies[axis], bodies[f"target_{axis}"])

@@ -1,5 +1,6 @@
 """A client that walks the people near its player itself. The server says what they intend."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from vw.interpolation import Poses
 from vw.live.client import Client, Message
+from vw.live.client_checks import checked_seconds
+from vw.live.client_errors import DisconnectedError
 from vw.live.intents import decode_intents
 from vw.live.near_walking import STEP_HZ, NearWalking
-from vw.live.playback import Sample
+from vw.live.playback import Sample, table_of, worded
 from vw.live.protocol import Binary
 from vw.live.reflexes import RAGDOLL_STATES, REFLEXES
-from vw_runtime import InputError
 from vw_runtime.city.storage import city_from_bytes
 
 # Its clock is held to the server's, which may be paused, or slower than it means to be.
@@ -33,7 +35,7 @@ class OwningClient(Client):
         self._clock_s = self._owed_s = self._reported_s = -math.inf
         super().__init__(url, timeout_s=timeout_s, **hello)
         try:
-            self._city = city_from_bytes(self.city()[1:], "the server's city")
+            self._city = city_from_bytes(self._ask_for_city(), "the server's city")
             NearWalking(self._city, {}).step()  # Kernels load now, and not while a lease runs.
         except BaseException:
             self.close()
@@ -41,33 +43,33 @@ class OwningClient(Client):
 
     def advance(self, elapsed_s: float) -> None:
         """Walk everyone on by this much of the host's time, and report if that is due."""
-        if not isinstance(elapsed_s, int | float) or not 0 <= elapsed_s < math.inf:
-            raise InputError(f"elapsed_s must be a number of seconds, 0 or more, not {elapsed_s!r}")
+        elapsed_s = checked_seconds(elapsed_s, "elapsed_s")
         with self._changed:
             report = self._walk(elapsed_s * (self.welcome.get("speed") or 1.0))
         if report is not None:
-            self._send(report)
+            with contextlib.suppress(DisconnectedError):  # Drawing goes on, as a thin client's.
+                self._send(report)
 
     def owned(self) -> Poses:
         """Those whom it walks: their poses, intents, reflexes and ragdoll states."""
         with self._changed:
             walking = self._walking or NearWalking(self._city, {})
             slots, words = list(walking.names), self.welcome["words"]
-            bodies, people = walking.bodies[slots], walking.people[slots]
+            bodies, people = walking.drawn(), walking.people[slots]
             columns = {
                 "name": np.array(list(walking.names.values()), np.str_),
                 **{name: bodies[name] for name in ("x", "y", "level", "speed", "pace")},
                 "heading": np.degrees(np.arctan2(bodies["facing_y"], bodies["facing_x"])) % 360.0,
                 "goal_x": bodies["target_x"],
                 "goal_y": bodies["target_y"],
-                "activity": _worded(people["activity"], words["activity"]),
-                "overlay": _worded(people["overlay"], words["overlay"]),
-                "mood": _worded(np.maximum(people["mood"], 0), self._terms.get("moods", ())),
+                "activity": worded(people["activity"], words["activity"]),
+                "overlay": worded(people["overlay"], words["overlay"]),
+                "mood": worded(np.maximum(people["mood"], 0), self._terms.get("moods", ())),
                 "seed": people["seed"],
-                "reflex": _worded(people["reflex"], REFLEXES),
-                "ragdoll": _worded(people["ragdoll"], RAGDOLL_STATES),
+                "reflex": worded(people["reflex"], REFLEXES),
+                "ragdoll": worded(people["ragdoll"], RAGDOLL_STATES),
             }
-        return _table(columns)
+        return table_of(columns)
 
     def poses(self) -> Poses:
         """As a thin client's, with its own people where it has walked them."""
@@ -119,12 +121,12 @@ class OwningClient(Client):
         }
         columns = {name: np.full(len(own), value) for name, value in same.items()} | {"id": ids}
         order = sent.dtype.names or ()
-        mine = _table({name: columns[name] if name in columns else own[name] for name in order})
+        mine = table_of({name: columns[name] if name in columns else own[name] for name in order})
         there = {*sent["name"].tolist(), *mine["name"].tolist()}
         parting = {n: pose for n, pose in self._shown.items() if n in roster and n not in there}
         self._shown = parting | {name: mine[i : i + 1] for i, name in enumerate(mine["name"])}
         parts = [sent[~np.isin(sent["id"], ids)], mine, *parting.values()]
-        return _table({name: np.concatenate([part[name] for part in parts]) for name in order})
+        return table_of({name: np.concatenate([part[name] for part in parts]) for name in order})
 
     def _hear(self, message: Message | bytes) -> None:
         super()._hear(message)
@@ -142,15 +144,3 @@ class OwningClient(Client):
             self._ground = message
         elif message["type"] == "ownership" and walking:
             walking.note_ownership(message)
-
-
-def _worded(codes: Poses, words: Any) -> Poses:
-    worded: Poses = np.array([*words, "unknown"])[np.minimum(codes, len(words))]
-    return worded
-
-
-def _table(columns: dict[str, Poses]) -> Poses:
-    table = np.empty(len(columns["name"]), [(n, values.dtype) for n, values in columns.items()])
-    for name, values in columns.items():
-        table[name] = values
-    return table

@@ -49,14 +49,22 @@ class Sample:
             if field := attrs.fields_dict(Entry).get(name):
                 columns[name] = np.array([getattr(entry, name) for entry in entries], field.type)
             elif name in self.words:
-                words = np.array([*self.words[name], "unknown"])
-                columns[name] = words[np.minimum(rows[name], len(words) - 1)]
+                columns[name] = worded(rows[name], self.words[name])
             else:
                 columns[name] = rows[name]
-        table = np.empty(len(rows), [(name, values.dtype) for name, values in columns.items()])
-        for name, values in columns.items():
-            table[name] = values
-        return table
+        return table_of(columns)
+
+
+def worded(codes: Poses, words: Sequence[str]) -> Poses:
+    found: Poses = np.array([*words, "unknown"])[np.minimum(codes, len(words))]
+    return found
+
+
+def table_of(columns: Mapping[str, Poses]) -> Poses:
+    table = np.empty(len(columns["name"]), [(n, values.dtype) for n, values in columns.items()])
+    for name, values in columns.items():
+        table[name] = values
+    return table
 
 
 class Playback:
