@@ -2,18 +2,16 @@
 
 import gc
 import random
-import re
 import sys
 import typing
 
 import pytest
 
 import vw
-from tests.conftest import ROOT
 from tests.live.lines import Guest, Table
 from tests.scenes import actor, people, place, sketch
 from vw.live.allowed import ALLOWED
-from vw.live.codes import ERRORS, Close
+from vw.live.codes import Close
 from vw.live.limits import Rate
 from vw.slices.values import fields_of
 from vw_runtime import Order
@@ -227,7 +225,12 @@ def test_nonsense_is_answered_until_there_is_too_much_and_changes_nothing(sim):
     assert (early.do("stand"), early.closed) == ("out_of_turn", Close.BAD_HELLO)
     junk = ["", "[]", "{", '{"type":"hello","protocol":1}', "[" * 4000, b"", "x" * 5000] * 10
     answers = [guest.send(one) for one in junk]
-    assert {answer["code"] for answer in answers[:41]} <= ERRORS.keys()
+    assert {answer["code"] for answer in answers[:41]} == {
+        "bad_json",
+        "out_of_turn",
+        "not_allowed",
+        "too_large",
+    }
     assert (answers[41:], guest.closed) == ([None] * 29, Close.NONSENSE)
     game.run(3)
     twin.run(seconds=0.1)
@@ -315,8 +318,3 @@ def test_no_command_ends_the_run_opens_a_file_or_loads_code(sim):
     assert not touched
     assert len(done) > len(ALLOWED) * 0.7
     assert sim.digest() == twin.digest()
-
-
-def test_every_error_code_in_the_source_is_in_the_table():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "tools/vw/live").glob("*.py"))
-    assert set(re.findall(r'ProtocolError\(\s*"(\w+)"', source)) == ERRORS.keys()

@@ -15,7 +15,7 @@ from tests.scenes import actor, sketch
 from tests.vw.test_docs import examples
 from vw.live import protocol
 from vw.live.allowed import ALLOWED, RATIONS
-from vw.live.codes import ERRORS, Close
+from vw.live.codes import Close
 from vw.live.limits import Limits
 
 pytestmark = pytest.mark.rule("XC2")
@@ -124,7 +124,9 @@ def test_the_page_lists_every_message_and_key_that_a_client_may_send():
 
 
 def test_the_page_has_the_codes_rations_and_limits_of_the_server():
-    assert [quoted(code)[0] for code, _ in rows("Errors")] == list(ERRORS)
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "tools/vw/live").glob("*.py"))
+    raised = set(re.findall(r'ProtocolError\(\s*"(\w+)"', source))
+    assert {quoted(code)[0] for code, _ in rows("Errors")} == raised
     closes = {int(row[0]): quoted(row[1])[0] for row in rows("Close codes")}
     assert closes == {code: code.name.lower() for code in Close}
     rations = {

@@ -50,7 +50,7 @@ def test_a_game_that_is_terminated_leaves_a_whole_recording_that_verifies(folder
             server.kill()
     assert server.returncode == 0
     assert err.decode().endswith("vw: player joined\nvw: guest1 joined\nvw: guest1 left\n")
-    assert json.loads(out)["recording"] == "yard-2.vwr"
+    assert json.loads(out)["recording"] == began["recording"] == str(folder / "yard-2.vwr")
     assert (folder / "yard-1.vwr").read_text() == "an earlier game"
     assert began["token"].encode() not in (folder / "yard-2.vwr").read_bytes()
     verified = cli("verify", "yard-2.vwr", "--json")
@@ -81,7 +81,10 @@ def test_with_no_client_it_is_the_run_that_vw_run_makes(folder, cli):
         ("--port={taken}", "already in use"),
     ],
 )
-def test_bad_flags_get_one_line_and_leave_no_file(folder, cli, flag, complaint):
+def test_bad_flags_get_one_line_at_once_and_leave_no_file(
+    folder, cli, monkeypatch, flag, complaint
+):
+    monkeypatch.setattr("vw.cli.serving.warm_up", lambda *_: pytest.fail("it made them wait"))
     with socket.create_server(("127.0.0.1", 0)) as taken:
         flag = flag.format(taken=taken.getsockname()[1])
         refused = cli("serve", "yard.toml", "--port=0", "--no-open", *BRIEFLY, flag)

@@ -100,10 +100,11 @@ def test_a_strangers_name_for_this_machine_is_refused(served, host, status):
 
 @pytest.mark.rule("X6")
 def test_only_its_own_page_and_allowed_origins_may_connect(served):
-    for origin in (None, f"http://127.0.0.1:{served.port}", "https://game.example"):
+    for origin in (None, f"http://127.0.0.1:{served.port}", "127.0.0.1", "https://game.example"):
         with dial(served.url, origin=origin) as client:
             assert "Sec-WebSocket-Extensions" not in client.response.headers  # No compression.
-    for origin in ("null", "http://127.0.0.1:1", "http://game.example", "https://other.example"):
+    neighbours = "http://127.0.0.1:1", "http://127.0.0.1", "game.example", "http://game.example"
+    for origin in ("null", *neighbours, "https://other.example"):
         with pytest.raises(InvalidStatus, match="403"), dial(served.url, origin=origin):
             pass
 

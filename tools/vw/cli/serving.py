@@ -25,6 +25,7 @@ from vw.live.gate import Gate, is_loopback
 from vw.live.protocol import VERSION
 from vw.live.ticker import keep_time
 from vw.live.warming import warm_up
+from vw.outputs import output_path
 from vw.simulation import Simulation
 from vw.slices.model import Slice
 from vw.wording import printable
@@ -70,13 +71,18 @@ def serve(scene: Slice, options: Options) -> None:
             asyncio.run(_serve(sim, listener, gate, options, is_stopped))
     summary = {"frames": sim.frame, "seconds": sim.time, "digest": sim.digest()}
     lines = [f"ended      at {sim.time:.1f} s ({sim.frame} frames)", f"digest     {sim.digest()}"]
-    _say(summary | {"recording": record and printable(str(record))}, lines, options)
+    _say(summary | {"recording": _recording_of(sim)}, lines, options)
+
+
+def _recording_of(sim: Simulation) -> str | None:
+    return printable(str(sim.recording)) if sim.recording else None
 
 
 def _check_recording(options: Options) -> None:
     if options.record and not options.may_record:
         raise InputError("--record and --no-record contradict each other; leave one out")
-    if options.record and options.record.expanduser().is_file():
+    # Now, and not after a rehearsal that may compile for minutes.
+    if options.record and output_path(options.record).exists():
         raise InputError(
             f"{options.record}: this exists, and a game cannot be played again; choose another name"
         )
@@ -131,8 +137,7 @@ def _tell_if_heard(news: str) -> None:
 
 
 def _announce(server: "Server", gate: Gate, options: Options) -> None:
-    path = server.game.sim.recording
-    recording = path and printable(str(path))
+    recording = _recording_of(server.game.sim)
     facts = {"page": server.page_url, "url": server.url, "port": server.port, "token": gate.token}
     lines = [f"play       {server.page_url}", f"connect    {server.url}"]
     lines += [f"token      {gate.token}", f"recording  {recording or 'none'}", "Ctrl-C ends it."]

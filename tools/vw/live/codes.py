@@ -1,4 +1,4 @@
-"""Why a server closes a connection, and why it refuses a message."""
+"""Why a server closes a connection."""
 
 import enum
 
@@ -15,20 +15,3 @@ class Close(enum.IntEnum):
     FLOODING = 4004
     NONSENSE = 4005
     STALLED = 4006
-
-
-ERRORS = {
-    "bad_json": "A text frame is no JSON object.",
-    "too_large": "A text frame is too long.",
-    "unknown_type": "There is no such message.",
-    "bad_field": "A field is missing, or of the wrong type or size.",
-    "bad_version": "The server speaks another version.",
-    "bad_frame": "A binary frame cannot be read.",
-    "out_of_turn": "`hello` comes first, and once.",
-    "full": "There is no room for another client or player.",
-    "name_taken": "That name is someone else's.",
-    "not_allowed": "This client may not do that.",
-    "bad_arguments": "The command cannot take these arguments.",
-    "unknown_name": "Nobody has that name.",
-    "rationed": "Too much, too soon: try again later.",
-}

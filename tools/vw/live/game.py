@@ -45,7 +45,6 @@ class Visit:
     line: Line
     mistakes: Bucket
     questions: Bucket
-    mode: str = "watch"
     feed: Feed | None = None
     seat: Seat | None = None
     city_bytes: int = 0
@@ -161,7 +160,7 @@ class Game:
 
     def _carry_out(self, visit: Visit, message: protocol.Message | bytes) -> None:
         if isinstance(message, Hello) == visit.is_greeted:
-            raise ProtocolError("out_of_turn", "send hello first, and only once")
+            raise ProtocolError("out_of_turn", "send hello first, as a text frame, and only once")
         match message:
             case Hello():
                 self._greet(visit, message)
@@ -217,17 +216,16 @@ class Game:
                 self._owning.join(visit.seat.player)
             self._tell(f"{visit.seat.player} {'returned' if seat else 'joined'}")
         self.visits.append(visit)
-        visit.mode = hello.mode
         visit.feed = self._feeds.open(visit.seat.player if visit.seat else None, hello.view)
-        visit.line.post(self._welcome(visit, hello.id))
+        visit.line.post(self._welcome(visit, hello))
 
-    def _welcome(self, visit: Visit, id: int | None) -> str:
+    def _welcome(self, visit: Visit, hello: Hello) -> str:
         limits, known = self.limits, self.sim.world.registry.all(Command.category)
         return encode(
             "welcome",
-            id=id,
+            id=hello.id,
             protocol=protocol.VERSION,
-            mode=visit.mode,
+            mode=hello.mode,
             player=visit.seat.player if visit.seat else None,
             resume=visit.seat.key if visit.seat else None,
             frame=self.sim.frame,

@@ -74,11 +74,11 @@ class Gate:
         """The sequences hold the values of the Host, Origin and Authorization headers."""
         if len(hosts) != 1 or not self._is_own_name(hosts[0].lower()):
             return Verdict.BAD_HOST
-        # Only browsers send an origin, and only they can be made to connect by a stranger.
-        if not {origin.lower() for origin in origins} <= {
-            f"http://{hosts[0].lower()}",
-            *self.origins,
-        }:
+        # Only browsers can be made to connect by a stranger, and their origin has a scheme.
+        # Engines that use libwebsockets often send the bare address that they dialled.
+        host = hosts[0].lower()
+        own = f"http://{host}", host, re.sub(r":\d+$", "", host)
+        if not {origin.lower() for origin in origins} <= {*own, *self.origins}:
             return Verdict.BAD_ORIGIN
         path, _, query = target.partition("?")
         if path not in ("/", "/ws"):

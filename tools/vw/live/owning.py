@@ -68,7 +68,7 @@ class Owning:
 
     def receive(self, player: str | None, data: bytes) -> None:
         if player not in self._owners:
-            raise ProtocolError("not_allowed", "only an owner sends binary frames")
+            raise ProtocolError("not_allowed", "only an owner sends binary; JSON goes as text")
         report = decode_report(data)
         if report.heard > self._sim.frame:
             raise ProtocolError("bad_frame", f"there has been no frame {report.heard} yet")
