@@ -19,6 +19,9 @@ class Client(Listener):
         super().__init__()
         self.sim, self.feed = feeds.sim, feeds.open(player, View(**{"pose_hz": 30, **view}))
 
+    def slot_of(self, name):
+        return next((slot for slot, entry in self.roster.items() if entry["name"] == name), None)
+
     def ask(self):
         return self.hear(self.feed.news())
 
@@ -74,7 +77,7 @@ def test_a_client_is_sent_all_that_a_renderer_would_draw_within_its_radius(muggi
     for column in ("activity", "tier", "representation", "overlay"):
         assert np.array(words[column])[rows[column]].tolist() == truth[column].tolist()
     assert [client.roster[slot]["kind"] for slot in rows["slot"]] == truth["kind"].tolist()
-    coupe = client.roster[client.feed.slot_of("coupe")]
+    coupe = client.roster[client.slot_of("coupe")]
     assert coupe["length"] > coupe["width"] > 1
 
 
@@ -84,7 +87,7 @@ def test_someone_enters_at_the_radius_and_leaves_only_beyond_the_margin():
     for x in (55, 49, 59, 49, 61, 55, 49):
         client.sim.do("teleport", target="ann", to=(x, 0))
         client.step()
-        held.append(client.feed.slot_of("ann"))
+        held.append(client.slot_of("ann"))
         assert ("ann" in client.names()) == (held[-1] is not None)
     assert held == [None, 1, 1, 1, None, None, 2]
 
@@ -96,9 +99,9 @@ def test_a_slot_in_use_is_passed_over_when_the_numbers_come_round(monkeypatch):
     for x in (20, 90) * 3:
         client.sim.do("teleport", target="ann", to=(x, 0))
         client.step()
-        slots.append(client.feed.slot_of("ann"))
+        slots.append(client.slot_of("ann"))
     assert slots[::2] == [1, 2, 1]
-    assert client.feed.name_of(0) == "player"
+    assert client.roster[0]["name"] == "player"
 
 
 @pytest.mark.parametrize(("pose_hz", "sent"), [(1, 2), (20, 40), (60, 60)])

@@ -92,8 +92,9 @@ def test_any_value_in_any_field_is_read_as_it_was_sent_or_refused(value):
             try:
                 message = parse(json.dumps({"type": type, **fields, name: value}))
             except ProtocolError as error:
-                assert error.code in ("bad_json", "bad_field", "bad_version")
-                assert len(error.message) < 120
+                code, said = error.code, error.message
+                assert code in ("bad_json", "bad_field", "bad_version")
+                assert len(said) < 120
             else:
                 assert value is None or as_sent(message)[name] == value
 
@@ -127,7 +128,7 @@ def test_poses_come_back_to_within_half_a_step(x, y, faded, offsets):
     rows = np.array(offsets, POSE)
     rows["x"] += x
     rows["y"] += y
-    data = encode_poses(Poses(2**32 - 1, x, y, 359.9999, 360.0, faded, rows))
+    data = encode_poses(Poses(2**32 - 1, x, y, 359.9999, 360.0, faded, rows), rows["slot"])
     read = decode_poses(data)
     assert len(data) == 20 + 12 * len(rows)
     assert (read.frame, read.faded) == (2**32 - 1, faded)

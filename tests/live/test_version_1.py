@@ -51,7 +51,8 @@ def test_the_server_answers_an_old_client_with_all_that_it_used_to():
 
 
 def test_poses_are_packed_into_the_same_bytes():
-    assert [protocol.encode_poses(protocol.decode_poses(data)) for data in POSES] == POSES
+    read = map(protocol.decode_poses, POSES)
+    assert [protocol.encode_poses(poses, poses.rows["slot"]) for poses in read] == POSES
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from vw.live.chronicle import Chronicle
 from vw.live.events import EventFeed, events_meant
 from vw.live.inspection import Inspections
 from vw.live.overlays import Layer, OverlayFeed
-from vw.live.protocol import Poses, ProtocolError, View, encode, pack_poses
+from vw.live.protocol import Poses, ProtocolError, View, encode, encode_poses
 from vw.live.roster import Roster, Scene
 from vw.live.status import status_of
 from vw.simulation import Simulation
@@ -97,12 +97,6 @@ class Feed:
         if view.centre is not None or view.radius_m is not None:
             self._poses_frame = None  # So that it shows in a pause too.
 
-    def slot_of(self, name: str) -> int | None:
-        return self._roster.slots.get(name)
-
-    def name_of(self, slot: int) -> str | None:
-        return self._roster.names.get(slot)
-
     def news(self) -> list[str | bytes]:
         """Frames for the wire. Later news builds on them, so all must be sent, in order."""
         news: list[str | bytes] = [*self._status_news()]
@@ -140,8 +134,8 @@ class Feed:
             sent = np.flatnonzero(~np.isin(rows["id"], list(self.leave_out)))
             rows, slots = rows.take(sent), slots[sent]
         is_faded = camera.is_faded(frame)
-        header = Poses(frame, camera.x, camera.y, camera.facing, camera.fov, is_faded, rows)
-        return [*news, pack_poses(header, slots, rows)]
+        poses = Poses(frame, camera.x, camera.y, camera.facing, camera.fov, is_faded, rows)
+        return [*news, encode_poses(poses, slots)]
 
     def _poses_are_due(self) -> bool:
         """On a beat that counts from frame 0, so that clients of one rate share their frames."""

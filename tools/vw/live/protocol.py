@@ -284,14 +284,9 @@ class Poses:
     rows: NDArray[np.void]  # With the columns of `POSE`.
 
 
-def encode_poses(poses: Poses) -> bytes:
-    rows = poses.rows
-    return pack_poses(poses, rows["slot"], rows)
-
-
-def pack_poses(header: Poses, slots: NDArray[Any], rows: NDArray[np.void]) -> bytes:
-    """For rows that lack a `slot` column. Everything lies on one grid, so the still stay still."""
-    x, y = round(header.x * STEPS_PER_M), round(header.y * STEPS_PER_M)
+def encode_poses(poses: Poses, slots: NDArray[Any]) -> bytes:
+    """The rows need no `slot` column. Everything lies on one grid, so the still stay still."""
+    rows, x, y = poses.rows, round(poses.x * STEPS_PER_M), round(poses.y * STEPS_PER_M)
     packed = np.empty(len(rows), PACKED_POSE)
     packed["slot"], packed["activity"], packed["level"] = slots, rows["activity"], rows["level"]
     packed["x"] = np.rint(rows["x"] * STEPS_PER_M) - x
@@ -299,9 +294,9 @@ def pack_poses(header: Poses, slots: NDArray[Any], rows: NDArray[np.void]) -> by
     packed["heading"] = np.rint(rows["heading"] * STEPS_PER_DEGREE).astype(np.int64)  # It wraps.
     packed["speed"] = np.minimum(np.rint(np.abs(rows["speed"]) * STEPS_PER_MPS), 255)
     packed["look"] = rows["tier"] | rows["representation"] << 2 | rows["overlay"] << 4
-    facing = round(header.facing * STEPS_PER_DEGREE) % 65536
-    fov = min(round(header.fov * STEPS_PER_DEGREE), 65535)
-    numbers = Binary.POSES, _FADED * header.faded, len(rows), header.frame, x, y, facing, fov
+    facing = round(poses.facing * STEPS_PER_DEGREE) % 65536
+    fov = min(round(poses.fov * STEPS_PER_DEGREE), 65535)
+    numbers = Binary.POSES, _FADED * poses.faded, len(rows), poses.frame, x, y, facing, fov
     return POSES_HEADER.pack(*numbers) + packed.tobytes()
 
 

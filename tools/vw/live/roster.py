@@ -27,8 +27,7 @@ class Scene:
 
 class Roster:
     def __init__(self) -> None:
-        self.slots: dict[str, int] = {}
-        self.names: dict[int, str] = {}
+        self._in_use: set[int] = set()
         self._ids = np.array([np.iinfo(np.int64).max])  # Sorted, and ended so that no search fails.
         self._slots = np.zeros(1, np.int64)  # Beside them.
         self._next_slot = 0
@@ -47,7 +46,7 @@ class Roster:
         kept = self._chosen(np.sqrt(squares[rows]), is_held, radius_m)
         poses, is_held, places = scene.table.take(rows[kept]), is_held[kept], places[kept]
         slots = self._slots[places]
-        if len(poses) == len(self.names) and is_held.all():
+        if len(poses) == len(self._in_use) and is_held.all():
             return poses, slots, None
         leave = self._let_go(places[is_held])
         enter = self._admit(scene.world, poses[~is_held])
@@ -69,8 +68,7 @@ class Roster:
 
     def _let_go(self, staying: Table) -> list[int]:
         leave: list[int] = np.delete(self._slots[:-1], staying).tolist()
-        for slot in leave:
-            self.slots.pop(self.names.pop(slot), None)
+        self._in_use.difference_update(leave)
         return leave
 
     def _admit(self, world: World, poses: Table) -> list[dict[str, Any]]:
@@ -78,15 +76,15 @@ class Roster:
         names = names_of(world, poses) if len(poses) else []
         looks = poses[["kind", "length", "width"]].tolist()
         return [
-            {"slot": self._slot_for(name), "name": name, "kind": KINDS[kind]}
+            {"slot": self._new_slot(), "name": name, "kind": KINDS[kind]}
             | {"length": round(length, 2), "width": round(width, 2)}
             for name, (kind, length, width) in zip(names, looks, strict=True)
         ]
 
-    def _slot_for(self, name: str) -> int:
+    def _new_slot(self) -> int:
         """In rotation, so that a slot rests long before it means someone else."""
-        while self._next_slot in self.names:
+        while self._next_slot in self._in_use:
             self._next_slot = (self._next_slot + 1) % _SLOTS
         slot, self._next_slot = self._next_slot, (self._next_slot + 1) % _SLOTS
-        self.slots[name], self.names[slot] = slot, name
+        self._in_use.add(slot)
         return slot
