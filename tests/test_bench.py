@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from bench import wire
 from bench.__main__ import BENCHMARKS, main
 from bench.figures import Figure
+from tests.scenes import actor, sketch
 
 
 @pytest.mark.parametrize(
@@ -34,3 +36,23 @@ def test_a_misspelt_benchmark_is_answered_with_the_nearest(capsys):
     with pytest.raises(SystemExit):
         main(["walker"])
     assert "did you mean 'walkers'" in capsys.readouterr().err
+
+
+def test_the_wire_counts_the_bytes_each_way():
+    with sketch(actor("ann", 3, 4, tier="far")) as sim:
+        down, up = wire.traffic(sim, "thin", 1, 1)
+    poses = 20 * (2 + 20 + 2 * 12)
+    assert poses + 30 * 200 < down.value * 1e3 < poses + 30 * 350  # Each look is also an event.
+    look = '{"type":"do","command":"look","arguments":{"facing":null}}'
+    assert up.value * 1e3 == pytest.approx(30 * (6 + len(look)))
+
+
+@pytest.mark.rule("X5")
+def test_bad_clients_do_misbehave_and_cost_a_bystander_nothing_and_the_server_little_memory():
+    with sketch() as sim:
+        *costs, missed, held, memory = wire.misconduct(sim, 0.2, 0.8)
+    connections = {cost.title.split()[-2]: cost.measured["connections"] for cost in costs}
+    assert connections.pop("stalled") == 1
+    assert min(connections.values()) > 1
+    assert held.measured["flooding"] > 100
+    assert [figure.verdict for figure in (missed, held, memory)] == ["holds"] * 3

@@ -151,14 +151,14 @@ def test_a_flood_is_parsed_only_as_far_as_its_ration_and_then_closed(frame, monk
         "process_event",
         lambda self, event: (parsed.append(event), process(self, event)),
     )
-    with sketch() as sim, serving(sim, limits=Limits(frames_in=Rate(0, 100))) as served:
+    with sketch() as sim, serving(sim, limits=Limits(frames_in=Rate(0, 240))) as served:
         line, end = deaf_client(served)
         with line, contextlib.suppress(ConnectionError):
             line.sendall(frame * (600_000 // len(frame)))
             served.wait(lambda _: not served.game.visits)
         served.wait(lambda _: not served.game.visits)
         assert end.protocol.close_sent.code == Close.FLOODING
-        assert 100 <= len(parsed) < 150
+        assert 32 <= len(parsed) < 82  # A new connection has not earned the whole burst.
         assert served.step(3) == 3
 
 

@@ -33,6 +33,7 @@ from bench import (
     sweep,
     viewer,
     walkers,
+    wire,
 )
 from bench.figures import Figure
 from vw_runtime.core.errors import InputError, unknown_name
@@ -56,6 +57,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "reading": reading.measure,
     "viewer": viewer.measure,
     "sweep": sweep.measure,
+    "wire": wire.measure,
 }
 
 

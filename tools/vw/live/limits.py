@@ -30,6 +30,7 @@ class Limits:
     # By the wall clock.
     bytes_in: Rate = Rate(131_072, 131_072)
     frames_in: Rate = Rate(240, 240)  # WebSocket frames: pings and fragments count.
+    first_frames: int = 32  # What a connection starts with, so that dialling again earns little.
     mistakes: Rate = Rate(2, 40)
     questions: Rate = Rate(10, 30)
     requests: Rate = Rate(5, 60)  # For the page or a WebSocket, by all clients together.

@@ -33,6 +33,7 @@ class MeteredConnection(ServerConnection):
         self._unread = bytearray()
         self._bytes = Bucket(limits.bytes_in, self.loop.time())
         self._frames = Bucket(limits.frames_in, self.loop.time())
+        self._frames.spend(max(0.0, limits.frames_in.burst - limits.first_frames))
         self._next_sip: asyncio.TimerHandle | None = None
         self._closing: asyncio.Task[None] | None = None
         self.is_admitted = False
@@ -82,6 +83,10 @@ class MeteredConnection(ServerConnection):
     def process_event(self, event: Event) -> None:
         self._frames.spend()
         super().process_event(event)
+
+    @property
+    def unread_bytes(self) -> int:
+        return len(self._unread)
 
     @property
     def unsent_bytes(self) -> int:

@@ -65,7 +65,9 @@ export class Pane {
     const inView = labels.filter(([, across, down]) => view.shows(across, down));
     for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) {
       const shift = LABEL_SHIFTS_PX.find((each) => labeller.reserve(words, across, down + each, {}));
-      if (shift !== undefined) labeller.paint(words, across, down + shift, { colour });
+      if (shift === undefined) continue;
+      if (Math.abs(shift) > LINE_PX) paintLeader(pen, across, down, shift, colour);
+      labeller.paint(words, across, down + shift, { colour });
     }
     for (const { name, x, y } of this.#landmarks) labeller.write(name, view.across(x), view.down(y), landmarkStyle(theme));
   }
@@ -131,4 +133,11 @@ export class Pane {
       state.zoom(Math.exp(-pixels / 450), event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2);
     }, { passive: false });
   }
+}
+
+// A label that was pushed aside would seem to be about whoever it landed beside.
+function paintLeader(pen, across, down, shift, colour) {
+  Object.assign(pen, { fillStyle: colour, globalAlpha: 0.6 });
+  pen.fillRect(Math.round(across), down, 1, shift - 7 * Math.sign(shift));
+  pen.globalAlpha = 1;
 }
