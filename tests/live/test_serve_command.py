@@ -1,6 +1,7 @@
 """`vw serve`."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -66,6 +67,25 @@ def test_with_no_client_it_is_the_run_that_vw_run_makes(folder, cli):
         sim.run(seconds=1.5)
         assert f"digest     {sim.digest()}" in served.out
     assert sorted(path.name for path in folder.iterdir()) == ["yard-1.vwr", "yard.toml"]
+
+
+@pytest.mark.rule("X6")
+def test_it_binds_to_loopback_and_prints_a_new_token_each_time(folder, cli, monkeypatch):
+    bound, create = [], socket.create_server
+
+    def noting(address, **options):
+        bound.append(address[0])
+        return create(("127.0.0.1", 0))
+
+    monkeypatch.setattr(socket, "create_server", noting)
+    usual, other = (
+        cli("serve", "yard.toml", "--no-open", "--no-record", *BRIEFLY, *flags)
+        for flags in ([], ["--host=0.0.0.0"])
+    )
+    assert bound == ["127.0.0.1", "0.0.0.0"]
+    assert ["others can reach" in run.err for run in (usual, other)] == [False, True]
+    tokens = {re.search(r"^token +(\S{16,})$", run.out, re.MULTILINE)[1] for run in (usual, other)}
+    assert len(tokens) == 2
 
 
 @pytest.mark.parametrize(
