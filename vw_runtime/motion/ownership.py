@@ -116,9 +116,18 @@ class Ownership(System):
             return  # Nobody knows their cell until steering has run.
         faults = np.empty((len(report), 4))
         count = take_report(
-            *(world.get(Bodies).rows, steering.walkers, self.leases, ground.mesh),
-            *(report, peer.row_of_slot, *centre, heard, world.frame),
-            *(world.tuning.row(settings), np.zeros(1, WALKER)[0], faults),
+            world.get(Bodies).rows,
+            steering.walkers,
+            self.leases,
+            ground.mesh,
+            report,
+            peer.row_of_slot,
+            *centre,
+            heard,
+            world.frame,
+            world.tuning.row(settings),
+            np.zeros(1, WALKER)[0],
+            faults,
         )
         self._end_all(world, faults[:count])
 

@@ -73,7 +73,7 @@ def retell(recording: Recording, registry: Registry, last_frame: int, tell: Prog
 
 
 def _without_defaults(table: Mapping[str, Any], cls: type) -> dict[str, Any]:
-    defaults = {
+    defaults: dict[str, Any] = {
         field.alias: {} if field.default == attrs.Factory(dict) else plain(field.default)
         for field in attrs.fields(cls)
         if field.default is not attrs.NOTHING
