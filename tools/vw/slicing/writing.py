@@ -77,7 +77,13 @@ def _output_for(recording: Recording, output: Path | None, registry: Registry) -
             raise InputError(f"{output} exists already; give -o FILE, which may replace it")
     city = recording.document["city"]
     plugins = [plugin.location for plugin in registry.all(Plugin.category).values()]
-    inputs: list[Any] = [recording.path, recording.name, city["map"], city.get("gtfs", TOWN), *plugins]
+    inputs: list[Any] = [
+        recording.path,
+        recording.name,
+        city["map"],
+        city.get("gtfs", TOWN),
+        *plugins,
+    ]
     return output_path(output, map(Path, inputs))
 
 
