@@ -7,10 +7,7 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_EXAMPLES = (
-    *("extending", "fields", "crime", "knowledge", "observers", "police", "wanted"),
-    "controls",
-)
+WITH_EXAMPLES = ("extending", "fields", "crime", "knowledge", "police", "wanted", "embedding")
 RUNNABLE = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in WITH_EXAMPLES)]
 
 
