@@ -81,6 +81,24 @@ def test_senses_are_those_of_the_class_scaled_by_the_setting(setting, sees, hear
     assert [record.entity for record in noticed(sim)] == ["ann"]
 
 
+@pytest.mark.rule("V1")
+@pytest.mark.parametrize(
+    ("setting", "era"),
+    [
+        ("urban", "modern"),
+        ("period", "1940s"),
+        ("steampunk", "steam"),
+        ("frontier", "1890s"),
+        ("hunter", "medieval"),
+        ("sci_fi", "future"),
+        ("mind_palace", "neutral"),
+    ],
+)
+def test_each_setting_but_the_mind_palace_has_an_era(setting, era):
+    sim = sketch(tuning={"scene.setting": setting})
+    assert set(sim.appearances()["body_language"]) == {era}
+
+
 def test_an_archetype_of_no_known_class_is_refused():
     registry = standard_registry()
     registry.add(Archetype("spy", senses="gaurd"))
@@ -135,7 +153,7 @@ def test_a_metre_of_brick_and_one_of_bulkhead_silence_what_open_air_carried():
     assert left_by(0.82, 10, 0.95) == pytest.approx(0.05)
 
 
-@pytest.mark.rule("V3")
+@pytest.mark.rule("V3", "N2")
 def test_walls_take_their_material_from_the_map_and_hedges_count_until_demolished(tmp_path):
     plan = street()
     for x, material in ((-60, "Concrete"), (-30, "wood"), (0, "cheese")):

@@ -138,6 +138,7 @@ def test_people_cross_the_road_squarely_when_the_crossing_is_far(on_plan):
     assert in_the_road(found.points).length < 8.5
 
 
+@pytest.mark.rule("N1")
 def test_the_cost_of_the_road_is_a_tunable(on_plan):
     sim = on_plan(road_with_a_crossing(), tuning={"navigation.road_cost": 1})
     assert length_m(route(sim, (8, -5.25), (8, 5.25)).points) == pytest.approx(10.5)
