@@ -3,9 +3,10 @@ import datetime
 import numpy as np
 import pytest
 
+import ai
 from tests.scenes import actor, box, distance, place, pose, simulate, sketch
 from tests.vehicles.scenes import at_the_wheel, car, causes, hold_tier, refusal
-from vw_runtime import InputError
+from vw_runtime import InputError, RefusalError
 from vw_runtime.entities import harm
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.people import remove_person
@@ -247,3 +248,12 @@ def test_surplus_corpses_are_culled_oldest_first_but_never_in_view():
     sim.run(seconds=1)
     culled = sim.journal.find("entity.removed", reason="surplus_corpses")
     assert [each.entity for each in culled] == ["oldest", "older"]
+
+
+def test_a_plugin_hurts_someone_by_name():
+    sim = sketch(actor("ann", 5, 0))
+    told = ai.hurt(sim.world, "ann", 1.0, by="player")
+    (died,) = sim.journal.find("person.died", entity="ann")
+    assert (died.cause, died.fields["by"]) == (told, "player")
+    with pytest.raises(RefusalError, match="anne"):
+        ai.hurt(sim.world, "anne", 0.1)

@@ -6,7 +6,6 @@ from ai.life.using import Shelter
 from ai.task import TimedTask
 from soak.slots import SlotWarden
 from soak.square import Square
-from tests.conftest import ROOT
 from tests.scenes import actor, box, distance, mind, place, pose, simulate, sketch, tasks_started
 from vw_runtime import InputError, Registry
 from vw_runtime.entities.reservations import Reservations
@@ -279,11 +278,6 @@ def test_a_call_does_not_stop_a_walker():
     bodies = sim.world.get(Bodies)
     assert bodies.cells.speed[bodies.row_of["ann"]] > 0.5
     assert mind(sim, "ann").item == "phone"
-
-
-def test_the_manuals_urge_works():
-    page = (ROOT / "docs" / "life.md").read_text(encoding="utf-8")
-    exec(page.split("```python\n")[1].split("```")[0], {"__name__": "example"})
 
 
 def test_an_object_needs_a_known_kind_and_room():

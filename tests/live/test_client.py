@@ -13,8 +13,8 @@ import pytest
 import vw
 from tests.conftest import ROOT
 from tests.live.serving import serving
+from tests.manual import examples
 from tests.scenes import actor, pose, sketch
-from tests.vw.test_docs import examples
 from vw.live.client_checks import checked_text
 
 

@@ -10,8 +10,8 @@ import pytest
 
 import vw
 from tests.conftest import ROOT
+from tests.manual import examples
 from tests.scenes import actor, sketch
-from tests.vw.test_docs import examples
 
 EMBED = runpy.run_path(str(ROOT / "examples" / "embed.py"))
 EmbeddedCity = EMBED["EmbeddedCity"]
@@ -94,6 +94,6 @@ def test_the_embedding_example_runs(capsys, monkeypatch):
 
 
 def test_the_loop_on_the_embedding_page_runs():
-    (example,) = examples("embedding.md", "python")
+    example = examples("embedding.md", "python")[0]
     exec(example, names := {})
     assert len(names["poses"]) > 100

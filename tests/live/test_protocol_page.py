@@ -11,8 +11,8 @@ import vw
 from tests.conftest import ROOT
 from tests.live.reference_client import ReferenceClient
 from tests.live.serving import serving
+from tests.manual import examples
 from tests.scenes import actor, sketch
-from tests.vw.test_docs import examples
 from vw.live import protocol
 from vw.live.allowed import ALLOWED, RATIONS
 from vw.live.codes import Close

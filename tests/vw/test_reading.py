@@ -12,8 +12,8 @@ import structlog
 
 import vw
 from tests.formats.make import HERE
+from tests.manual import examples
 from tests.vw.scenes import SHOT, YARD, ring
-from tests.vw.test_docs import examples
 
 ON_EARTH = HERE / "recording-1.vwr"
 RISKY = ["=1+1", "+x", "-x", "@x", "\tx", "\rx", " =x"]

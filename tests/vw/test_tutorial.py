@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from tests.conftest import ROOT
-from tests.vw.test_docs import examples
+from tests.manual import examples
 
 TEXT = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 

@@ -8,7 +8,6 @@ import attrs
 import pytest
 
 import vw
-from tests.conftest import ROOT
 from tests.scenes import actor, box, sketch
 from vw_runtime import Command, InputError, Registry, StoryEvent, System, World
 from vw_runtime.core.decisions import compared
@@ -321,9 +320,3 @@ def test_a_misspelt_link_is_refused():
     registry.add(StoryEvent("ghost.seen", ".", follows="entity.removd"))
     with pytest.raises(InputError, match=r"ghost\.seen.*'entity\.removed'"):
         World(registry=registry)
-
-
-def test_the_example_in_the_manual_runs():
-    page = (ROOT / "docs" / "why.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(example, {"__name__": "example"})

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from vw.slices.loading import load_slice
     from vw.slices.model import Slice
     from vw_runtime import InputError
+    from vw_runtime.core.records import DroppedRecordsWarning
     from vw_runtime.navigation import NoPathError
 
 __all__ = [
     "Client",
     "DisconnectedError",
     "DivergenceError",
+    "DroppedRecordsWarning",
     "ExpectationError",
     "Explanation",
     "InputError",
@@ -49,6 +51,7 @@ _HOMES = {
     "Client": "vw.live.client",
     "DisconnectedError": "vw.live.client_errors",
     "DivergenceError": "vw.errors",
+    "DroppedRecordsWarning": "vw_runtime.core.records",
     "ExpectationError": "vw.errors",
     "Explanation": "vw.explain.answer",
     "InputError": "vw_runtime",

@@ -12,7 +12,7 @@ import pytest
 
 import vw
 from tests.conftest import ROOT
-from tests.vw.test_docs import examples
+from tests.manual import examples
 
 (YARD,) = examples("testing.md", "toml")
 SHOT = """
