@@ -13,7 +13,7 @@ import orjson
 from vw_runtime import World
 from vw_runtime.core.codec import TAG, Buffer
 from vw_runtime.core.packing import unpack
-from vw_runtime.core.world import SNAPSHOT_KIND, SNAPSHOT_VERSION
+from vw_runtime.core.state import SNAPSHOT_KIND, SNAPSHOT_VERSION
 
 Encoded = tuple[dict[str, Any], Sequence[Buffer]]
 

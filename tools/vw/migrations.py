@@ -16,8 +16,8 @@ from vw.version import SIMULATION_VERSION
 from vw_runtime import InputError, Registry
 from vw_runtime.core.codec import TAG, Buffer
 from vw_runtime.core.packing import pack, unpack
+from vw_runtime.core.state import SNAPSHOT_KIND, SNAPSHOT_VERSION
 from vw_runtime.core.tuning import Tuning
-from vw_runtime.core.world import SNAPSHOT_KIND, SNAPSHOT_VERSION
 
 
 @attrs.frozen

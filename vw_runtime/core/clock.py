@@ -5,6 +5,7 @@ import math
 
 import attrs
 
+FOR_EVER = 1 << 62  # A frame that never comes. Adding a span to it still fits 64 bits.
 _ROUNDING_SLACK = 1e-6  # So that 0.1 s is 3 frames at 30 Hz, not 4.
 
 

@@ -30,6 +30,9 @@ class HookError(RuntimeError):
         return f"frame {self.frame}, phase {self.phase}, {self.entity}: {self.problem}"
 
 
+MISSHAPEN = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+"""What code raises on meeting stored data that has another shape than it expects."""
+
 _MOST_NAMES_LISTED = 12
 
 

@@ -14,6 +14,7 @@ import orjson
 import xxhash
 
 from vw_runtime.core.codec import stored_fields
+from vw_runtime.core.entity import System
 from vw_runtime.core.handles import Handle
 
 
@@ -26,6 +27,33 @@ def quick_digests(values: Iterable[object]) -> list[int]:
         if error.__cause__ is not None and not isinstance(error.__cause__, Exception):
             raise error.__cause__ from None  # orjson wraps even a Ctrl-C in `_plainer`.
         raise
+
+
+class SystemDigests:
+    """`quick_digests` of each system's fingerprint, with no work for those that hold nothing."""
+
+    def __init__(self, systems: Iterable[System]) -> None:
+        self._row: list[int] = []
+        self._places: list[int] = []
+        self._readers: list[Callable[[], object]] = []
+        for place, system in enumerate(systems):
+            cls: Any = type(system)
+            if cls.fingerprint is not System.fingerprint:
+                self._readers.append(system.fingerprint)
+            elif stored_fields(cls):
+                self._readers.append(functools.partial(_simplifier(cls), system))
+            else:
+                self._row += quick_digests([system])
+                continue
+            self._row.append(0)
+            self._places.append(place)
+
+    def now(self) -> list[int]:
+        row = self._row.copy()
+        digests = quick_digests([read() for read in self._readers])
+        for place, digest in zip(self._places, digests, strict=True):
+            row[place] = digest
+        return row
 
 
 def _plainer(value: Any) -> Any:

@@ -5,7 +5,9 @@ Story records are always made; their count and their running digest are state. T
 """
 
 import logging
+import math
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import attrs
@@ -89,6 +91,9 @@ class Journal:
         **fields: Any,
     ) -> list[Record]:
         """The matching records, oldest first. Other keywords match the event's fields."""
+        for name, time in (("from_time", from_time), ("to_time", to_time)):
+            if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
+                raise InputError(f"{name} must be a finite number of seconds, not {time!r}")
         self._vocabulary.check_fields(event, fields)
         for part, value in {"reason": reason, **fields}.items():
             if value is not None:

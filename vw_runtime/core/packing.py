@@ -15,7 +15,7 @@ from vw_runtime.core.errors import InputError
 
 _FIRST_LINE = re.compile(rb"vw-runtime ([a-z ]{1,30}) (\d{1,6})\n")
 _LENGTH_BYTES = 8
-_MOST_UNPACKED_BYTES = 4 << 30
+MOST_UNPACKED_BYTES = 1 << 30
 
 
 def pack(kind: str, version: int, tree: Any, buffers: Sequence[Buffer], *, level: int = 1) -> bytes:
@@ -43,20 +43,25 @@ def unpack(data: bytes, kind: str, newest_version: int, source: str) -> tuple[An
             f"{source}: this {kind} has format {int(first_line[2])}, and this vw-runtime reads "
             f"up to {newest_version}; upgrade vw-runtime"
         )
+    compressed = memoryview(data)[first_line.end() :]
     try:
-        return _split(memoryview(data)[first_line.end() :])
+        if (size := zstandard.frame_content_size(compressed)) <= MOST_UNPACKED_BYTES:
+            return _split(memoryview(zstandard.ZstdDecompressor().decompress(compressed)))
     except (zstandard.ZstdError, ValueError, KeyError, TypeError):
         raise InputError(f"{source}: this {kind} is damaged or cut short; make it again") from None
+    raise InputError(
+        f"{source}: this {kind} is damaged or too large: it would unpack to {size >> 20:,} MiB, "
+        f"and the limit is {MOST_UNPACKED_BYTES >> 20:,}"
+    )
 
 
-def _split(compressed: memoryview) -> tuple[Any, list[Buffer]]:
-    if zstandard.frame_content_size(compressed) > _MOST_UNPACKED_BYTES:
-        raise ValueError("implausibly large")
-    body = memoryview(zstandard.ZstdDecompressor().decompress(compressed))
+def _split(body: memoryview) -> tuple[Any, list[Buffer]]:
     offset = _LENGTH_BYTES + int.from_bytes(body[:_LENGTH_BYTES], "little")
     header = orjson.loads(body[_LENGTH_BYTES:offset])
     buffers: list[Buffer] = []
     for size in header["sizes"]:
         buffers.append(body[offset : offset + size])
         offset += size
+    if offset != len(body):
+        raise ValueError("the sizes do not add up")
     return header["tree"], buffers

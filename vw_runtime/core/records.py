@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Protocol
 
 import attrs
@@ -115,6 +115,17 @@ class Record:
     reason: str | None
     cause: int | None  # The id of the story record that led to this one.
     fields: Mapping[str, Any]
+
+    def part(self, name: str) -> Any:
+        """Its entity, reason or cause, or else a field. A tuple is a list, as in a recording."""
+        if name in ("entity", "reason", "cause"):
+            return getattr(self, name)
+        value = self.fields.get(name)
+        return list(value) if isinstance(value, tuple) else value
+
+    def fits(self, where: Mapping[str, Sequence[object]]) -> bool:
+        """Whether each named part has one of the values listed for it."""
+        return all(self.part(name) in values for name, values in where.items())
 
 
 @attrs.frozen

@@ -134,11 +134,13 @@ class Scheduler:
 
 
 def _run_systems(world: "World", hook: str, system_hooks: Sequence[_SystemHook]) -> None:
+    started = now()
     for name, run, cost in system_hooks:
-        started = now()
         try:
             run(world)
         except Exception as error:
             raise blame(world, hook, f"system {name}", error) from error
+        finished = now()
         cost.calls += 1
-        cost.seconds += now() - started
+        cost.seconds += finished - started
+        started = finished

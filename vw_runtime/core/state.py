@@ -1,5 +1,6 @@
 """A world's whole state as a codec tree, and the way back."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +9,37 @@ import attrs
 from vw_runtime.core.clock import Clock
 from vw_runtime.core.codec import Buffer, Decoder, Encoder, digest_of
 from vw_runtime.core.entity import System
-from vw_runtime.core.fingerprints import quick_digests
+from vw_runtime.core.fingerprints import SystemDigests, quick_digests
 from vw_runtime.core.journal import Journal
+from vw_runtime.core.packing import pack
 from vw_runtime.core.phases import HOOK_NAMES
 from vw_runtime.core.registry import Registry
 from vw_runtime.core.roster import Roster
 
 _BIT_OF_HOOK = {hook: phase.value for phase, hook in HOOK_NAMES.items()}
+
+SNAPSHOT_KIND = "world snapshot"
+SNAPSHOT_VERSION = 1
+
+
+@attrs.frozen
+class Capture:
+    """An encoded state. Its buffers are views of the world's arrays, unless it is `detached`."""
+
+    tree: dict[str, Any]
+    buffers: list[Buffer]
+    tuning: Mapping[str, object]
+
+    def detached(self) -> "Capture":
+        """A copy that stays as it is while the world goes on."""
+        return attrs.evolve(self, buffers=[bytes(buffer) for buffer in self.buffers])
+
+    def digest(self) -> str:
+        return digest_of(self.tree, self.buffers).hexdigest()
+
+    def snapshot(self) -> bytes:
+        tree = {**self.tree, "tuning": dict(self.tuning)}
+        return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, tree, self.buffers)
 
 
 @attrs.frozen
@@ -70,11 +95,15 @@ class State:
         counts = [self.clock.frame, roster.last_serial, len(roster.entities)]
         counts += map(len, roster.buckets.values())
         parts: list[object] = [counts, sorted(roster.watched.items())]
-        parts += [system.fingerprint() for system in self.systems.values()]
         try:
-            return [self.journal.digest, *quick_digests(parts)]
+            return [self.journal.digest, *quick_digests(parts), *self._system_digests.now()]
         except TypeError:
+            parts += [system.fingerprint() for system in self.systems.values()]
             return [self.journal.digest, *map(self._careful_digest, parts, self.digested()[1:])]
+
+    @functools.cached_property
+    def _system_digests(self) -> SystemDigests:
+        return SystemDigests(self.systems.values())
 
     def _careful_digest(self, part: object, name: str) -> int:
         try:

@@ -15,24 +15,21 @@ from vw_runtime.core.codec import Buffer, digest_of
 from vw_runtime.core.commands import COMMAND_EVENTS, Order
 from vw_runtime.core.draws import Draws
 from vw_runtime.core.entity import Entity, System
-from vw_runtime.core.errors import HookError, InputError, WorldError
+from vw_runtime.core.errors import MISSHAPEN, HookError, InputError, WorldError
 from vw_runtime.core.handles import NO_HANDLE, Handle
 from vw_runtime.core.journal import Journal, JournalSettings
-from vw_runtime.core.packing import pack, unpack
+from vw_runtime.core.packing import unpack
 from vw_runtime.core.phases import Answer, Contact, Phase, phase_bits
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.registry import Registry, registered_name
 from vw_runtime.core.roster import Roster
 from vw_runtime.core.scheduler import Scheduler, blame, in_frame_order
-from vw_runtime.core.state import State
+from vw_runtime.core.state import SNAPSHOT_KIND, SNAPSHOT_VERSION, Capture, State
 from vw_runtime.core.statistics import Statistics
 from vw_runtime.core.tuning import Settings, Tuning, setting
 from vw_runtime.core.vocabulary import Vocabulary
 
 T = TypeVar("T")
-
-SNAPSHOT_KIND = "world snapshot"
-SNAPSHOT_VERSION = 1
 
 
 @attrs.frozen
@@ -288,15 +285,7 @@ class World:
         return {"seed": self.seed, **tree}, buffers
 
     def snapshot(self) -> bytes:
-        return self._packed(*self.encode_state())
-
-    def digest_and_snapshot(self) -> tuple[str, bytes]:
-        """Both, for little more than the cost of one."""
-        tree, buffers = self.encode_state()
-        return digest_of(tree, buffers).hexdigest(), self._packed(tree, buffers)
-
-    def _packed(self, tree: dict[str, Any], buffers: list[Buffer]) -> bytes:
-        return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, {**tree, "tuning": dict(self.tuning)}, buffers)
+        return Capture(*self.encode_state(), self.tuning).snapshot()
 
     @classmethod
     def restore(
@@ -314,7 +303,7 @@ class World:
             world._state.load(tree, buffers)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-        except (LookupError, TypeError, ValueError) as error:
+        except MISSHAPEN as error:
             raise InputError(f"{source}: its contents do not fit this code ({error!r})") from None
         world._start()
         return world

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 import numpy.typing as npt
 
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
 from vw_runtime.core.errors import InputError
@@ -39,7 +40,6 @@ FIELD_EVENTS = (
         follows=(Link("command.received", {"command": _ENDING}, anyone=True),),
     ),
 )
-_FOR_EVER = 1 << 62
 _MOST_WANING = 48  # Of one field. Each sample looks at every patch.
 
 
@@ -50,7 +50,7 @@ class Fields(System):
     version: int = 0  # Counts changes to `patches`,
     changes: int = 0  # and to either.
     lifted_by: dict[str, int | None] = attrs.Factory(dict)  # The cause of each field's last relief.
-    next_expiry_frame: int = _FOR_EVER
+    next_expiry_frame: int = FOR_EVER
 
     _made: dict[str, Field] = derived(dict)
     _made_for: tuple[int, int, int] = derived(tuple)
@@ -177,7 +177,7 @@ class Fields(System):
         self.changes += 1
         every = (*self.patches.values(), *self.untold.values())
         self.next_expiry_frame = min(
-            (int(each["until_frame"].min()) for each in every), default=_FOR_EVER
+            (int(each["until_frame"].min()) for each in every), default=FOR_EVER
         )
 
 
@@ -187,7 +187,7 @@ def _patch(
     world.registry.find(FieldKind.category, name)
     if not circle[2] > 0.0:
         raise InputError(f"a patch of {name} needs a radius above 0, not {circle[2]!r}")
-    until = _FOR_EVER if seconds is None else world.frame + max(world.clock.frames_in(seconds), 1)
+    until = FOR_EVER if seconds is None else world.frame + max(world.clock.frames_in(seconds), 1)
     return np.array([(*circle, value, until, cause or 0, 0, 0)], PATCH)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from vw_runtime import InputError
 from vw_runtime.core.files import cache_folder, replacing
-from vw_runtime.core.packing import kind_of, pack, unpack
+from vw_runtime.core.packing import MOST_UNPACKED_BYTES, kind_of, pack, unpack
 
 PACKED = pack("city", 2, {"streets": [1, 2]}, [b"abc", b"", b"de"])
 
@@ -63,3 +63,9 @@ def test_there_is_no_cache_where_no_folder_can_be_made(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("VW_CACHE_DIR", str(tmp_path / "file"))
     assert cache_folder("kernels") is None
+
+
+def test_a_body_beyond_the_limit_is_refused_before_it_is_unpacked():
+    claim = b"\x28\xb5\x2f\xfd\xe0" + (MOST_UNPACKED_BYTES * 2).to_bytes(8, "little")
+    with pytest.raises(InputError, match="unpack to 2,048 MiB, and the limit is 1,024"):
+        unpack(b"vw-runtime city 2\n" + claim, "city", 2, "a.bin")

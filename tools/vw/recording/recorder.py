@@ -32,6 +32,7 @@ from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.core.journal import JournalSettings
 from vw_runtime.core.records import Query
 from vw_runtime.core.registry import registered_name
+from vw_runtime.core.state import Capture
 from vw_runtime.navigation.ground import Ground
 
 _KEYFRAME_S = 60
@@ -142,7 +143,8 @@ class Recorder:
         self._batch.costs.append((self._world.frame, to_json(spent_s)))
 
     def _keyframe(self) -> tuple[int, str, bytes]:
-        return self._world.frame, *self._world.digest_and_snapshot()
+        capture = Capture(*self._world.encode_state(), self._world.tuning)
+        return self._world.frame, capture.digest(), capture.snapshot()
 
     def _rows(self, with_track: bool) -> Rows:
         batch, sampled = self._batch, self._track.frames
