@@ -5,6 +5,7 @@
     python3 tools/dev.py lint            ruff, mypy and import-linter
     python3 tools/dev.py bench [ARG...]  the benchmarks; `bench --help` lists them
     python3 tools/dev.py soak [ARG...]   a long run with invariants; `soak --help` explains
+    python3 tools/dev.py chaos [ARG...]  random commands over mixed loads; `chaos --help` explains
     python3 tools/dev.py trials [ARG...] crimes and witnesses over many seeds; see `trials --help`
     python3 tools/dev.py install-check   the demo from a wheel, and from the last commit by git URL
 
@@ -131,6 +132,11 @@ def soak(arguments: list[str]) -> None:
     run(program(prepared(), "python"), "-m", "soak", *arguments, folder=Path.cwd())
 
 
+def chaos(arguments: list[str]) -> None:
+    os.environ["PYTHONPATH"] = str(ROOT / "tools")
+    run(program(prepared(), "python"), "-m", "soak.chaos", *arguments, folder=Path.cwd())
+
+
 def trials(arguments: list[str]) -> None:
     os.environ["PYTHONPATH"] = str(ROOT / "tools")
     run(program(prepared(), "python"), "-m", "soak.law", *arguments, folder=Path.cwd())
@@ -153,7 +159,7 @@ def install_check() -> None:
 
 def main(words: list[str]) -> int:
     plain = {"demo": demo, "lint": lint, "install-check": install_check}
-    with_arguments = {"test": test, "bench": bench, "soak": soak, "trials": trials}
+    with_arguments = {"test": test, "bench": bench, "soak": soak, "chaos": chaos, "trials": trials}
     try:
         if len(words) == 1 and words[0] in plain:
             plain[words[0]]()

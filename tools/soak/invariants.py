@@ -1,15 +1,16 @@
-"""What must hold after every frame."""
+"""What must hold after every frame of ordinary play."""
 
 import numpy as np
 
 import vw
 from population.census import Census
 from population.traffic.cells import Cells
+from soak.integrity import Integrity
 from soak.observer import PopObserver
 from soak.slots import SlotWarden
 from soak.traffic import TrafficWarden
 from vw_runtime import Record
-from vw_runtime.entities.views import ACTIVITIES, KINDS, TIERS
+from vw_runtime.entities.views import KINDS, TIERS
 from vw_runtime.motion.bodies import AMBIENT
 from vw_runtime.motion.driving.fleet import Fleet
 
@@ -30,6 +31,7 @@ class Invariants:
         self.broken: list[str] = []
         self.observer = PopObserver(sim, float(sim.tuning["population.spawn_in_view_m"]))
         self.warden = TrafficWarden(sim)
+        self._integrity = Integrity(sim)
         self._slots = SlotWarden(sim)
         self._sim = sim
         self._leaps, self._lifted_before = 0, sim.world.get(Census).vehicles_lifted
@@ -44,8 +46,8 @@ class Invariants:
         counts = np.bincount(observer.poses["tier"][people], minlength=len(TIERS))
         if np.any(counts > self._budgets * len(self._sim.cameras)):
             self._report(f"over budget: {counts.tolist()}")
-        if np.any(observer.poses["activity"][people] == ACTIVITIES.index("none")):
-            self._report("someone has no task")
+        for breach in self._integrity.look():
+            self._report(breach)
         self.warden.look(observer.poses, observer.names)
         while self.warden.offences:
             self._report(self.warden.offences.pop())
@@ -71,12 +73,8 @@ class Invariants:
             self._leaps += 1
         elif record.event == "command.refused":
             self._report(f"refused: {record.reason}")
-        elif record.event == "traffic.counted" and record.reason != "balanced":
-            self._report("the ledger of vehicles does not balance")
         elif record.event == "entity.removed":
             self._changed.pop(record.entity, None)
-            if not record.reason:
-                self._report(f"removed with no reason: {record.entity}")
         elif record.event == "lod.changed":
             last, self._changed[record.entity] = self._changed.get(record.entity), record
             if last is None or record.time - last.time >= _FLIP_FLOP_S:

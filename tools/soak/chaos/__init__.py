@@ -1,0 +1,1 @@
+"""The chaos soak: random commands over mixed loads, with restores and checks in every frame."""

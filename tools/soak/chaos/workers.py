@@ -1,0 +1,72 @@
+"""Plays episodes in other processes, so that a crash or a hang in a kernel ends only that one."""
+
+import faulthandler
+import multiprocessing
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+from soak.chaos.episode import Episode, Failure, Tally, play
+from soak.chaos.report import replay_command
+
+_HUNG_S = 600.0  # For one frame, which may have to compile kernels or bake a map.
+_MOST_BYTES = 4 << 30  # Of each worker's data.
+
+
+def play_all(episodes: Iterator[Episode], seconds: float, jobs: int) -> Tally:
+    """Until the episodes or the time run out, or Ctrl-C. Tells of each failure as it comes."""
+    os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+    total, lock, stopped = Tally(), threading.Lock(), threading.Event()
+    deadline = time.time() + seconds
+
+    def work() -> None:
+        worker = _new_worker()
+        while time.time() < deadline and not stopped.is_set():
+            with lock:
+                if (episode := next(episodes, None)) is None:
+                    break
+            try:
+                tally = worker.submit(_play_until, episode, deadline).result()
+            except BrokenProcessPool:
+                died = Failure(episode, 0, "the process died or hung", "Its stack is on stderr.")
+                tally, worker = Tally(episodes=1, failures=[died]), _new_worker()
+            with lock:
+                total.add(tally)
+                for failure in tally.failures:
+                    print(f"{failure.kind}: {replay_command(failure)}", file=sys.stderr)
+        worker.shutdown()
+
+    with ThreadPoolExecutor(jobs) as threads:
+        try:
+            for job in [threads.submit(work) for _ in range(jobs)]:
+                job.result()
+        except KeyboardInterrupt:
+            stopped.set()
+    return total
+
+
+def _new_worker() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_guard)
+
+
+def _guard() -> None:
+    faulthandler.enable()
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+
+
+def _play_until(episode: Episode, deadline: float) -> Tally:
+    def is_over() -> bool:
+        faulthandler.dump_traceback_later(_HUNG_S, exit=True)
+        return time.time() >= deadline
+
+    try:
+        return Tally() if is_over() else play(episode, is_over)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
