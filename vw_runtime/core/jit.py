@@ -6,6 +6,7 @@ source that the module imports, and the flags. `NUMBA_DISABLE_JIT=1` runs the sa
 """
 
 import functools
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -16,6 +17,8 @@ import numba
 import numpy as np
 import numpy.typing as npt
 import xxhash
+from numba.core.compiler import Compiler
+from numba.core.targetconfig import ConfigStack
 from numba.extending import register_jitable
 
 from vw_runtime.core import draws, maths
@@ -35,7 +38,10 @@ _OUR_PACKAGES = ("vw_runtime", "population", "ai")
 
 
 def kernel(function: Function) -> Function:
-    """An entry point that Python calls. Always pass it the same types: each set compiles anew."""
+    """An entry point that Python calls. Always pass it the same types: each set compiles anew.
+
+    Other threads run meanwhile.
+    """
     return _compiled(function)
 
 
@@ -44,7 +50,30 @@ def lean_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False)
 
 
+class _KernelCompiler(Compiler):
+    """numba's compiler, spared work that makes no difference to the machine code."""
+
+    def compile_extra(self, function: Any) -> Any:
+        # The compiler makes millions of objects, and each full collection walks them all.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)  # type: ignore[no-untyped-call]
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    def define_pipelines(self) -> Any:
+        # numba compiles a helper anew for each set of flags among its callers, which it reads from
+        # this copy. These two concern only the way in from Python, so show it a helper's.
+        seen_by_helpers: Any = ConfigStack().top()  # type: ignore[no-untyped-call]
+        seen_by_helpers.no_cpython_wrapper = True
+        seen_by_helpers.discard("release_gil")
+        return super().define_pipelines()  # type: ignore[no-untyped-call]
+
+
 def _compiled(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": _KernelCompiler}
     folder = None if _CONFIG.DISABLE_JIT else _cache_for(function.__module__)
     if folder is None:
         return cast(Function, numba.njit(**options)(function))
@@ -58,13 +87,13 @@ def _compiled(function: Function, **options: Any) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that is compiled into the kernels that call it, and stays Python otherwise."""
-    registered: Function = register_jitable(function)
+    registered: Function = register_jitable(no_cfunc_wrapper=True)(function)
     return registered
 
 
 def inlined(function: Function) -> Function:
     """A helper on a hot path, where handing over its arrays would cost more than its work."""
-    registered: Function = register_jitable(forceinline=True)(function)
+    registered: Function = register_jitable(no_cfunc_wrapper=True, forceinline=True)(function)
     return registered
 
 
@@ -115,4 +144,4 @@ for _shared in (
     draws.unit,
     draws.bell,
 ):
-    register_jitable(_shared)
+    helper(_shared)

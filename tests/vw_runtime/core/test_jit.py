@@ -74,3 +74,21 @@ def test_turning_bounds_checks_on_recompiles(read):
 
 def test_a_kernel_runs_where_there_can_be_no_cache(read, game):
     assert read(VW_CACHE_DIR=str(game / "__init__.py")) == "20 compiled"
+
+
+def test_a_helper_is_compiled_once_for_all_its_callers_and_kernels_release_the_gil(run_python):
+    script = """
+        import gc
+        from numba.core import event
+        from vw_runtime.core.jit import helper, kernel
+
+        inner = helper(lambda x: x + 1)
+        outer = helper(lambda x: inner(x))
+        both = kernel(lambda x: inner(x) + outer(x))
+        with event.install_recorder("numba:compile") as compiles:
+            both(1)
+        code = both.inspect_llvm(both.signatures[0])
+        count = sum(each.is_start for _, each in compiles.buffer)
+        print(count, "PyEval_SaveThread" in code, gc.isenabled())
+    """
+    assert run_python(script, NUMBA_DISABLE_JIT="0", VW_CACHE_DIR=__file__) == "3 True True"
