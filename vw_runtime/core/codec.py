@@ -126,7 +126,7 @@ class Encoder:
                 "copy it, or make it a `derived` field"
             )
         views.append(array)
-        layout = _describe(array.dtype)
+        layout = _describe(_shared(array.dtype))
         self.buffers.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         return {TAG: "array", "dtype": layout, "shape": array.shape, "v": len(self.buffers) - 1}
 
@@ -166,6 +166,12 @@ class Encoder:
                 "copy it, or hold a handle to its owner"
             )
         self._mutables_seen[id(value)] = value
+
+
+@functools.cache
+def _shared(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """One for all worlds: given a dtype that is merely equal, a kernel compares every field."""
+    return dtype
 
 
 @functools.cache
@@ -216,7 +222,7 @@ class Decoder:
             case "frozenset":
                 return frozenset(value)
             case "array":
-                dtype = np.lib.format.descr_to_dtype(tree["dtype"])
+                dtype = _shared(np.lib.format.descr_to_dtype(tree["dtype"]))
                 return np.frombuffer(self._buffers[value], dtype).reshape(tree["shape"]).copy()
         raise InputError(f"it holds a value of the unknown form {tag!r}")
 

@@ -72,6 +72,18 @@ def _settings_in(kind: Any) -> list[tuple[str, Setting]]:
     return [(each.name, each.metadata["setting"]) for each in fields if "setting" in each.metadata]
 
 
+class _Row(np.void):
+    """numba reads a record's `data` in each call, and numpy's would spell out every field anew."""
+
+    data: Any = None
+
+
+@functools.cache
+def _row_dtype(columns: tuple[tuple[str, str], ...]) -> np.dtype[Any]:
+    """One for all worlds: given a dtype that is merely equal, a kernel compares every field."""
+    return np.dtype((_Row, list(columns)))
+
+
 class Tuning(Mapping[str, Value]):
     """The registered defaults with a slice's overrides applied. Immutable."""
 
@@ -127,6 +139,8 @@ class Tuning(Mapping[str, Value]):
         """The numbers in `settings` as one record, which a kernel can take."""
         if type(settings) not in self._rows:
             numbers = {k: v for k, v in attrs.asdict(settings).items() if not isinstance(v, str)}
-            dtype = [(k, "f8" if isinstance(v, float) else "i8") for k, v in numbers.items()]
-            self._rows[type(settings)] = np.array([tuple(numbers.values())], dtype)[0]
+            columns = tuple((k, "f8" if isinstance(v, float) else "i8") for k, v in numbers.items())
+            table = np.array([tuple(numbers.values())], _row_dtype(columns))
+            row = self._rows[type(settings)] = table[0]
+            row.data = table.view(np.uint8).data
         return self._rows[type(settings)]

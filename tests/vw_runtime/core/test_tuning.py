@@ -77,3 +77,11 @@ def test_kernels_get_the_numbers_as_one_record_of_64_bit_fields():
 def test_a_seed_is_a_whole_number_of_63_bits(seed):
     with pytest.raises(InputError, match="a seed is a whole number"):
         World(seed)
+
+
+def test_worlds_rows_have_their_own_numbers_and_one_dtype_which_kernels_know_at_a_glance():
+    worlds = tuned({}), tuned({"walking.lanes": 3})
+    usual, wide = (world.tuning.row(world.get(Walking)) for world in worlds)
+    assert (usual["lanes"], wide["lanes"]) == (2, 3)
+    assert usual.dtype is wide.dtype
+    assert bytes(wide.data) == wide.tobytes()
