@@ -67,7 +67,9 @@ class Fields(System):
 
     def field(self, world: World, name: str) -> Field:
         """What a kernel takes. It holds for this frame."""
-        moment = (world.frame, self.changes, world.get(Sky).changes)
+        clock = world.clock  # The weather moves once a second; a patch may wane in every frame.
+        frame = clock.frame if self.untold else clock.frame - clock.frame % clock.hz
+        moment = (frame, self.changes, world.get(Sky).changes)
         if moment != self._made_for:
             self._made, self._made_for = {}, moment
         if name not in self._made:
