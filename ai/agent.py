@@ -1,12 +1,14 @@
 """What a task sees of its NPC. It lasts for one control step, so tasks must not keep it."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from ai.slots import Slot
 from ai.task import Finish, Task, Tree
 from vw_runtime import World, WorldError
 from vw_runtime.entities.ped import Ped
+from vw_runtime.fields.probe import value_at
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.walking import Walking
@@ -17,7 +19,17 @@ if TYPE_CHECKING:
 
 
 class Agent:
-    __slots__ = ("afterwards", "fields_read", "leaving", "mind", "name", "row", "slot", "world")
+    __slots__ = (
+        "_bodies",
+        "afterwards",
+        "fields_read",
+        "leaving",
+        "mind",
+        "name",
+        "row",
+        "slot",
+        "world",
+    )
 
     def __init__(self, world: World, ped: Ped, mind: "Mind") -> None:
         self.world = world
@@ -29,21 +41,29 @@ class Agent:
         # Done once the trees have run: for what replaces the task that asks for it.
         self.afterwards: Callable[[], None] | None = None
         self.fields_read: list[str] | None = None  # Kept while an urge's cause is being sought.
+        self._bodies = world.get(Bodies)
+
+    @property
+    def cells(self) -> SimpleNamespace:
+        """Everyone's bodies by column, as in `cells.speed[agent.row]`."""
+        return self._bodies.cells
 
     def field(self, name: str) -> float:
         """A field's value where this person stands."""
         if self.fields_read is not None:
             self.fields_read.append(name)
-        world, cells = self.world, self.world.get(Bodies).cells
-        return world.get(Fields).at(world, name, cells.x[self.row], cells.y[self.row])
+        field = self.world.get(Fields).field(self.world, name)
+        if not (len(field.patches) or len(field.fixtures)):
+            return field.usual
+        return value_at(field, self.cells.x[self.row], self.cells.y[self.row])
 
     @property
     def position(self) -> Position:
-        return self.world.get(Bodies).position(self.row)
+        return self._bodies.position(self.row)
 
     @property
     def walk_speed(self) -> float:
-        return float(self.world.get(Bodies).cells.walk_speed[self.row])
+        return float(self.cells.walk_speed[self.row])
 
     @property
     def walking(self) -> Walking:

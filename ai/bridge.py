@@ -4,9 +4,10 @@ import enum
 
 import attrs
 
-from ai.responses import check_responses
+from ai.responses import Response, check_responses
 from ai.slots import Slot, SlotState
 from vw_runtime import System, World
+from vw_runtime.core.codec import derived
 
 
 class BridgeVerdict(enum.Enum):
@@ -28,9 +29,13 @@ def judge(wanted: Slot, holder: Slot | None) -> BridgeVerdict:
 class Bridge(System):
     passes: int = 0
     applications: int = 0
+    responses: dict[str, list[Response]] = derived(dict)  # The tuned table, by event.
 
     def attach(self, world: World) -> None:
         check_responses(world)
+        self.responses = {}
+        for response in world.tuning.all(Response).values():
+            self.responses.setdefault(response.event, []).append(response)
 
     def admit(self, wanted: Slot, holder: Slot | None) -> BridgeVerdict:
         verdict = judge(wanted, holder)

@@ -5,6 +5,8 @@ from typing import Any
 
 import attrs
 
+from ai.allegiance import are_allies
+from ai.bridge import Bridge
 from ai.events import Event, ignore
 from ai.perception.nearby import near
 from ai.perception.senses import senses_of
@@ -14,12 +16,13 @@ from ai.task import Task
 from vw_runtime import Settings, World, setting
 from vw_runtime.core.decisions import compared, weighed
 from vw_runtime.entities.identity import Personality
-from vw_runtime.entities.people import Activity, archetype_of, personality_of
+from vw_runtime.entities.people import Activity, personality_of
 from vw_runtime.entities.stimuli import StimulusKind
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
 
 _FULL_SUSPICION = 100.0
+_DRIVE, _FLEE = int(Activity.DRIVE), int(Activity.FLEE)
 
 
 @attrs.frozen
@@ -73,12 +76,11 @@ def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot 
     """The pending slot with which to respond; or None, with the reason in the journal."""
     bodies, settings = world.get(Bodies), world.get(DecisionSettings)
     name, armed = bodies.names[row], senses_of(world, row).armed
-    riding, driving = bodies.cells.riding[row], bodies.cells.routine[row] == Activity.DRIVE
+    riding, driving = bodies.cells.riding[row], bodies.cells.routine[row] == _DRIVE
     options = [
         response
-        for response in world.tuning.all(Response).values()
-        if response.event == event.kind
-        and (driving if response.at_wheel else not riding)
+        for response in world.get(Bridge).responses.get(event.kind, ())
+        if (driving if response.at_wheel else not riding)
         and response.armed in (None, armed)
         and response.from_intensity <= event.intensity < response.below_intensity
     ]
@@ -89,7 +91,8 @@ def decide(world: World, row: int, event: Event, nearby: Sequence[int]) -> Slot 
         return None
     who = personality_of(world, row)
     weights = weigh(options, who, situation, settings)
-    drives = " ".join(f"personality.{who.name}.{drive}" for drive in ("fear", "curiosity", "calm"))
+    own = f"personality.{who.name}"
+    drives = f"{own}.fear {own}.curiosity {own}.calm"
     key = f"stimulus.{event.kind}.compelling" if situation.compelling else drives
     if any(option.drive == "duty" for option in options):
         key = f"response.{event.kind}.*.drive"
@@ -117,16 +120,16 @@ def nearby_rows(world: World, row: int) -> list[int]:
 
 def _situation(world: World, row: int, event: Event, nearby: Sequence[int]) -> Situation:
     bodies = world.get(Bodies)
-    alert_left_s = max(bodies.cells.alarmed_until[row] - world.frame, 0) * world.dt
+    cells, maker = bodies.cells, bodies.row_of.get(event.source or "")
+    alert_left_s = max(cells.alarmed_until[row] - world.frame, 0) * world.dt
     alarmed = alert_left_s / world.get(DecisionSettings).alert_for_s
-    fleeing = [other for other in nearby if bodies.cells.activity[other] == Activity.FLEE]
-    group, maker = archetype_of(world, row).group, bodies.row_of.get(event.source or "")
+    fleeing = list(map(cells.activity.__getitem__, nearby)).count(_FLEE)
     return Situation(
         intensity=event.intensity,
-        alertness=max(alarmed, bodies.cells.suspicion[row] / _FULL_SUSPICION),
-        dread=world.get(Fields).at(world, "fear", bodies.cells.x[row], bodies.cells.y[row]),
-        share_fleeing_nearby=len(fleeing) / max(len(nearby), 1),
-        by_ally=bool(group) and maker is not None and archetype_of(world, maker).group == group,
+        alertness=max(alarmed, cells.suspicion[row] / _FULL_SUSPICION),
+        dread=world.get(Fields).at(world, "fear", cells.x[row], cells.y[row]),
+        share_fleeing_nearby=fleeing / max(len(nearby), 1),
+        by_ally=are_allies(world, row, maker),
         covered=event.covered,
         enclosed=event.enclosed,
         compelling=world.tuning.all(StimulusKind)[event.kind].compelling,

@@ -14,10 +14,8 @@ from ai.slots import Slot, Source
 from ai.task import NEVER, Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
-from vw_runtime.entities.appearance_overlays import AppearanceSettings
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped
 from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, remove_person
-from vw_runtime.motion.bodies import Bodies
 
 
 @attrs.frozen
@@ -34,8 +32,6 @@ class Mind(Brain):
     events: list[Event] = attrs.Factory(list)  # Candidates.
     appetite: Appetite = attrs.Factory(Appetite)
     suppressed: bool = False
-    gait: str = "idle"
-    item: str | None = None
     wanted_item: str | None = None
     last_frame: int = 0
     unthought_s: float = 0.0  # Since the last full update.
@@ -82,29 +78,36 @@ class Mind(Brain):
             self.trees.abort(agent, slot, "removed")
 
     def think(self, world: World, ped: Ped) -> None:
-        turn = (world.frame + world.get(Bodies).cells.key[ped.row]) % ped.think_every
+        agent, frame, trees = Agent(world, ped, self), world.clock.frame, self.trees
+        turn = (frame + agent.cells.key[ped.row]) % ped.think_every
         if ped.wake_frame == 0:
-            self.trees.wake()
-        # What was just perceived never waits for a turn, so reactions ignore the timeslice.
-        self.control_step(Agent(world, ped, self), full=turn == 0 or bool(self.inbox))
-        ped.wake_frame = world.frame + ped.think_every - turn
-        if ped.row != NO_ROW and world.get(Bodies).cells.riding[ped.row] and not self.events:
-            ped.wake_frame = NEVER  # A rider sleeps until a task or an event wakes them.
-        if not self.suppressed:
-            ped.wake_frame = min(ped.wake_frame, max(self.trees.wake_frame, world.frame + 1))
+            trees.wake()
+        if self.inbox or self.events or self.suppressed or trees.wake_frame <= frame or turn:
+            # What was just perceived never waits for a turn, so reactions ignore the timeslice.
+            self.control_step(agent, full=turn == 0 or bool(self.inbox))
+        else:
+            self.muse(agent)
+        wake_frame = frame + ped.think_every - turn
+        if ped.row != NO_ROW and agent.cells.riding[ped.row] and not self.events:
+            wake_frame = NEVER  # A rider sleeps until a task or an event wakes them.
+        if trees.wake_frame < wake_frame and not self.suppressed:
+            wake_frame = max(trees.wake_frame, frame + 1)
+        ped.wake_frame = wake_frame
+
+    def muse(self, agent: Agent) -> None:
+        """Most full updates: with no event and no task due, only deliberation has work to do."""
+        frame = agent.world.clock.frame
+        deliberate(agent, self.unthought_s + (frame - self.last_frame) * agent.world.dt)
+        self.last_frame, self.unthought_s = frame, 0.0
+        if self.trees.wake_frame <= frame:
+            self.control_step(agent, full=False)
 
     def control_step(self, agent: Agent, *, full: bool) -> None:
-        self.update_animation_state(agent)
         self.upkeep(agent)
         self.update_inventory()
         self.run_intelligence(agent, full=full)
         self.update_inventory()  # Again, so that what a task just asked for is in hand now.
         self.wrap_up(agent, full=full)
-
-    def update_animation_state(self, agent: Agent) -> None:
-        speed = agent.world.get(Bodies).cells.speed[agent.row]
-        running = speed >= agent.world.get(AppearanceSettings).run_from_mps
-        self.gait = "run" if running else "walk" if speed > 0.0 else "idle"
 
     def upkeep(self, agent: Agent) -> None:
         world = agent.world
@@ -164,11 +167,11 @@ class Mind(Brain):
 
     def update_post_task_state(self, agent: Agent) -> None:
         if (primary := self.trees.active(Tree.PRIMARY)) is not None:
-            agent.world.get(Bodies).cells.activity[agent.row] = primary.task.looks_like()
+            agent.cells.activity[agent.row] = primary.task.looks_like()
         advice = [_worth_of(slot.task) for slot in self.trees.slots if slot.task.worth]
         if primary is not None and is_engrossed(agent, primary):
             advice.append(Worth.ENGAGED)
-        agent.world.get(Bodies).cells.worth[agent.row] = max(advice, default=Worth.ORDINARY)
+        agent.cells.worth[agent.row] = max(advice, default=Worth.ORDINARY)
 
     def wrap_up(self, agent: Agent, *, full: bool) -> None:
         self.last_frame = agent.world.frame

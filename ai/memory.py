@@ -88,7 +88,7 @@ class Memories(System):
             self.news.pop(name, None)
         for memorable in memorables:
             name = record.fields.get(memorable.whose) if memorable.whose else record.entity
-            if name and (kind := memorable.kind_of(record)) is not None and name in people.row_of:
+            if name in people.row_of and (kind := memorable.kind_of(record)) is not None:
                 others = [fact for fact in self.facts.get(name, ()) if fact.kind != kind]
                 self.facts[name] = [*others, Fact(kind, record.time, record.id)][-most:]
                 self.news.setdefault(name, record.id)

@@ -23,11 +23,16 @@ class Trees:
 
     def at(self, tree: Tree, priority: int, parent: Tree | None = None) -> Slot | None:
         """A delegated task has a slot of its own beside its parent's equals."""
-        wanted = tree, priority, parent
-        return next((s for s in self.slots if (s.tree, s.priority, s.parent) == wanted), None)
+        for slot in self.slots:
+            if slot.priority == priority and slot.tree is tree and slot.parent is parent:
+                return slot
+        return None
 
     def active(self, tree: Tree) -> Slot | None:
-        return next((s for s in self.slots if s.tree is tree and s.state is SlotState.ACTIVE), None)
+        for slot in self.slots:
+            if slot.tree is tree and slot.state is SlotState.ACTIVE:
+                return slot
+        return None
 
     def put(self, agent: "Agent", slot: Slot) -> None:
         """Write a pending slot, aborting whatever held its tree and priority."""
@@ -52,12 +57,12 @@ class Trees:
                 return
             self.wake_frame = NEVER
             for tree in _TREES:
-                self._run_tree(agent, tree, frame)
+                for top in self.slots:
+                    if top.tree is tree:
+                        self._run_slot(agent, top, frame)
+                        break
 
-    def _run_tree(self, agent: "Agent", tree: Tree, frame: int) -> None:
-        top = next((slot for slot in self.slots if slot.tree is tree), None)
-        if top is None:
-            return
+    def _run_slot(self, agent: "Agent", top: Slot, frame: int) -> None:
         if top.state is SlotState.PENDING:
             self._start(agent, top)
         if top.wake_frame <= frame:

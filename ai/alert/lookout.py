@@ -8,12 +8,12 @@ import numpy as np
 
 from ai.alert.ladder import Level, SuspicionSettings, sight_rate
 from ai.alert.wariness import Evidence, Suspicions
-from ai.perception.senses import Faculties, senses_of
+from ai.allegiance import are_allies
+from ai.perception.senses import Faculties, rows_of, senses_of
 from ai.perception.sight import Eyes, look
 from vw_runtime import System, World
 from vw_runtime.core.maths import length
 from vw_runtime.entities.harm import Casualty, Health, casualties
-from vw_runtime.entities.people import archetype_of
 from vw_runtime.motion.bodies import PED, PLAYER, SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -114,11 +114,6 @@ def is_guard(world: World, row: int) -> bool:
     return bool(world.get(Bodies).cells.kind[row] == PED and senses_of(world, row).armed)
 
 
-def are_allies(world: World, row: int, other: int | None) -> bool:
-    group = archetype_of(world, row).group
-    return bool(group) and other is not None and archetype_of(world, other).group == group
-
-
 def standing_row(bodies: Bodies, name: str | None) -> int | None:
     """The row of someone who is in the world and conscious."""
     row = bodies.row_of.get(name or "")
@@ -127,14 +122,8 @@ def standing_row(bodies: Bodies, name: str | None) -> int | None:
 
 def guards_on_duty(world: World) -> list[int]:
     """The rows of the armed who are on their feet, in any tier."""
-    rows = world.get(Bodies).rows
-    archetypes, armed = rows["archetype"].copy(), np.zeros(len(rows), np.bool_)
-    for key, senses in world.get(Faculties).by_archetype.items():
-        if senses.armed:
-            armed |= archetypes == key
-    cells = world.get(Bodies).cells
-    found = np.flatnonzero(armed).tolist()
-    return [r for r in found if cells.kind[r] == PED and not cells.condition[r] | cells.riding[r]]
+    cells, armed = world.get(Bodies).cells, rows_of(world, world.get(Faculties).armed)
+    return [row for row in armed if not (cells.condition[row] or cells.riding[row])]
 
 
 def _in_range(world: World, row: int, other: int) -> bool:

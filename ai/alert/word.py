@@ -4,8 +4,9 @@ import numpy as np
 
 from ai.alert.conduct import conduct_of
 from ai.alert.ladder import AlertSettings, Level, SuspicionSettings, warning
-from ai.alert.lookout import are_allies, guards_on_duty
+from ai.alert.lookout import guards_on_duty
 from ai.alert.wariness import Evidence, Suspicions, Wariness
+from ai.allegiance import are_allies
 from ai.perception.hearing import hear
 from vw_runtime import World, compared
 from vw_runtime.core.maths import length

@@ -84,7 +84,9 @@ def choose(
     rules: Iterable[BarkRule], speaker: Speaker, draw: Callable[[str], float]
 ) -> BarkRule | None:
     """The fitting rule with the most criteria, and then the first, that its chance allows."""
-    fitting = [r for r in rules if bool(r.after) == bool(speaker.news) and r.fits(speaker)]
+    news = speaker.news.keys()
+    apt = [rule for rule in rules if (not news.isdisjoint(rule.after) if news else not rule.after)]
+    fitting = [rule for rule in apt if rule.fits(speaker)]
     fitting.sort(key=lambda rule: -rule.criteria)
     return next((rule for rule in fitting if draw(rule.name) < rule.chance), None)
 

@@ -12,6 +12,7 @@ from ai.mood import mood_of
 from ai.perception.senses import senses_of
 from vw_runtime import Settings, StoryEvent, System, World, compared, setting
 from vw_runtime.city.model import City
+from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import mix
 from vw_runtime.core.jit import Floats
 from vw_runtime.core.records import Link
@@ -73,8 +74,10 @@ class Said:
 class Barks(System):
     said: list[Said] = attrs.Factory(list)  # Lately, oldest first.
     waiting: dict[str, int] = attrs.Factory(dict)  # By name: the first record of unspoken news.
+    _every: int = derived(int)  # Frames in a cycle.
 
     def attach(self, world: World) -> None:
+        self._every = world.clock.frames_in(world.get(BarkSettings).cycle_s)
         for rule in world.tuning.all(BarkRule).values():
             if rule.field is not None:
                 world.registry.find(FieldKind.category, rule.field)
@@ -83,10 +86,9 @@ class Barks(System):
         return len(self.said)  # Each is in the story already.
 
     def post_physics(self, world: World) -> None:
-        settings = world.get(BarkSettings)
-        cycle, phase = divmod(world.frame, world.clock.frames_in(settings.cycle_s))
-        if phase:
+        if world.clock.frame % self._every:
             return
+        settings, cycle = world.get(BarkSettings), world.frame // self._every
         news, bodies = world.get(Memories).take_news() | self.waiting, world.get(Bodies)
         self.waiting = {}
         if not settings.on:

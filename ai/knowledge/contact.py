@@ -21,6 +21,7 @@ from vw_runtime.entities.people import Activity
 from vw_runtime.entities.stimuli import StimulusKind
 from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
 
+_ROWS_KEPT = 64
 _FRAMES_TO_LET_GO = 2  # The last order must have run out before the next can take its slot.
 
 HALT = StimulusKind("halt", radius_factor=0.24, lingers_s=0.0, priority=85)
@@ -53,14 +54,20 @@ class StandHalted(Watch):
 
 def row_of(world: World, person: int) -> int | None:
     """Who a sighting is really of. This is the truth, and not for the police."""
-    rows = np.flatnonzero(world.get(Bodies).rows["id"] == person)
-    return int(rows[0]) if len(rows) else None
+    bodies, known = world.get(Bodies), world.get(Observers).last_rows
+    row = known.get(person % _ROWS_KEPT)
+    if row is None or bodies.cells.id[row] != person:
+        rows = np.flatnonzero(bodies.rows["id"] == person)
+        if not len(rows):
+            return None
+        row = known[person % _ROWS_KEPT] = int(rows[0])
+    return row
 
 
 def within_reach(world: World, officer: str, sighting: Sighting) -> bool:
     """Whether an officer on foot can lay a hand on them now."""
-    pair = _face_to_face(world, officer, sighting)
-    return pair is not None and _can_touch(world, *pair)
+    pair = _within_call(world, officer, sighting)
+    return pair is not None and _can_touch(world, *pair) and sees(world, *pair, turning=True)
 
 
 def faces_near(
@@ -92,8 +99,8 @@ def halt(world: World, officer: str, sighting: Sighting, cause: int | None = Non
 
     Whoever runs, or is driven by a script, stops only for a hand. A player is never made to.
     """
-    pair = _face_to_face(world, officer, sighting)
-    if pair is None:
+    pair = _within_call(world, officer, sighting)
+    if pair is None or not sees(world, *pair, turning=True):
         return False
     (row, other), bodies, settings = pair, world.get(Bodies), world.get(ContactSettings)
     observers, cause = world.get(Observers), cause or sighting.record
@@ -129,15 +136,15 @@ def _defiance(world: World, row: int, by_hand: bool) -> str | None:
     return "running" if cells.speed[row] >= world.get(ContactSettings).defiant_from else None
 
 
-def _face_to_face(world: World, officer: str, sighting: Sighting) -> tuple[int, int] | None:
-    """Both rows, if the officer sees that person now and is within call."""
+def _within_call(world: World, officer: str, sighting: Sighting) -> tuple[int, int] | None:
+    """Both rows, if that person is on the officer's level and within call."""
     bodies = world.get(Bodies)
     row, other = bodies.row_of.get(officer), row_of(world, sighting.person)
     if row is None or other is None or bodies.cells.level[row] != bodies.cells.level[other]:
         return None
     if gap_m(world, row, other) > max(world.get(ContactSettings).call_m, _reach_m(world, other)):
         return None
-    return (row, other) if sees(world, row, other, turning=True) else None
+    return row, other
 
 
 def _reach_m(world: World, row: int) -> float:

@@ -1,5 +1,8 @@
 """Observers: the door from what is true to what a faction believes."""
 
+import math
+from collections.abc import Sequence
+
 import attrs
 import numpy as np
 
@@ -11,12 +14,14 @@ from ai.knowledge.observers_looking import Briefing, look_round, lose
 from ai.knowledge.observers_reporting import worth_reporting
 from ai.knowledge.observers_view import is_passing_by
 from ai.knowledge.sightings import Observer, ObserverSettings, Sighting
+from ai.perception.senses import rows_of
 from vw_runtime import System, World
 from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
+from vw_runtime.core.jit import Ints
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.identity import Archetype
-from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.motion.bodies import Bodies
 
 _RADIO = "radio"
 
@@ -31,10 +36,15 @@ class Observers(System):
     filed: dict[str, list[str]] = attrs.Factory(dict)  # By faction: the keys of its evidence.
     halted: dict[int, int] = attrs.Factory(dict)  # `contact`'s. By person: until which frame.
     is_alert: bool = False  # Whether there was anything to look for, when that was last asked.
+    last_rows: dict[int, int] = derived(dict)  # `contact`'s guesses at where people are.
     _likenesses: dict[str, Likenesses] = derived(dict)  # By faction.
+    _police: Ints = derived()  # The keys of their archetypes.
+    _rota: dict[int, list[str]] | None = derived()  # Names, by the frames at which they may look.
 
     def attach(self, world: World) -> None:
-        self._likenesses = {}
+        self._likenesses, self._rota = {}, None
+        sorts = world.tuning.all(Archetype).values()
+        self._police = np.array([key_of(s.name) for s in sorts if s.group == POLICE], np.int64)
 
     def fingerprint(self) -> object:
         return len(self.posts)  # Each sighting and report is in the story.
@@ -47,6 +57,7 @@ class Observers(System):
         person = bodies.cells.id[bodies.row_of[name]]
         if observer is None or (observer.id, observer.faction) != (person, faction):
             observer = self.posts[name] = Observer(person, faction, channel)
+            self._rota = None
         observer.channel, observer.on = channel, True
         return observer
 
@@ -83,32 +94,35 @@ class Observers(System):
         if not self.is_alert:
             return
         bodies, briefings = world.get(Bodies), dict[str, Briefing]()
-        frame, row_of, keys = world.frame, bodies.row_of, bodies.cells.key
-        for name, observer in list(self.posts.items()):
-            if frame < observer.may_look_from or not observer.on or name not in row_of:
+        frame, row_of = world.frame, bodies.row_of
+        for name in self._whose_turn(frame, math.gcd(every, seldom)):
+            observer, row = self.posts[name], row_of.get(name)
+            if row is None or frame < observer.may_look_from or not observer.on:
                 continue
-            row = row_of[name]
-            turn = frame + keys[row]
-            if turn % every and turn % seldom:
-                continue
-            if turn % (seldom if is_passing_by(world, row) else every):
+            if (frame + bodies.cells.key[row]) % (seldom if is_passing_by(world, row) else every):
                 continue
             if observer.faction not in briefings:
                 briefings[observer.faction] = self._briefing(world, observer.faction)
             self._take_turn(world, row, observer, briefings[observer.faction])
 
+    def _whose_turn(self, frame: int, period: int) -> Sequence[str]:
+        if self._rota is None:
+            self._rota = {}
+            for name in self.posts:
+                self._rota.setdefault(-key_of(name) % period, []).append(name)
+        return self._rota.get(frame % period, ())
+
     def _call_the_roll(self, world: World) -> None:
         bodies, factions, down = world.get(Bodies), world.get(Factions), world.get(Harm).down
-        self.posts = {
-            name: observer
-            for name, observer in self.posts.items()
-            if name in bodies.row_of and bodies.cells.id[bodies.row_of[name]] == observer.id
-        }
+        for name, observer in list(self.posts.items()):
+            if name not in bodies.row_of or bodies.cells.id[bodies.row_of[name]] != observer.id:
+                del self.posts[name]
+                self._rota = None
         held = ((factions.entry(entry_id), person) for entry_id, person in self.ruled_out)
         self.ruled_out = [(entry.id, person) for entry, person in held if entry is not None]
         self.filed = self.filed if down else {}
         if POLICE in factions.beliefs or down:
-            for row in _police_rows(world):
+            for row in rows_of(world, self._police):
                 if bodies.names[row] not in self.posts:
                     self.watch(world, bodies.names[row])
         busy = any(each.subject or each.tracks for each in self.posts.values())
@@ -121,7 +135,7 @@ class Observers(System):
             self._likenesses[faction] = Likenesses(sought)
         self._likenesses[faction].seek(sought)
         row_of, posts = world.get(Bodies).row_of, self.posts.items()
-        own = [row_of[name] for name, each in posts if each.faction == faction and name in row_of]
+        own = {row_of[name] for name, each in posts if each.faction == faction and name in row_of}
         return Briefing(entries, self.ruled_out, own, self._likenesses[faction])
 
     def _take_turn(self, world: World, row: int, observer: Observer, briefing: Briefing) -> None:
@@ -173,13 +187,3 @@ def _is_intent(observer: Observer, settings: ObserverSettings) -> bool:
         observer.subject or track.changed or track.sighting.quality >= settings.reports_from
         for track in observer.tracks.values()
     )
-
-
-def _police_rows(world: World) -> list[int]:
-    rows, sorts = world.get(Bodies).rows, world.tuning.all(Archetype).values()
-    archetypes, is_police = rows["archetype"].copy(), np.zeros(len(rows), np.bool_)
-    for sort in sorts:
-        if sort.group == POLICE:
-            is_police |= archetypes == key_of(sort.name)
-    found: list[int] = np.flatnonzero(is_police & (rows["kind"] == PED)).tolist()
-    return found

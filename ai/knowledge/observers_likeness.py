@@ -52,6 +52,8 @@ class Likenesses:
         bodies = world.get(Bodies)
         cells, known = bodies.cells, self._known.get(row)
         is_cast = cells.owner[row] == SCRIPT or cells.kind[row] == PLAYER
+        if known is not None and not is_cast and known[0] == (cells.id[row], []):
+            return known[1], known[2]  # To be dressed, they would have to join the cast.
         ped = ped_of(world, row)
         dress = [*ped.traits.items(), *ped.observability.items()] if ped else []
         if known is None or known[0] != (cells.id[row], dress):

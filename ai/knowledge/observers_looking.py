@@ -1,5 +1,6 @@
 """One observer's look round: who fits a belief, who is still in sight, and who is lost."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
 
 _TAKEN_OFF = "no"  # As in "no coat".
 _ROUNDING = 1e-9
+_UNCONSCIOUS = int(Health.UNCONSCIOUS)
 
 
 @attrs.frozen
@@ -31,12 +33,16 @@ class Briefing:
     likenesses: Likenesses
 
 
-def glimpse(
-    world: World, row: int, other: int, signature: Description, last: Sighting | None = None
+def glimpse(world: World, row: int, other: int, signature: Description) -> Sighting:
+    """What one takes in of another, who is in view."""
+    return _sighting(world, other, signature, _quality(world, row, other), None)
+
+
+def _sighting(
+    world: World, other: int, signature: Description, quality: float, last: Sighting | None
 ) -> Sighting:
-    """What one takes in of another, who is in view. It keeps the fit and record of the `last`."""
+    """It keeps the fit and record of the `last`."""
     bodies, settings = world.get(Bodies), world.get(ObserverSettings)
-    quality = _quality(world, row, other)
     return Sighting(
         bodies.cells.id[other],
         bodies.position(other),
@@ -46,7 +52,7 @@ def glimpse(
         bool(bodies.cells.riding[other]),
         world.frame,
         *((last.entry_id, last.fit, last.record) if last else (None, 0.0, None)),
-        bodies.cells.condition[other] >= Health.UNCONSCIOUS,
+        bodies.cells.condition[other] >= _UNCONSCIOUS,
     )
 
 
@@ -89,11 +95,10 @@ def lose(world: World, name: str, track: Track, reason: str) -> None:
 def _in_sight(
     world: World, row: int, observer: Observer, briefing: Briefing, subject: int | None
 ) -> list[int]:
-    seen = in_sight(world, row, briefing.likenesses.dull, observer.tracks)
+    passing = is_passing_by(world, row)
+    within_m = world.get(ObserverSettings).ambient_sight_m if passing else math.inf
+    seen = in_sight(world, row, within_m, briefing.likenesses.dull, observer.tracks)
     seen = [other for other in seen if other != subject and other not in briefing.colleagues]
-    if is_passing_by(world, row):
-        within_m = world.get(ObserverSettings).ambient_sight_m
-        seen = [other for other in seen if gap_m(world, row, other) <= within_m]
     if subject is None or subject == row:
         return seen
     is_followed = world.get(Bodies).cells.id[subject] in observer.tracks
@@ -110,29 +115,23 @@ def _tracks(
 ) -> Iterator[tuple[int, Track]]:
     """Of those whom they followed already, their subject, and the nearest few others who fit."""
     ids, room = world.get(Bodies).cells.id, world.get(ObserverSettings).most_in_sight
+    likenesses, fits_above = briefing.likenesses, world.get(KnowledgeSettings).fits_above
     for other in seen:
         before = observer.tracks.get(ids[other])
         is_new = before is None and other != subject
-        if is_new and (room <= 0 or briefing.likenesses.cannot_fit(world, other)):
+        if is_new and (room <= 0 or likenesses.cannot_fit(world, other)):
             continue
-        signature, could_fit = briefing.likenesses.signature(world, other)
+        signature, could_fit = likenesses.signature(world, other)
         if is_new and not could_fit:
             continue
-        if is_new and not _looks_the_part(world, row, other, signature, briefing):
-            continue
-        sighting = glimpse(world, row, other, signature, before.sighting if before else None)
+        quality = _quality(world, row, other)
+        if is_new and likenesses.best_score(other, signature, quality) <= fits_above:
+            continue  # Most who could fit from afar do not from here.
+        sighting = _sighting(world, other, signature, quality, before.sighting if before else None)
         track = _fitted(world, _carried_on(before, sighting), briefing)
         if track.sighting.entry_id is not None or other == subject:
             room -= is_new or track.sighting.fit == 1.0  # Nobody further off can outrank them.
             yield other, track
-
-
-def _looks_the_part(
-    world: World, row: int, other: int, signature: Description, briefing: Briefing
-) -> bool:
-    """Most who could fit from afar do not from here, and are not worth a sighting."""
-    best = briefing.likenesses.best_score(other, signature, _quality(world, row, other))
-    return best > world.get(KnowledgeSettings).fits_above
 
 
 def _carried_on(before: Track | None, now: Sighting) -> Track:

@@ -1,5 +1,6 @@
 """Whom an observer has in view: ordinary sight on foot, all round in a vehicle, and from above."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -16,6 +17,7 @@ from vw_runtime.motion.bodies import AMBIENT, FREE, PLAYER, SCRIPT, Bodies
 from vw_runtime.navigation.ground import Ground
 
 _NOBODY = np.zeros(0, np.int64)
+_SEEN = np.dtype([("distance_m", "f8"), ("row", "i8")])
 
 
 def is_aloft(world: World, row: int) -> bool:
@@ -36,29 +38,30 @@ def gap_m(world: World, row: int, other: int) -> float:
 def sees(world: World, row: int, other: int, *, turning: bool = False) -> bool:
     """With `turning`, they turn their head to look."""
     followed = [world.get(Bodies).cells.id[other]] if turning else []
-    return bool(_sweep(world, row, range(other, other + 1), _NOBODY, followed))
+    return bool(_sweep(world, row, range(other, other + 1), math.inf, _NOBODY, followed))
 
 
-def in_sight(world: World, row: int, dull: Ints, followed: Collection[int]) -> list[int]:
+def in_sight(
+    world: World, row: int, within_m: float, dull: Ints, followed: Collection[int]
+) -> list[int]:
     """The rows that someone sees now, the nearest first. They turn their head after the ids that
     they have `followed`, and pass over a passer-by whose id is at their row of `dull`."""
-    seen = _sweep(world, row, range(len(world.get(Bodies).rows)), dull, followed)
-    cells = world.get(Bodies).cells
-    xs, ys, x, y = cells.x, cells.y, cells.x[row], cells.y[row]
-    return sorted(seen, key=lambda other: length(x - xs[other], y - ys[other]))
+    everyone = range(len(world.get(Bodies).rows))
+    return [other for _, other in sorted(_sweep(world, row, everyone, within_m, dull, followed))]
 
 
 def _sweep(
-    world: World, row: int, among: range, dull: Ints, followed: Collection[int]
-) -> list[int]:
-    rows, found = world.get(Bodies).rows, np.empty(len(among), np.int64)
+    world: World, row: int, among: range, within_m: float, dull: Ints, followed: Collection[int]
+) -> list[tuple[float, int]]:
+    """The distance and row of each who is seen."""
+    found = np.empty(len(among), _SEEN)
     count = _in_sight(
-        rows,
+        world.get(Bodies).rows,
         row,
-        np.empty(1, rows.dtype),
         among.start,
+        float(within_m),
         dull,
-        np.fromiter(followed, np.int64),
+        np.array([*followed], np.int64) if followed else _NOBODY,
         world.get(Faculties).table,
         world.get(Ground).sight,
         air_of(world),
@@ -66,7 +69,7 @@ def _sweep(
         float(world.get(ObserverSettings).air_sight_m),
         found,
     )
-    seen: list[int] = found[:count].tolist()
+    seen: list[tuple[float, int]] = found[:count].tolist()
     return seen
 
 
@@ -74,8 +77,8 @@ def _sweep(
 def _in_sight(
     rows: Table,
     row: int,
-    scratch: Table,
     first: int,
+    within_m: float,
     dull: Ints,
     followed: Ints,
     faculties: Table,
@@ -83,17 +86,16 @@ def _in_sight(
     air: Air,
     settings: Row,
     air_range_m: float,
-    found: Ints,
+    found: Table,
 ) -> int:
     """From the air nothing hides anyone above ground, and a searchlight makes up for the dark."""
-    scratch[0] = rows[row]
-    eye, turning, count = rows[row], scratch[0], 0
-    turning["facing_x"], turning["facing_y"] = 0.0, 0.0  # An eye that faces no way has no cone.
+    eye, count = rows[row], 0
     keenness, aloft = keenness_of(faculties, eye), eye["level"] == AIR_LEVEL
-    range_m = air_range_m if aloft else keenness["sight_m"]
+    range_m = min(air_range_m if aloft else keenness["sight_m"], within_m)
     for index in range(first, first + len(found)):
         other = rows[index]
-        if abs(other["x"] - eye["x"]) > range_m or other["kind"] == FREE or index == row:
+        east, north = other["x"] - eye["x"], other["y"] - eye["y"]
+        if abs(east) > range_m or abs(north) > range_m or other["kind"] == FREE or index == row:
             continue
         is_followed = False
         for each in range(len(followed)):
@@ -101,14 +103,16 @@ def _in_sight(
         is_cast = other["owner"] == SCRIPT or other["kind"] == PLAYER
         if not (is_followed or is_cast) and index < len(dull) and dull[index] == other["id"]:
             continue
+        distance_m = length(east, north)
+        if distance_m > range_m:
+            continue
         if aloft:
-            away_m = length(other["x"] - eye["x"], other["y"] - eye["y"])
-            seen = away_m <= range_m and other["level"] >= 0
+            seen = other["level"] >= 0
         else:
-            looking = turning if is_followed or eye["riding"] else eye
-            verdict, _ = in_view(looking, keenness, air, settings, other)
+            all_round = is_followed or eye["riding"] != 0
+            verdict, _ = in_view(eye, keenness, air, settings, other, all_round)
             seen = verdict == SEEN and not hidden(grid, eye, other)
         if seen:
-            found[count] = index
+            found[count]["distance_m"], found[count]["row"] = distance_m, index
             count += 1
     return count

@@ -25,7 +25,7 @@ URGE = "urge"  # The reason of the tasks that urges start.
 # Routines that can be left for a pastime, and for a pressing urge.
 _AT_LEISURE = frozenset(map(int, (Activity.WANDER, Activity.STAND, Activity.ERRAND)))
 _INTERRUPTIBLE = _AT_LEISURE | {int(Activity.REST)}
-_STAND = int(Activity.STAND)
+_STAND, _PRIMARY = int(Activity.STAND), Tree.PRIMARY  # An enum is slow to give up a member.
 _IS_IDLE = np.zeros(len(Activity), np.bool_)
 _IS_IDLE[[Activity.SIT, Activity.QUEUE, Activity.BUY, Activity.SMOKE, Activity.WATCH]] = True
 _IS_IDLE[[Activity.REST, Activity.WALK_TO]] = True  # The second is on the way to a slot.
@@ -68,8 +68,8 @@ def deliberate(agent: "Agent", elapsed_s: float) -> None:
 
 def _total_pull(agent: "Agent", urges: list[Urge]) -> float:
     """The wish for a pastime changes slowly, so it is not scored afresh at every think."""
-    world, appetite, total, at_leisure = agent.world, agent.mind.appetite, 0.0, False
-    if afresh := world.frame >= appetite.scored_until:
+    clock, appetite, total, at_leisure = agent.world.clock, agent.mind.appetite, 0.0, False
+    if afresh := clock.frame >= appetite.scored_until:
         appetite.leisure_pull = 0.0
     for urge in urges:
         if urge.priority > PASTIME_PRIORITY:
@@ -79,9 +79,8 @@ def _total_pull(agent: "Agent", urges: list[Urge]) -> float:
             if afresh:
                 appetite.leisure_pull += pull_of(agent, urge)
     if at_leisure and afresh:
-        appetite.scored_until = world.frame + world.clock.frames_in(
-            world.get(LifeSettings).rescore_s
-        )
+        rescore_s = agent.world.get(LifeSettings).rescore_s
+        appetite.scored_until = clock.frame + clock.frames_in(rescore_s)
     return total + appetite.leisure_pull * at_leisure
 
 
@@ -89,13 +88,13 @@ def is_engrossed(agent: "Agent", slot: Slot) -> bool:
     """Someone at a pastime near a player keeps their brain, though others pass nearer."""
     if slot.source.type != URGE or slot.priority > PASTIME_PRIORITY:
         return False
-    distance_m = agent.world.get(Bodies).cells.distance_m[agent.row]
+    distance_m = agent.cells.distance_m[agent.row]
     return bool(distance_m <= agent.world.get(LifeSettings).engrossed_m)
 
 
 def barred(agent: "Agent") -> str | None:
     """Why this person follows no urge at all."""
-    cells, row = agent.world.get(Bodies).cells, agent.row
+    cells, row = agent.cells, agent.row
     if (cells.owner[row] == SCRIPT or cells.kind[row] != PED) and not agent.mind.appetite.free:
         return "scripted"
     if cells.riding[row] or cells.condition[row] or agent.mind.suppressed:
@@ -110,7 +109,7 @@ def open_urges(agent: "Agent") -> list[Urge]:
     primary = ROUTINE_PRIORITY
     others: dict[Tree, int] = {}
     for slot in reversed(agent.mind.trees.slots):
-        if slot.tree is Tree.PRIMARY:
+        if slot.tree is _PRIMARY:
             primary = slot.priority
         elif slot.parent is None:
             others[slot.tree] = slot.priority
@@ -125,7 +124,7 @@ def open_urges(agent: "Agent") -> list[Urge]:
 
 def no_leisure(agent: "Agent") -> str | None:
     """Why no pastime tempts this person, though a pressing urge might."""
-    cells, frame = agent.world.get(Bodies).cells, agent.world.frame
+    cells, frame = agent.cells, agent.world.clock.frame
     if frame < cells.alarmed_until[agent.row]:
         return "alarmed"
     if frame < agent.mind.appetite.sated_until:

@@ -18,7 +18,6 @@ from vw_runtime import setting
 from vw_runtime.core.clock import Calendar
 from vw_runtime.entities.people import Activity, personality_of
 from vw_runtime.fields.system import Fields
-from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
 _DAY_H = 24.0
@@ -54,8 +53,7 @@ def _wish(agent: Agent, name: str) -> float:
 
 
 def _wish_to_smoke(agent: Agent) -> float:
-    world = agent.world
-    smokes = world.get(Bodies).cells.key[agent.row] % 1000 < 1000 * world.get(LifeSettings).smokers
+    smokes = agent.cells.key[agent.row] % 1000 < 1000 * agent.world.get(LifeSettings).smokers
     return _wish(agent, "smoke") if smokes and agent.mind.item is None else 0.0
 
 

@@ -103,7 +103,7 @@ def _sweep(
             intensity = fright_at(social, frights[found[index]], distance_m)
             if intensity <= best["intensity"] or intensity < social["least_intensity"]:
                 continue
-            if in_view(eye, keenness, air, sight, runner)[0] == SEEN:
+            if in_view(eye, keenness, air, sight, runner, False)[0] == SEEN:
                 rays += 1
                 if not hidden(walls, eye, runner):
                     best["runner"], best["distance_m"] = found[index], distance_m

@@ -9,6 +9,7 @@ from ai.perception.earshot import NOBODY
 from ai.perception.panic import is_among
 from ai.perception.system import Perception
 from vw_runtime import InputError, Settings, System, World, setting
+from vw_runtime.core.codec import derived
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.jit import Ints, Table, kernel
@@ -21,6 +22,7 @@ from vw_runtime.motion.bodies import AMBIENT, PED, Bodies
 from vw_runtime.navigation.answers import Position
 
 _FLEE = int(Activity.FLEE)
+_FELT = np.dtype([("row", "i8"), ("patch", "i8"), ("value", "f8")])
 
 
 @attrs.frozen
@@ -65,22 +67,27 @@ def _sweep(
     ambient_only: bool,
     known: Ints,
     most: int,
-) -> tuple[Ints, Ints]:
-    """The rows that feel it anew, and the ids of all who stand in it and know."""
-    fresh, inside = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+) -> tuple[Table, Ints]:
+    """Those who feel it anew, and the ids of all who stand in it and know."""
+    fresh, inside = np.empty(min(most, len(rows)), _FELT), np.empty(len(rows), np.int64)
     fresh_count = inside_count = 0
     for row in range(len(rows)):
         body = rows[row]
         if body["kind"] != PED or body["level"] != 0 or body["riding"] or body["condition"]:
             continue
-        if (ambient_only and body["owner"] != AMBIENT) or patch_at(field, body["x"], body["y"]) < 0:
+        if ambient_only and body["owner"] != AMBIENT:
             continue
-        if (sample(field, body["x"], body["y"]) - span[0]) * (span[1] - span[0]) < 0.0:
+        patch = patch_at(field, body["x"], body["y"])
+        if patch < 0:
+            continue
+        value = sample(field, body["x"], body["y"])
+        if (value - span[0]) * (span[1] - span[0]) < 0.0:
             continue
         if not is_among(known, body["id"]):
             if fresh_count == most or body["activity"] == _FLEE:
                 continue
-            fresh[fresh_count] = row
+            felt = fresh[fresh_count]
+            felt["row"], felt["patch"], felt["value"] = row, patch, value
             fresh_count += 1
         inside[inside_count] = body["id"]
         inside_count += 1
@@ -90,8 +97,10 @@ def _sweep(
 @attrs.define(eq=False)
 class Hazards(System):
     known: dict[str, Ints] = attrs.Factory(dict)  # By hazard: the sorted ids of those in it.
+    _every: int = derived(int)  # Frames between sweeps.
 
     def attach(self, world: World) -> None:
+        self._every = world.clock.frames_in(world.get(EnvironmentSettings).sweep_every_s)
         for hazard in world.tuning.all(Hazard).values():
             try:
                 world.registry.find(StimulusKind.category, hazard.stimulus)
@@ -105,8 +114,7 @@ class Hazards(System):
         return [len(ids) for ids in self.known.values()]
 
     def control(self, world: World) -> None:
-        every = world.clock.frames_in(world.get(EnvironmentSettings).sweep_every_s)
-        if world.frame % every:
+        if world.clock.frame % (every := self._every):
             return
         for hazard in world.tuning.all(Hazard).values():
             field = world.get(Fields).field(world, hazard.field)
@@ -123,20 +131,19 @@ def _feel(world: World, hazard: Hazard, field: Field, known: Ints) -> Ints:
     fresh, inside = _sweep(
         bodies.rows, field, span, hazard.ambient_only, known, settings.most_per_sweep
     )
-    for row in fresh.tolist():
-        x, y = bodies.cells.x[row], bodies.cells.y[row]
-        patch, value = field.patches[patch_at(field, x, y)], sample(field, x, y)
-        at = Position(float(patch["x"]), float(patch["y"]), 0)
+    patches = field.patches[["x", "y", "cause"]].tolist() if len(fresh) else []
+    for row, patch, value in fresh.tolist():
+        x, y, cause = patches[patch]
         share = clamp((value - span[0]) / (span[1] - span[0]), 0.0, 1.0)
         world.get(Perception).offer(
             world,
             row,
             hazard.stimulus,
-            at,
+            Position(x, y, 0),
             least + (1.0 - least) * share,
-            world.get(Fields).cause_at(world, hazard.field, x, y),
+            cause or None,
             channel="environment",
-            key=key_of(f"{hazard.name}/{at.x}/{at.y}"),
+            key=key_of(f"{hazard.name}/{x}/{y}"),
             numbers=compared(value, hazard.from_value, f"hazard.{hazard.name}.from_value"),
         )
     watched = bodies.row_of.get(world.journal.watched or "")

@@ -9,11 +9,11 @@ from vw_runtime import InputError, System, World, setting
 from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.errors import unknown_name
-from vw_runtime.core.jit import Row, Table, inlined
+from vw_runtime.core.jit import Ints, Row, Table, inlined, kernel
 from vw_runtime.core.maths import direction
 from vw_runtime.entities.backdrop import Backdrop, backdrop_of
 from vw_runtime.entities.identity import Archetype
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import PED, Bodies
 
 KEENNESS = np.dtype(
     [("archetype", "i8"), ("sight_m", "f8"), ("cone_cosine", "f8"), ("hearing_gain", "f8")]
@@ -60,6 +60,7 @@ class Faculties(System):
 
     by_archetype: dict[int, Senses] = derived(dict)  # By the key of its name.
     table: Table = derived()  # The same, for kernels.
+    armed: Ints = derived()  # The keys of those that are.
 
     def attach(self, world: World) -> None:
         classes, backdrop = world.tuning.all(Senses), backdrop_of(world)
@@ -74,10 +75,28 @@ class Faculties(System):
             for key, each in self.by_archetype.items()
         ]
         self.table = np.array(rows, KEENNESS)
+        self.armed = np.array([k for k, each in self.by_archetype.items() if each.armed], np.int64)
 
 
 def senses_of(world: World, row: int) -> Senses:
     return world.get(Faculties).by_archetype[world.get(Bodies).cells.archetype[row]]
+
+
+def rows_of(world: World, archetypes: Ints) -> list[int]:
+    """The NPCs whose archetype has one of these keys."""
+    found: list[int] = _rows_of(world.get(Bodies).rows, archetypes).tolist()
+    return found
+
+
+@kernel
+def _rows_of(rows: Table, archetypes: Ints) -> Ints:
+    found, count = np.empty(len(rows), np.int64), 0
+    for row in range(len(rows)):
+        for key in archetypes:
+            if rows[row]["archetype"] == key and rows[row]["kind"] == PED:
+                found[count] = row
+                count += 1
+    return found[:count]
 
 
 @inlined

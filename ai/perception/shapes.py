@@ -43,9 +43,8 @@ def _farthest(reaches: Callable[[float, float], bool], degrees: float, most_m: f
 def cones(world: World) -> Iterator[Shape]:
     bodies = world.get(Bodies)
     rows, cells = bodies.rows, bodies.cells
-    armed = [key for key, each in world.get(Faculties).by_archetype.items() if each.armed]
     awake = (rows["kind"] == PED) & (rows["condition"] == 0) & (rows["riding"] == 0)
-    on_guard = np.isin(rows["archetype"], armed) & (rows["tier"] != FAR)
+    on_guard = np.isin(rows["archetype"], world.get(Faculties).armed) & (rows["tier"] != FAR)
     cast = awake & ((rows["owner"] == SCRIPT) | on_guard)
     for count, row in enumerate(np.flatnonzero(cast).tolist()):
         senses, x, y, name = senses_of(world, row), cells.x[row], cells.y[row], bodies.names[row]

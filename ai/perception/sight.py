@@ -52,8 +52,8 @@ class Sight:
 
 
 def air_of(world: World) -> Air:
-    fields = world.get(Fields)
-    return Air(*(fields.field(world, name) for name in Air._fields))
+    field = world.get(Fields).field
+    return Air(field(world, "light"), field(world, "visibility"), field(world, "smoke"))
 
 
 @helper
@@ -82,7 +82,9 @@ def strength_at(settings: Row, distance_m: float, range_m: float) -> float:
 
 
 @helper
-def in_view(eye: Row, keenness: Row, air: Air, settings: Row, other: Row) -> tuple[int, float]:
+def in_view(
+    eye: Row, keenness: Row, air: Air, settings: Row, other: Row, all_round: bool
+) -> tuple[int, float]:
     """The verdict but for walls, and the range that held. The light is that on `other`, and the
     air is the worst of both ends and the middle."""
     east, north = other["x"] - eye["x"], other["y"] - eye["y"]
@@ -93,7 +95,7 @@ def in_view(eye: Row, keenness: Row, air: Air, settings: Row, other: Row) -> tup
         return TOO_FAR, range_m
     ahead_m = east * eye["facing_x"] + north * eye["facing_y"]
     facing = length(eye["facing_x"], eye["facing_y"])
-    if ahead_m < keenness["cone_cosine"] * distance_m * facing - _ROUNDING:
+    if not all_round and ahead_m < keenness["cone_cosine"] * distance_m * facing - _ROUNDING:
         return OUTSIDE_CONE, range_m
     lit, clear = light_factor(settings, _value(air.light, other["x"], other["y"])), 1.0
     for step in range(3):
@@ -119,7 +121,7 @@ def _look(
     rows: Table, row: int, other: int, faculties: Table, grid: SightGrid, air: Air, settings: Row
 ) -> tuple[int, float, float, float]:
     eye, target = rows[row], rows[other]
-    verdict, range_m = in_view(eye, keenness_of(faculties, eye), air, settings, target)
+    verdict, range_m = in_view(eye, keenness_of(faculties, eye), air, settings, target, False)
     if verdict == SEEN and hidden(grid, eye, target):
         verdict = OCCLUDED
     distance_m = length(target["x"] - eye["x"], target["y"] - eye["y"])

@@ -76,8 +76,9 @@ class Onlookers(System):
     """Turns those with no brain toward the sight as they arrive."""
 
     def post_physics(self, world: World) -> None:
-        for row in world.get(Walking).finished:
-            slot = world.get(Reflexes).running.get(world.get(Bodies).names[row])
+        running = world.get(Reflexes).running
+        for row in world.get(Walking).finished if running else ():
+            slot = running.get(world.get(Bodies).names[row])
             if slot is not None and isinstance(slot.task, LookOn):
                 world.get(Walking).face(row, slot.task.sight.x, slot.task.sight.y)
 

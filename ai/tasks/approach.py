@@ -10,7 +10,6 @@ from ai.tasks.movement import MoveTo, Pace
 from ai.tasks.routine import Stand
 from vw_runtime.core.maths import direction, heading, length
 from vw_runtime.entities.people import Worth
-from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
 _DRIFT_SHARE = 0.25  # A goal that has moved by this share of its distance is worth a new path.
@@ -24,7 +23,7 @@ class PressOn(MoveTo):
 
     def start(self, agent: Agent) -> None:
         super().start(agent)
-        agent.world.get(Bodies).cells.speed[agent.row] = self.speed
+        agent.cells.speed[agent.row] = self.speed
 
 
 @attrs.define
@@ -54,9 +53,7 @@ class Approach(Task):
         drift_m = None if self.goal is None else gap_between(self.goal, place)
         if drift_m is None or drift_m > (gap_m * _DRIFT_SHARE if result is None else 0.0):
             self.goal = place
-            agent.delegate(
-                Tree.MOVEMENT, PressOn(place, speed=agent.world.get(Bodies).cells.speed[agent.row])
-            )
+            agent.delegate(Tree.MOVEMENT, PressOn(place, speed=agent.cells.speed[agent.row]))
         elif result is not None:
             return "arrived" if result.succeeded else "unreachable"
         if speed != self.speed:

@@ -44,7 +44,7 @@ def ignored(sim):
 @pytest.mark.rule("E1")
 def test_a_control_step_runs_its_stages_in_order_and_turns_an_event_into_a_task(monkeypatch):
     stages = [
-        "update_animation_state", "upkeep", "update_inventory", "run_intelligence",
+        "upkeep", "update_inventory", "run_intelligence",
         "list_nearby", "update_state", "scan", "make_decision", "handle_event", "run_tasks",
         "update_post_task_state", "update_inventory", "wrap_up",
     ]  # fmt: skip
@@ -205,7 +205,6 @@ def test_four_trees_run_side_by_side_so_one_can_phone_while_walking():
         "primary": "walk_to", "secondary": "phone", "movement": "move_to", "motion": "pace"
     }  # fmt: skip
     assert place(sim, "ann")[0] > 13
-    assert mind(sim, "ann").gait == "walk"
 
 
 @pytest.mark.rule("E5")

@@ -3,12 +3,13 @@
 import math
 from typing import Any
 
+from ai.allegiance import are_allies, is_officer
 from ai.events import Event
 from ai.knowledge.factions import Tip
 from ai.knowledge.sightings import ObserverSettings
 from ai.law.crimes.events import CHOICES
 from ai.law.crimes.kinds import Crime, CrimeKind
-from ai.law.crimes.means import AT_ONCE, has_authority, has_phones, is_officer, way_for
+from ai.law.crimes.means import AT_ONCE, has_authority, has_phones, way_for
 from ai.law.crimes.reports import Report, Reports
 from ai.law.crimes.scenes import Crimes, Reaction, Scene, Testimony
 from ai.law.crimes.settings import ReportSettings, WitnessSettings
@@ -21,7 +22,7 @@ from ai.tasks.approach import gap_between
 from ai.tasks.reactions import Flee, ReactionSettings, Watch, varied_seconds
 from vw_runtime import World, compared, weighed
 from vw_runtime.entities.identity import Personality
-from vw_runtime.entities.people import Activity, archetype_of, personality_of
+from vw_runtime.entities.people import Activity, personality_of
 from vw_runtime.motion.bodies import Bodies
 
 _USUAL_SEVERITY = 0.5  # At this, `reports` is the very chance of a report.
@@ -123,11 +124,10 @@ def react(world: World, reaction: Reaction) -> None:
 
 def _choose(world: World, crime: Crime, row: int) -> tuple[str, str, dict[str, Any]]:
     """The choice, the reason if it is not to report, and the odds."""
-    bodies, group = world.get(Bodies), archetype_of(world, row).group
-    culprit = bodies.row_of.get(crime.by)
+    bodies = world.get(Bodies)
     if is_officer(world, row):
         return "report", "", {}
-    if group and culprit is not None and archetype_of(world, culprit).group == group:
+    if are_allies(world, row, bodies.row_of.get(crime.by)):
         return "ignore", "is_ally", {}
     if senses_of(world, row).armed:
         return "intervene", "is_guard", {}

@@ -5,12 +5,11 @@ from typing import Annotated
 import attrs
 
 from ai.alert.ladder import SuspicionSettings
-from ai.alert.lookout import are_allies
 from ai.alert.wariness import Evidence, Suspicions
+from ai.allegiance import are_allies, is_officer
 from ai.law.crimes import kinds
 from ai.law.crimes.choosing import bear_witness, report
 from ai.law.crimes.committing import find_witnesses, open_scene
-from ai.law.crimes.means import is_officer
 from ai.law.crimes.reports import Reports, key_for
 from ai.law.crimes.scenes import Crimes, Scene
 from ai.law.crimes.witnessing import BY_CRIME

@@ -3,14 +3,13 @@
 import attrs
 import numpy as np
 
-from ai.knowledge.factions import POLICE
+from ai.allegiance import is_officer
 from ai.law.crimes.settings import ReportSettings
 from ai.tasks.approach import gap_between
 from vw_runtime import World
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import clamp
 from vw_runtime.entities.backdrop import backdrop_of
-from vw_runtime.entities.people import archetype_of
 from vw_runtime.motion.bodies import PED, Bodies, Owner
 from vw_runtime.navigation.answers import Position
 
@@ -40,10 +39,6 @@ def has_phones(world: World) -> bool:
 
 def has_authority(world: World) -> bool:
     return world.get(ReportSettings).authority and backdrop_of(world).era is not None
-
-
-def is_officer(world: World, row: int) -> bool:
-    return archetype_of(world, row).group == POLICE
 
 
 def seconds_on_foot(settings: ReportSettings, authority_m: float, band: str, panic: bool) -> float:

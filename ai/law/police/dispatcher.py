@@ -30,11 +30,14 @@ class Dispatcher(System):
         if not manhunts:
             return
         every = world.clock.frames_in(world.get(PoliceSettings).review_s)
-        for manhunt in sorted(manhunts.values(), key=lambda each: -each.severity):
+        due = [
+            each
+            for each in manhunts.values()
+            if each.called_off or each.id not in cases or (world.frame + each.id) % every == 0
+        ]
+        for manhunt in sorted(due, key=lambda each: -each.severity) if due else ():
             if manhunt.id not in cases:
                 cases[manhunt.id] = Case(manhunt.at, world.frame, manhunt.record, world.frame)
-            elif not manhunt.called_off and (world.frame + manhunt.id) % every:
-                continue
             _review(world, manhunt, cases[manhunt.id])
 
 

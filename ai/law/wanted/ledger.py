@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from ai.allegiance import is_officer
 from ai.knowledge.channels import Message, Recipient
 from ai.knowledge.factions import POLICE, Entry, Factions
 from ai.law.manhunts import Manhunt, Manhunts
@@ -17,7 +18,6 @@ from ai.law.wanted.settings import WantedSettings
 from vw_runtime import Record, System, World
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.maths import length
-from vw_runtime.entities.people import archetype_of
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -185,8 +185,9 @@ class Ledger(System):
             spell = self.spells[record.entity]
             spell.noises = [*spell.noises, record.id][-_NOISES_KEPT:]
         elif record.event == "event.perceived" and record.reason == "in_range":
+            hearer = world.get(Bodies).row_of.get(record.entity)
             for spell in self.spells.values():
-                if record.cause in spell.noises and _is_officer(world, record.entity):
+                if record.cause in spell.noises and is_officer(world, hearer):
                     spell.heard = record.id
 
 
@@ -243,8 +244,3 @@ def _away(settings: WantedSettings, away_m: float | None) -> dict[str, Any]:
     if away_m is None:
         return {}
     return compared(away_m, settings.clear_beyond_m, "wanted.clear_beyond_m")
-
-
-def _is_officer(world: World, name: str) -> bool:
-    row = world.get(Bodies).row_of.get(name)
-    return row is not None and archetype_of(world, row).group == POLICE

@@ -1,5 +1,7 @@
 """The numbers of heat, and the stars and the fine that follow from them."""
 
+import bisect
+
 import attrs
 
 from vw_runtime import InputError, Settings, setting
@@ -42,7 +44,7 @@ class WantedSettings(Settings):
         return self.star_1, self.star_2, self.star_3, self.star_4, self.star_5
 
     def stars_at(self, heat: float) -> int:
-        return sum(heat >= threshold for threshold in self.thresholds)
+        return bisect.bisect_right(self.thresholds, heat)
 
     def fine(self, stars: int, bounty: float) -> float:
         return self.fine_base * stars * stars + bounty
