@@ -134,6 +134,14 @@ def test_space_for_a_label_is_given_once():
     assert not canvas.claim((-5, 50, 40, 70))
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_who_stand_side_by_side_are_each_named_on_their_own_side(order, monkeypatch):
+    starts = {}
+    monkeypatch.setattr(Canvas, "write", lambda _, x, y, text, *a, **k: starts.update({text: x}))
+    drawn(people=[Figure(0, 0, 0, "actor", "west"), Figure(1.5, 0, 0, "actor", "east")][::order])
+    assert starts["west"] < starts["east"]
+
+
 def test_letters_that_the_font_lacks_become_plain_ones():
     assert legible("Töölö São\x07 東", ImageFont.load_default(14)) == "Toolo Sao? ?"
 

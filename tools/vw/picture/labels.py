@@ -19,10 +19,14 @@ _MINOR_PLACES_WITHIN_M = 400.0  # A wider view names only landmarks.
 
 
 def draw_labels(canvas: Canvas, scene: Scene) -> None:
-    for figure in scene.people:
-        if figure.label:
-            gap = figure_radius(canvas, figure) * 1.5 + 4 * canvas.unit
-            _label_beside(canvas, canvas.place((figure.x, figure.y)), gap, figure.label, 14)
+    named = [figure for figure in scene.people if figure.label]
+    points = canvas.place(np.reshape([(figure.x, figure.y) for figure in named], (-1, 2)))
+    for figure, point in zip(named, points, strict=True):
+        gap = figure_radius(canvas, figure) * 1.5 + 4 * canvas.unit
+        # A name that lay over the next figure would be read as theirs.
+        across, down = (points - point).T / canvas.unit
+        side = -1 if np.any((across > 0) & (across < 60) & (np.abs(down) < 14)) else 1
+        _label_beside(canvas, point, gap, figure.label, 14, side)
     for shape in (shape for layer in scene.layers for shape in layer.shapes):
         if shape.label and len(shape.points):
             spots = canvas.place(label_spots(shape))
@@ -65,8 +69,11 @@ def _emptiest(canvas: Canvas, point: Floats, crowd: Floats) -> Floats:
     return np.asarray(spots[hidden.sum(axis=1).argmin()])
 
 
-def _label_beside(canvas: Canvas, point: Floats, gap: float, words: str, size: float) -> None:
-    across = gap + canvas.fitted(words, size, 260 * canvas.unit)[1] / 2
+def _label_beside(
+    canvas: Canvas, point: Floats, gap: float, words: str, size: float, side: int = 1
+) -> None:
+    """On the right if `side` is 1 and on the left if it is -1, or else wherever there is room."""
+    across = side * (gap + canvas.fitted(words, size, 260 * canvas.unit)[1] / 2)
     up = gap + 8 * canvas.unit
     clear = up + 2.0 * size * canvas.unit  # Of a name that is there already.
     for shift in ((across, 0), (-across, 0), (0, -up), (0, up), (0, -clear), (0, clear)):
