@@ -19,6 +19,7 @@ from bench import (
     baking,
     barks,
     budget,
+    buses,
     cars,
     chase,
     dispatch,
@@ -31,6 +32,7 @@ from bench import (
     scaling,
     startup,
     sweep,
+    validation,
     viewer,
     walkers,
     wire,
@@ -58,6 +60,8 @@ BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "viewer": viewer.measure,
     "sweep": sweep.measure,
     "wire": wire.measure,
+    "validation": validation.measure,
+    "buses": buses.measure,
 }
 
 

@@ -1,70 +1,95 @@
-"""Plots our crowds against measured ones: `python -m bench.validation MEASURED.csv OUT.png`."""
+"""Crowds against measurements of real people, and the RiMEA cases: docs/validation.md."""
 
 import csv
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from bench import experiments
+from bench.figures import Figure
+from bench.real_data import real_data
 
-Curve = Sequence[tuple[float, float]]
+Curve = Sequence[tuple[float, float]]  # Of speed against density.
+Runs = dict[str, dict[str, str]]
 
 DENSITIES = (0.5, 0.8, 1.1, 1.35, 1.6, 1.85, 2.05, 2.4, 2.7, 3.0)
-COLOURS = {1.2: "#009e73", 1.8: "#0072b2", 3.0: "#d55e00", 5.0: "#cc79a7"}  # By width in metres.
-TOLERANCE_MPS = 0.15
-_PANEL_PX, _MARGIN_PX, _OVERSAMPLE = 1000, 130, 2
+WIDTHS_M = (1.2, 1.8, 3.0, 5.0)
+_TOLERANCE_MPS = 0.15
 
 
-def _panel(title: str, top: float, real: Curve, ours: dict[float, Curve]) -> Image.Image:
-    image = Image.new("RGB", (_PANEL_PX, _PANEL_PX * 4 // 5), "white")
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(28)
-
-    def at(density: float, value: float) -> tuple[float, float]:
-        x = _MARGIN_PX + density / 3.25 * (image.width - _MARGIN_PX - 20)
-        return x, image.height - _MARGIN_PX - value / top * (image.height - _MARGIN_PX - 70)
-
-    for density in np.arange(0, 3.1, 0.5).tolist():
-        pen.line([at(density, 0), at(density, top)], "#e2e2e2", 2)
-        pen.text(at(density, -0.03 * top), f"{density:g}", "black", font, "ma")
-    for value in np.arange(0, top + 0.01, 0.5).tolist():
-        pen.line([at(0, value), at(3.25, value)], "#e2e2e2", 2)
-        pen.text(at(-0.06, value), f"{value:g}", "black", font, "rm")
-    pen.text(at(1.6, 1.03 * top), title, "black", font, "md")
-    pen.text(at(1.6, -0.12 * top), "people per square metre", "black", font, "ma")
-    for index, (width_m, curve) in enumerate(ours.items()):
-        pen.line([at(*point) for point in curve], COLOURS[width_m], 5, "curve")
-        label = f"simulated, {width_m:g} m wide"
-        pen.text(at(0.1, top * (0.03 + 0.055 * index)), label, COLOURS[width_m], font, "ld")
-    for point in real:
-        pen.circle(at(*point), 9, "black")
-    pen.text(at(0.1, top * (0.03 + 0.055 * len(ours))), "dots: measured", "black", font, "ld")
-    return image
+def measured_runs() -> Runs:
+    with real_data("crowd/measured.csv").open(encoding="utf-8") as file:
+        return {run["run"].removesuffix(".txt"): run for run in csv.DictReader(file)}
 
 
-def main(measured: Path, picture: Path) -> None:
-    with measured.open(encoding="utf-8") as file:
-        runs = [run for run in csv.DictReader(file) if run["run"].startswith("uo-")]
-    real = sorted((float(run["density_per_m2"]), float(run["speed_m_s"])) for run in runs)
-    ours: dict[float, Curve] = {}
-    for width_m in COLOURS:
-        ours[width_m] = curve = [experiments.filled_corridor(width_m, each) for each in DENSITIES]
-        errors = [speed - np.interp(density, *np.transpose(real)) for density, speed in curve]
+def measured_curve(runs: Runs) -> Curve:
+    one_way = [run for name, run in runs.items() if name.startswith("uo-")]
+    return sorted((float(run["density_per_m2"]), float(run["speed_m_s"])) for run in one_way)
+
+
+def simulated_curve(width_m: float) -> Curve:
+    return [experiments.filled_corridor(width_m, density) for density in DENSITIES]
+
+
+def measure(_: Path | None) -> list[Figure]:
+    runs = measured_runs()
+    return [*_corridors(measured_curve(runs)), *_bottlenecks(runs), _two_way(runs), *_rimea()]
+
+
+def _corridors(real: Curve) -> Iterator[Figure]:
+    for width_m in WIDTHS_M:
+        curve = simulated_curve(width_m)
+        errors = [speed - float(np.interp(at, *np.transpose(real))) for at, speed in curve]
         peak = max(density * speed for density, speed in curve)
-        verdict = "holds" if np.abs(errors).max() <= TOLERANCE_MPS else "short"
-        print(f"{width_m:g} m: error {min(errors):+.2f} to {max(errors):+.2f} m/s {verdict}")
-        print(f"{width_m:g} m: peak flow {peak:.2f} people/(m s)")
-
-    def flows(curve: Curve) -> Curve:
-        return [(density, density * speed) for density, speed in curve]
-
-    speed = _panel("Speed, m/s", 1.5, real, ours)
-    flow = _panel("Flow, people/(m s)", 2.0, flows(real), {w: flows(c) for w, c in ours.items()})
-    both = np.hstack([np.asarray(speed), np.asarray(flow)])
-    Image.fromarray(both).reduce(_OVERSAMPLE).save(picture, optimize=True)
+        measured = {"from": min(errors), "to": max(errors), "peak people/(m s)": peak}
+        title = f"error of speed, in a corridor of {width_m:g} m"
+        yield Figure(title, max(map(abs, errors)), "m/s", measured, at_most=_TOLERANCE_MPS)
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+def _bottlenecks(runs: Runs) -> Iterator[Figure]:
+    for exit_cm in (120, 95, 70):
+        real = runs[f"uo-180-180-{exit_cm:03}"]
+        tracks = experiments.gated_corridor(1.8, exit_cm / 100, int(real["people"]))
+        first_s, last_s, flow = tracks.middle_half(0, 0)
+        measured = {
+            "real": float(real["flow_per_s"]),
+            "people/m2": tracks.density_and_speed((-2, -0.9, 2, 0.9), first_s, last_s)[0],
+            "real people/m2": float(real["density_per_m2"]),
+        }
+        yield Figure(f"flow to an exit of {exit_cm / 100:g} m", flow, "people/s", measured)
+    flow, real_flow = experiments.gate().middle_half(1, 0)[2], runs["040_c_56_h-"]["flow_per_s"]
+    yield Figure("flow through a gate of 0.5 m", flow, "people/s", {"real": float(real_flow)})
+
+
+def _two_way(runs: Runs) -> Figure:
+    real, each_way = runs["bi_corr_400_b_03"], 80
+    tracks = experiments.two_way(4, each_way)
+    first_s, last_s, _ = tracks.middle_half(0, 0)
+    density, speed = tracks.density_and_speed((-2, 0, 2, 4), first_s, last_s)
+    measured = {
+        "people/m2": density,
+        "lane order": experiments.lane_order(tracks, each_way, first_s, last_s),
+        "real": float(real["speed_m_s"]),
+        "real people/m2": float(real["density_per_m2"]),
+    }
+    return Figure("speed in a two-way corridor of 4 m", speed, "m/s", measured)
+
+
+def _rimea() -> Iterator[Figure]:
+    alone = experiments.walk(experiments.boxes((-2, 0, 44, 2)), [((0, 1), (42, 1))], 60, speed=1.33)
+    seconds = float(alone.crossing_times(0, 40)[0])
+    yield Figure("RiMEA 1: 40 m", seconds, "s", {}, at_least=26, at_most=34)
+
+    four, two = (experiments.room_with_exits(walls).seconds for walls in ([-1, 1], [1]))
+    times = {"four exits, s": four, "two, s": two}
+    yield Figure("RiMEA 9: half the exits", two / four, "x", times, at_least=1.6, at_most=2.4)
+
+    rooms = experiments.two_rooms()
+    first, last = (rooms.density_and_speed((x, -1.5, x + 2, 1.5), 30, 60)[0] for x in (8, 23))
+    yield Figure("RiMEA 12: before the corridor", first, "people/m2", {}, at_least=2.5)
+    yield Figure("RiMEA 12: before the exit", last, "people/m2", {}, at_most=1.3)
+
+    ways = ("short", "corner", "long")
+    short, corner, long = (experiments.corner_or_straight(way).seconds for way in ways)
+    yield Figure("RiMEA 15: round a corner", corner, "s", {}, at_least=short, at_most=long)
