@@ -23,6 +23,7 @@ from bench import (
     cars,
     chase,
     dispatch,
+    frame,
     idle,
     match_day,
     paths,
@@ -43,6 +44,7 @@ from vw_runtime.core.errors import InputError, unknown_name
 BENCHMARKS: dict[str, Callable[[Path | None], list[Figure]]] = {
     "dispatch": dispatch.measure,
     "idle": idle.measure,
+    "frame": frame.measure,
     "walkers": walkers.measure,
     "cars": cars.measure,
     "paths": paths.measure,
