@@ -25,7 +25,7 @@ from vw.slices.model import Call, Pattern, Slice
 from vw.slices.names import Names
 from vw.slices.source import FieldError, Source
 from vw.slices.values import Reader
-from vw.snapshots import read_snapshot, write_snapshot
+from vw.snapshots import read_snapshot, refusing_misfits, write_snapshot
 from vw.standing import Standing, standing_of
 from vw.story import RecentStory
 from vw.synctest import Synctest
@@ -389,8 +389,8 @@ class Simulation:
     @classmethod
     def restore(cls, data: bytes, *, registry: Registry | None = None) -> Self:
         """Continue from `snapshot()`. Pass the same `registry`, if the run had one."""
-        stored, restored = read_snapshot(data, registry), cls.__new__(cls)
-        with Source("restore").explaining():
+        with refusing_misfits(), Source("restore").explaining():
+            stored, restored = read_snapshot(data, registry), cls.__new__(cls)
             restored._adopt(stored.scene, stored.world, stored.carried, stored.story, stored.origin)
         return restored
 

@@ -1,6 +1,7 @@
 """A simulation's snapshot as bytes: its slice, city, timetable, world and latest story."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -18,6 +19,7 @@ from vw_runtime import InputError, Record, Registry, World
 from vw_runtime.city.model import City
 from vw_runtime.city.storage import city_from_bytes, city_to_bytes
 from vw_runtime.city.transit.timetable import timetable_from_bytes
+from vw_runtime.core.errors import MISSHAPEN
 from vw_runtime.core.packing import pack, unpack
 
 SNAPSHOT_KIND = "snapshot"
@@ -30,7 +32,7 @@ class Restored:
     world: World
     carried: Mapping[str, Any]
     story: list[Record]
-    origin: bytes  # The world's own snapshot.
+    origin: bytes  # The world's own snapshot, as this code would have stored it.
 
 
 def write_snapshot(
@@ -49,6 +51,17 @@ def write_snapshot(
     return pack(SNAPSHOT_KIND, SNAPSHOT_VERSION, tree, buffers)
 
 
+@contextlib.contextmanager
+def refusing_misfits() -> Iterator[None]:
+    """For a snapshot whose checksum holds, and whose contents this code cannot follow."""
+    try:
+        yield
+    except InputError:
+        raise
+    except MISSHAPEN as error:
+        raise InputError(f"restore: its contents do not fit this code ({error!r})") from error
+
+
 def read_snapshot(data: bytes, registry: Registry | None) -> Restored:
     if not isinstance(data, bytes | bytearray | memoryview):
         raise InputError(f"restore takes a snapshot's bytes, not a {type(data).__name__}")
@@ -63,4 +76,4 @@ def read_snapshot(data: bytes, registry: Registry | None) -> Restored:
     scene = attrs.evolve(scene, timetable=timetable_from_bytes(bytes(timetable), "restore"))
     world = assembly.restore_world(migrated, scene, city)
     story = [from_row(row, world.clock.hz) for row in tree["story"]]
-    return Restored(scene, world, tree, story, bytes(world_bytes))
+    return Restored(scene, world, tree, story, migrated)
