@@ -7,6 +7,7 @@ from typing import Literal
 
 import attrs
 
+from vw.recording.schema import SEALED_TABLES, sealed
 from vw_runtime import Command, Registry, StoryEvent, System, Where, Who
 
 YARD = """\
@@ -79,6 +80,16 @@ def leaky(from_frame):
     return registry
 
 
-def tamper(path, sql):
+def damage(path, sql):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(sql)
+
+
+def tamper(path, sql):
+    """Change a recording, and put its rows' checksums right, as if it had been written so."""
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(sql)
+        for table in (name for name in SEALED_TABLES if f"UPDATE {name}" in sql):
+            for *row, _ in connection.execute(f"SELECT * FROM {table}").fetchall():
+                slots = "?, " * len(row)
+                connection.execute(f"REPLACE INTO {table} VALUES ({slots}?)", sealed(row))

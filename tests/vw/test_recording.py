@@ -1,3 +1,5 @@
+import itertools
+import math
 import signal
 import subprocess
 import sys
@@ -6,10 +8,14 @@ import warnings
 import pytest
 
 import vw
-from tests.vw.scenes import SHOT, bells, leaky, ring, tamper
+from tests.vw.scenes import SHOT, bells, damage, leaky, ring, tamper
+from vw.recording import recorder
+from vw.recording.file import RecordingFile
 from vw.recording.moments import moment_at
 from vw.recording.reader import Recording
+from vw.recording.track_writer import TrackWriter
 from vw_runtime import HookError
+from vw_runtime.core.state import Capture
 
 CRACK = '[[cue]]\ntime = 2.5\ndo = "crack"\n'
 
@@ -155,7 +161,7 @@ def test_a_simulation_that_is_dropped_unclosed_keeps_its_recording(simulate, pat
         simulate(record=path).run(1)
 
 
-@pytest.mark.parametrize(("how", "code"), [("SIGKILL", -9), ("SIGINT", 130)])
+@pytest.mark.parametrize(("how", "code"), [("SIGKILL", -9), ("SIGTERM", 130)])
 def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code):
     if sys.platform == "win32":
         pytest.skip("needs POSIX signals")
@@ -163,19 +169,73 @@ def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code
     command = [sys.executable, "-m", "vw", "run", write_slice(SHOT + more), "--record", path]
     command += ["--seconds", "100000", "--log-level", "story"]
 
-    def hear_interrupts():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits ignoring them.
-
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts
-    ) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "command=look" in line)
         process.send_signal(getattr(signal, how))
-        assert "Traceback" not in process.stderr.read()
+        said = process.stderr.read()
+    assert "Traceback" not in said
+    assert said.count("vw: interrupted; the run so far is recorded in") == (how == "SIGTERM")
     result = vw.verify(path)
     assert (process.returncode, result.finished) == (code, False)
     assert result.frames >= 600
     assert files_beside(path) == ["run.vwr"]
+
+
+def interrupt_at_line(number, call):
+    """Ctrl-C, at the recorder's `number`th line within `call`."""
+    lines = itertools.count(1)
+
+    def trace(frame, event, _):
+        if event == "line" and next(lines) == number:
+            raise KeyboardInterrupt
+        return trace if frame.f_code.co_qualname.startswith(("Recorder.", "TrackWriter.")) else None
+
+    sys.settrace(trace)
+    try:
+        call()
+    finally:
+        sys.settrace(None)
+
+
+@pytest.mark.rule("W10")
+def test_ctrl_c_anywhere_in_the_recorder_leaves_a_recording_that_reads(simulate, path, monkeypatch):
+    monkeypatch.setattr(recorder, "_KEYFRAME_S", 1)
+    monkeypatch.setattr(recorder, "_TRACK_BLOCK_S", 1)
+    for line in itertools.count(1, 7):
+        path.unlink(missing_ok=True)
+        sim = simulate(SHOT + "[tuning]\nworld.hz = 15", record=path)
+        sim.run(14 / 15)
+        try:
+            interrupt_at_line(line, lambda sim=sim: sim.run(4 / 15))
+            break
+        except KeyboardInterrupt:
+            with Recording(path) as recording:
+                recording.check_integrity()
+                assert recording.frames >= 14
+                assert len(moment_at(recording, 1, trail_s=1).poses) == 2
+    assert line > 60
+
+
+@pytest.mark.rule("J8")
+def test_each_heavy_chore_of_recording_has_a_frame_to_itself(simulate, path, monkeypatch):
+    sim, done = simulate(record=path), []
+
+    def note(owner, name):
+        chore = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a: done.append((sim.frame, name)) or chore(*a))
+
+    monkeypatch.setattr(recorder, "_KEYFRAME_S", 10)
+    monkeypatch.setattr(recorder, "_MOST_WALL_S", math.inf)
+    note(Capture, "detached")
+    note(TrackWriter, "rows")
+    note(Capture, "snapshot")
+    note(RecordingFile, "write")
+    sim.run(10)
+    digest = sim.digest()
+    sim.run(1)
+    assert done == [(300, "detached"), (301, "rows"), (302, "snapshot"), (303, "write")]
+    with Recording(path) as recording:
+        assert recording.keyframe_digests()[300] == digest
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_fitted(write_slice, path):
@@ -202,7 +262,11 @@ def test_a_full_disk_stops_the_run_and_keeps_what_fitted(write_slice, path):
         (lambda path: path.rename(path.with_stem("ran")), "no such file.*'ran.vwr'"),
         (lambda path: tamper(path, "PRAGMA application_id = 0"), "SQLite file, but not"),
         (lambda path: tamper(path, "PRAGMA user_version = 99"), "format 99.*upgrade"),
-        (lambda path: tamper(path, "DROP TABLE story"), "damaged"),
+        (lambda path: tamper(path, "DROP TABLE story"), "no table story"),
+        (lambda path: damage(path, "UPDATE story SET frame = 9 WHERE id = 2"), "2 fails its check"),
+        (lambda path: damage(path, "UPDATE meta SET value = '31' WHERE key = 'hz'"), "checksum"),
+        (lambda path: damage(path, "UPDATE commands SET frame = 31"), "checksum"),
+        (lambda path: damage(path, "UPDATE digests SET last_frame = 1 << 40"), "wrong size"),
         (lambda path: tamper(path, "DELETE FROM digests WHERE first_frame = 1"), "damaged"),
         (lambda path: tamper(path, "UPDATE track SET block = substr(block, 1, 60)"), "damaged"),
         (lambda path: tamper(path, "UPDATE keyframes SET world = substr(world, 1, 60)"), "damaged"),

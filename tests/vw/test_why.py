@@ -1,6 +1,5 @@
 import json
 import re
-import sqlite3
 import subprocess
 import sys
 
@@ -9,6 +8,7 @@ import pytest
 
 import vw
 from tests.scenes import actor, box, sketch
+from tests.vw.scenes import tamper
 from vw_runtime import Command, InputError, Registry, StoryEvent, System, World
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.records import Link, Reason
@@ -297,11 +297,8 @@ def test_an_answer_from_the_story_loads_no_simulation(run):
 def test_a_recording_of_other_code_is_explained_from_its_story(run, tmp_path):
     path = tmp_path / "old.vwr"
     path.write_bytes(run[1].read_bytes())
-    connection = sqlite3.connect(path)
-    with connection:
-        changed = "json_set(value, '$.\"panic.base_radius_m\"', 5.0)"
-        connection.execute(f"UPDATE meta SET value = {changed} WHERE key = 'tuning'")
-    connection.close()
+    changed = "json_set(value, '$.\"panic.base_radius_m\"', 5.0)"
+    tamper(path, f"UPDATE meta SET value = {changed} WHERE key = 'tuning'")
     answer = vw.why_not(path, "bob", "flee")
     assert events(answer)[-1] == "stimulus.raised"
     assert "the code differs" in str(answer)

@@ -24,6 +24,7 @@ from vw.slices.model import Slice
 from vw.slices.values import parse_setting
 from vw.wording import printable
 from vw_runtime import InputError, Record
+from vw_runtime.core.preloading import load_cached_kernels
 from vw_runtime.core.progress import Progress
 from vw_runtime.core.tuning import Tuning
 
@@ -92,6 +93,7 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
 
 
 def _simulate(simulation: Simulation, cautions: Cautions, progress: Progress) -> dict[str, Any]:
+    load_cached_kernels()
     gc.freeze()  # A full collection would walk all of numba's objects.
     began_s = time.perf_counter()
     frames = simulation.world.clock.frames_in(simulation.slice.duration)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from vw.recording.schema import CREATE
+from vw.recording.schema import CREATE, SEALED_TABLES, sealed
 from vw_runtime.core.files import replacing
 
 Rows = Mapping[str, Sequence[Sequence[Any]]]
@@ -86,7 +86,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _insert(connection: sqlite3.Connection, rows: Rows) -> None:
     with connection:
-        for table, new_rows in rows.items():
-            if new_rows:
+        for table, given in rows.items():
+            if new_rows := list(map(sealed, given)) if table in SEALED_TABLES else given:
                 slots = ", ".join("?" * len(new_rows[0]))
                 connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({slots})", new_rows)

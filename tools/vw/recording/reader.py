@@ -6,9 +6,11 @@ for, so that reading the story starts quickly.
 """
 
 import contextlib
+import itertools
 import math
 import os
 import sqlite3
+import struct
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,10 +18,10 @@ from typing import TYPE_CHECKING, Any, Self
 import orjson
 import zstandard
 
-from vw.recording.schema import APPLICATION_ID, DIGEST_TYPE, FORMAT_VERSION
+from vw.recording.schema import APPLICATION_ID, FORMAT_VERSION, TABLES, unsealed
 from vw.story import from_row, to_json
 from vw_runtime import InputError, Record
-from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.errors import MISSHAPEN, unknown_name
 from vw_runtime.core.records import Query
 
 if TYPE_CHECKING:
@@ -32,18 +34,12 @@ AnyOf = tuple[str, Sequence[object]]  # An SQL test with one `?`, and values of 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SMALLEST_PAGE_BYTES = 512
 _PAGE_ROWS = 2000
-_LAST = 1 << 62
-_CODED = {"kind", "tier", "representation", "activity"}  # Newer recordings have "overlay" too.
+_NO_ID = 1 << 62  # Above every record's.
+_MOST_DIGEST_BYTES = 1 << 30
+_CODED = ("kind", "tier", "representation", "activity", "overlay")
+_STORED_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
 _TEXT = (str, type(None))
-_SIGNS_OF_DAMAGE = (
-    sqlite3.Error,
-    zstandard.ZstdError,
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    TypeError,
-    ValueError,
-)
+_SIGNS_OF_DAMAGE = (sqlite3.Error, zstandard.ZstdError, MemoryError, *MISSHAPEN)
 
 
 class Recording:
@@ -73,7 +69,12 @@ class Recording:
                     f"{self.path}: this recording has format {version}, and this vw-runtime "
                     f"reads up to {FORMAT_VERSION}; upgrade vw-runtime"
                 )
-            meta = {key: orjson.loads(value) for key, value in self._rows("SELECT * FROM meta")}
+            # A view in a table's place could run for ever.
+            tables = {name for (name,) in self._rows(_STORED_TABLES)}
+            if missing := [name for name in TABLES if name not in tables]:
+                raise ValueError(f"it has no table {missing[0]}")
+            rows = map(unsealed, self._rows("SELECT * FROM meta"))
+            meta = {key: orjson.loads(value) for key, value in rows}
             self.meta: dict[str, Any] = meta
             self.simulation_version: int = meta["simulation"]
             self.name: str = meta["name"]
@@ -86,14 +87,15 @@ class Recording:
             self.trace_only: list[str] = meta["trace_only"]
             self.reasons: dict[str, list[str]] = meta["reasons"]  # Where they are closed.
             self.name_stems: list[str] = meta["name_stems"]
-            self.codes: dict[str, list[str]] = meta["codes"]
+            self.codes: dict[str, list[str]] = {name: meta["codes"][name] for name in _CODED}
             self.outcomes: list[dict[str, Any]] | None = meta.get("outcomes")  # If it finished.
-            last = self._rows("SELECT last_frame FROM digests ORDER BY first_frame DESC LIMIT 1")
-            self.frames = int(last[0][0])
+            (last,) = self._rows("SELECT * FROM digests ORDER BY first_frame DESC LIMIT 1")
+            self._unpacked_digests(*last)  # A damaged length would have readers run on and on.
+            self.frames = int(last[1])
             if max(self.keyframe_digests()) > self.frames:
                 raise ValueError("its last frames are missing")
             self.seconds = self.frames / self.hz
-            if self.codes.keys() - {"overlay"} != _CODED or self.hz < 1 or self.frames < 0:
+            if self.hz < 1 or self.frames < 0:
                 raise ValueError("its header makes no sense")
 
     def close(self) -> None:
@@ -110,7 +112,7 @@ class Recording:
         with self._sound():
             if (found := self._rows("PRAGMA integrity_check(1)")[0][0]) != "ok":
                 raise ValueError(" ".join(found.split()))
-        for _ in self.track(0, self.frames):
+        for _ in itertools.chain(self.track(0, self.frames), self.story(Query())):
             pass
 
     def city(self) -> "City":
@@ -134,28 +136,30 @@ class Recording:
         """Frame, command, arguments and cause, in the order in which they were carried out."""
         sql = "SELECT * FROM commands WHERE frame BETWEEN ? AND ? ORDER BY frame, position"
         with self._sound():
-            rows = self._rows(sql, frame, last_frame)
+            rows = map(unsealed, self._rows(sql, frame, last_frame))
             return [(at, name, orjson.loads(given), cause) for at, _, name, given, cause in rows]
 
     def digests(self, frame: int) -> Iterator[tuple[int, list[list[int]]]]:
         """From `frame` on, in blocks: a first frame, and a row of digests for it and each after."""
-        import numpy as np
-
         sql = "SELECT * FROM digests WHERE first_frame <= ? ORDER BY first_frame DESC LIMIT 1"
         with self._sound():
             while frame <= self.frames:
                 ((first, last, block),) = self._rows(sql, frame)
                 if last < frame:
                     raise ValueError(f"frame {frame} is missing")
-                table = np.frombuffer(zstandard.decompress(block), DIGEST_TYPE)
-                table = table.reshape(last - first + 1, len(self.subsystems))
-                yield frame, table[frame - first :].tolist()
+                table = self._unpacked_digests(first, last, block)
+                rows = struct.iter_unpack(f"<{len(self.subsystems)}Q", table)
+                yield frame, list(map(list, rows))[frame - first :]
                 frame = last + 1
+
+    def _unpacked_digests(self, first: int, last: int, block: bytes) -> bytes:
+        size = 8 * (last - first + 1) * len(self.subsystems)
+        if not zstandard.frame_content_size(block) == size <= _MOST_DIGEST_BYTES:
+            raise ValueError(f"the digests from frame {first} have the wrong size")
+        return zstandard.decompress(block)
 
     def costs(self, frame: int, last_frame: int) -> dict[int, dict[str, float]]:
         """By frame: the seconds that each phase took in the simulated second that ends there."""
-        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'costs'"):
-            return {}
         sql = "SELECT * FROM costs WHERE frame BETWEEN ? AND ? ORDER BY frame"
         with self._sound():
             return {
@@ -224,8 +228,8 @@ class Recording:
                 yield from filter(as_stored.matches, map(self._record, rows))
                 after_id = rows[-1][0]
 
-    def _record(self, row: Sequence[Any]) -> Record:
-        record = from_row(row, self.hz)
+    def _record(self, row: tuple[Any, ...]) -> Record:
+        record = from_row(unsealed(row), self.hz)
         if not (
             isinstance(record.event, str)
             and isinstance(record.entity, _TEXT)
@@ -239,7 +243,7 @@ class Recording:
     def _first_id_at(self, time: float) -> int:
         sql = "SELECT id FROM story WHERE frame >= ? ORDER BY frame, id LIMIT 1"
         rows = self._rows(sql, time * self.hz)
-        return int(rows[0][0]) if rows else _LAST
+        return int(rows[0][0]) if rows else _NO_ID
 
     def _rows(self, sql: str, *parameters: object) -> Sequence[Any]:
         with self._sound():

@@ -1,11 +1,13 @@
 """Watches a world and commits it to a recording as it goes. It is also that world's journal store.
 
 Rows gather in memory and are committed between frames, so the file always ends on a whole frame.
+The heavy chores (taking a keyframe, packing it, packing the track, committing) get a frame each.
 """
 
 import contextlib
 import heapq
 import itertools
+import struct
 import time
 import warnings
 from collections import deque
@@ -14,13 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 import zstandard
 
 from vw.recording.file import RecordingError, RecordingFile, Rows
 from vw.recording.header import header
 from vw.recording.reader import Recording
-from vw.recording.schema import DIGEST_TYPE
 from vw.recording.track_writer import TrackWriter
 from vw.script.script import Outcome
 from vw.slices.document import plain
@@ -40,6 +40,7 @@ _TRACK_BLOCK_S = 10
 _SAMPLES_PER_S = 5
 _SAMPLES_PER_FULL = 10
 _MOST_WALL_S = 1.0
+_MOST_RECORDS = 500  # So that a busy story is written in short commits.
 
 
 @attrs.define
@@ -48,10 +49,12 @@ class _Batch:
 
     first_frame: int
     began_wall_s: float = attrs.Factory(time.monotonic)
-    digests: list[list[int]] = attrs.Factory(list)
+    is_due: bool = False
+    digests: list[bytes] = attrs.Factory(list)
     story: list[Record] = attrs.Factory(list)
     commands: list[tuple[Any, ...]] = attrs.Factory(list)
     keyframes: list[tuple[int, str, bytes]] = attrs.Factory(list)
+    track: list[tuple[int, int, bytes]] = attrs.Factory(list)
     costs: list[tuple[int, str]] = attrs.Factory(list)
 
 
@@ -62,8 +65,10 @@ class Recorder:
         self._file: RecordingFile | None = None
         self._is_writing = False
         self._batch = _Batch(0)
+        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self._tiles_written = 0
         self._track = TrackWriter()
+        self._captured: tuple[int, Capture] | None = None  # A keyframe that is not packed yet.
         self._spent_s: dict[str, float] = {}  # By phase, up to the last whole second.
         self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
         # Trace records are never written: each waits here with the id of the record before it.
@@ -78,8 +83,9 @@ class Recorder:
     def begin(self, scene: Slice, city: City) -> None:
         """Create the file, once set-up has succeeded."""
         self._observe_frame()
+        self._capture()
         meta = header(scene, self._world)
-        rows = {**self._rows(True), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
+        rows = {**self._all_rows(), **_meta_rows(meta), "city": [(city_to_bytes(city),)]}
         rows["timetable"] = [(scene.timetable.to_bytes(),)]
         self._file = RecordingFile(self._wanted, rows)
         self._tiles_written = len(rows["tiles"])
@@ -96,19 +102,26 @@ class Recorder:
         frame, hz = self._world.frame, self._world.clock.hz
         if frame % hz == 0:
             self._note_costs()
-        ends_block = frame % (_TRACK_BLOCK_S * hz) == 0
-        if ends_block or time.monotonic() - self._batch.began_wall_s >= _MOST_WALL_S:
-            self._commit(self._rows(with_track=ends_block))
-        if ends_block:
+        batch = self._batch
+        if frame % (_KEYFRAME_S * hz) == 0:
+            self._capture()
+        elif frame % (_TRACK_BLOCK_S * hz) == 1 < frame:
+            batch.track += self._track.rows()
             self._track.clear()
+        elif self._captured:
+            self._pack_keyframe()
+        elif batch.is_due or time.monotonic() - batch.began_wall_s >= _MOST_WALL_S:
+            self._commit(self._rows())
+        batch.is_due = bool(batch.track) or len(batch.story) >= _MOST_RECORDS
 
     def finish(self, outcomes: Sequence[Outcome]) -> None:
         """End a run that went well: the file takes the name that was asked for."""
         if self._file is None or not self._is_writing:
             return
-        self._batch.keyframes.append(self._keyframe())
+        self._pack_keyframe()
+        self._capture()
         self._track.sample(self._world, is_full=True)
-        self._commit({**self._rows(True), **_meta_rows({"outcomes": plain(outcomes)})})
+        self._commit({**self._all_rows(), **_meta_rows({"outcomes": plain(outcomes)})})
         self._is_writing = False
         self._file.finish()
 
@@ -118,7 +131,7 @@ class Recorder:
             return
         self._is_writing = False
         with contextlib.closing(self._file), contextlib.suppress(RecordingError):
-            self._commit(self._rows(with_track=True))
+            self._commit(self._all_rows())
         note = f"the run so far is recorded in {self.path}"
         if self.path != self._wanted:
             note = f"{self._wanted} is unchanged; {note}"
@@ -129,12 +142,11 @@ class Recorder:
 
     def _observe_frame(self) -> None:
         frame = self._world.frame
-        self._batch.digests.append(self._world.frame_digest_row())
+        digests = self._world.frame_digest_row()
+        self._batch.digests.append(struct.pack(f"<{len(digests)}Q", *digests))
         if frame % self._frames_per_sample == 0:
             is_full = frame % (self._frames_per_sample * _SAMPLES_PER_FULL) == 0
             self._track.sample(self._world, is_full=is_full)
-        if frame % (_KEYFRAME_S * self._world.clock.hz) == 0:
-            self._batch.keyframes.append(self._keyframe())
 
     def _note_costs(self) -> None:
         before = self._spent_s
@@ -142,24 +154,34 @@ class Recorder:
         spent_s = {name: round(s - before.get(name, 0.0), 6) for name, s in self._spent_s.items()}
         self._batch.costs.append((self._world.frame, to_json(spent_s)))
 
-    def _keyframe(self) -> tuple[int, str, bytes]:
-        capture = Capture(*self._world.encode_state(), self._world.tuning)
-        return self._world.frame, capture.digest(), capture.snapshot()
+    def _capture(self) -> None:
+        world = self._world
+        self._captured = world.frame, Capture(*world.encode_state(), world.tuning).detached()
 
-    def _rows(self, with_track: bool) -> Rows:
-        batch, sampled = self._batch, self._track.frames
+    def _pack_keyframe(self) -> None:
+        if self._captured:
+            frame, capture = self._captured
+            self._batch.keyframes.append((frame, capture.digest(), capture.snapshot()))
+            self._captured = None
+
+    def _all_rows(self) -> Rows:
+        """With whatever was waiting for a later frame."""
+        self._pack_keyframe()
+        return {**self._rows(), "track": self._batch.track + self._track.rows()}
+
+    def _rows(self) -> Rows:
+        batch = self._batch
         rows: dict[str, Sequence[Sequence[Any]]] = {
             "story": [to_row(record) for record in batch.story],
             "commands": batch.commands,
             "keyframes": batch.keyframes,
+            "track": batch.track,
             "costs": batch.costs,
             "tiles": [*self._world.get(Ground).built.items()][self._tiles_written :],
         }
         if batch.digests:
-            block = zstandard.compress(np.array(batch.digests, DIGEST_TYPE).tobytes(), 1)
+            block = self._compressor.compress(b"".join(batch.digests))
             rows["digests"] = [(batch.first_frame, self._next_frame() - 1, block)]
-        if with_track and sampled:
-            rows["track"] = [(sampled[0], sampled[-1], self._track.block())]
         return rows
 
     def _next_frame(self) -> int:

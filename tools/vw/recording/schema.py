@@ -1,19 +1,26 @@
 """The layout of a recording. Any change to it needs a new `FORMAT_VERSION`."""
 
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+
 APPLICATION_ID = int.from_bytes(b"VWRC")
 FORMAT_VERSION = 1
-DIGEST_TYPE = "<u8"
+SEALED_TABLES = ("meta", "commands", "story")  # Plain rows. The blobs have checksums of their own.
+TABLES = (*SEALED_TABLES, "city", "timetable", "tiles", "digests", "keyframes", "track", "costs")
 
 CREATE = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER NOT NULL);
 CREATE TABLE city (bake BLOB NOT NULL);
 CREATE TABLE timetable (trips BLOB NOT NULL);
 CREATE TABLE tiles (recipe TEXT PRIMARY KEY, tiles BLOB NOT NULL);
 CREATE TABLE commands (
     frame INTEGER NOT NULL, position INTEGER NOT NULL, command TEXT NOT NULL,
-    arguments TEXT NOT NULL, cause INTEGER, PRIMARY KEY (frame, position)
+    arguments TEXT NOT NULL, cause INTEGER, crc INTEGER NOT NULL, PRIMARY KEY (frame, position)
 ) WITHOUT ROWID;
 CREATE TABLE digests (
     first_frame INTEGER PRIMARY KEY, last_frame INTEGER NOT NULL, block BLOB NOT NULL
@@ -25,10 +32,22 @@ CREATE TABLE track (
 CREATE TABLE costs (frame INTEGER PRIMARY KEY, phases TEXT NOT NULL);
 CREATE TABLE story (
     id INTEGER PRIMARY KEY, frame INTEGER NOT NULL, event TEXT NOT NULL,
-    entity TEXT, reason TEXT, cause INTEGER, fields TEXT NOT NULL
+    entity TEXT, reason TEXT, cause INTEGER, fields TEXT NOT NULL, crc INTEGER NOT NULL
 );
 CREATE INDEX story_by_frame ON story (frame);
 CREATE INDEX story_by_event ON story (event);
 CREATE INDEX story_by_entity ON story (entity) WHERE entity IS NOT NULL;
 CREATE INDEX story_by_cause ON story (cause) WHERE cause IS NOT NULL;
 """
+
+
+def sealed(row: Sequence[Any]) -> tuple[Any, ...]:
+    """The row with its `crc`, which is signed so that SQLite keeps it in four bytes."""
+    return *row, zlib.crc32(orjson.dumps(row)) - (1 << 31)
+
+
+def unsealed(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The row without its `crc`. Raises `ValueError` if that is wrong."""
+    if sealed(row[:-1]) != row:
+        raise ValueError(f"the row of {row[0]!r} fails its checksum")
+    return row[:-1]
