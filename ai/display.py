@@ -1,9 +1,10 @@
-"""How minds show themselves: the four task trees."""
+"""How minds show themselves: the four task trees, and the bridge into them."""
 
+from ai.bridge import Bridge
 from ai.intelligence import Mind
 from ai.slots import SlotState
 from ai.task import Tree
-from vw_runtime import Inspector, World
+from vw_runtime import Chart, Inspector, World
 from vw_runtime.core.display import StoryRow
 from vw_runtime.entities.ped import Ped
 
@@ -31,7 +32,13 @@ def _untold(mind: Mind) -> dict[str, str]:
     return rows
 
 
+def _bridged(world: World) -> dict[str, float]:
+    bridge = world.get(Bridge)
+    return {"passes": bridge.passes, "applications": bridge.applications} if bridge.passes else {}
+
+
 DISPLAY = (
+    Chart("bridge", "responses", _bridged),
     Inspector(
         "tasks",
         _untold_tasks,

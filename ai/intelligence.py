@@ -11,9 +11,10 @@ from ai.events import Event, ignore
 from ai.life.deliberation import Appetite, deliberate, is_engrossed
 from ai.reflexes import Reflexes, routine_slot, routine_task
 from ai.slots import Slot, Source
-from ai.task import NEVER, Reflex, Task, Tree
+from ai.task import Reflex, Task, Tree
 from ai.trees import Trees
 from vw_runtime import Settings, World, setting
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.entities.ped import NO_ROW, Brain, Ped
 from vw_runtime.entities.people import ROUTINE_PRIORITY, Worth, remove_person
 
@@ -89,7 +90,7 @@ class Mind(Brain):
             self.muse(agent)
         wake_frame = frame + ped.think_every - turn
         if ped.row != NO_ROW and agent.cells.riding[ped.row] and not self.events:
-            wake_frame = NEVER  # A rider sleeps until a task or an event wakes them.
+            wake_frame = FOR_EVER  # A rider sleeps until a task or an event wakes them.
         if trees.wake_frame < wake_frame and not self.suppressed:
             wake_frame = max(trees.wake_frame, frame + 1)
         ped.wake_frame = wake_frame

@@ -44,9 +44,8 @@ class Memorable:
                 raise InputError(f"memorable {self.name}: {unknown_name('field', part, known)}")
 
     def kind_of(self, record: Record) -> str | None:
-        for part, values in self.where.items():
-            if (record.reason if part == "reason" else record.fields.get(part)) not in values:
-                return None
+        if self.where and not record.fits(self.where):
+            return None
         return self.kind.format_map({"reason": record.reason, **record.fields})
 
 

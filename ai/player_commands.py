@@ -8,10 +8,11 @@ from attrs import validators
 from ai.agent import Agent
 from ai.commands import agent_for, check_on_foot, give_task, set_routine
 from ai.intelligence import BrainSettings
+from ai.places import gap_between
 from ai.task import Task, Tree
 from ai.tasks import played, routine
 from vw_runtime import Command, RefusalError, Where, Who, World
-from vw_runtime.core.maths import heading, length
+from vw_runtime.core.maths import heading
 from vw_runtime.entities.cameras import Cameras, CameraSettings, Rig, target_row
 from vw_runtime.entities.commands import turn_body
 from vw_runtime.entities.people import Activity, routine_of
@@ -99,7 +100,7 @@ class Place(Command):
         wanted = locate(world, self.at)
         played.open_door_ahead(agent, wanted.x, wanted.y)
         to = _ground_for(world, was, wanted, self.level)
-        step_m = length(to.x - was.x, to.y - was.y)
+        step_m = gap_between(to, was)
         if (task := _under_way(agent, played.HostMoved)) is None:
             task = _take_control(agent, played.HostMoved(), cause)  # One place tells no speed.
         elif world.frame > task.placed_frame:
@@ -126,7 +127,7 @@ def _check_free(agent: Agent) -> None:
 
 def _ground_for(world: World, was: Position, wanted: Position, level: int | None) -> Position:
     where, most_m = f"[{wanted.x:g}, {wanted.y:g}]", world.get(CameraSettings).cut_beyond_m
-    if length(wanted.x - was.x, wanted.y - was.y) > most_m:
+    if gap_between(wanted, was) > most_m:
         raise RefusalError("too_far", f"{where} is over {most_m:g} m away; see teleport")
     if (found := played.ground_toward(world, was, wanted.x, wanted.y, level)) is None:
         raise RefusalError("not_walkable", f"there is nowhere to stand near {where}")

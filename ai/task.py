@@ -7,12 +7,11 @@ import attrs
 
 from ai.events import Event
 from vw_runtime import World
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.entities.people import Activity, Worth
 
 if TYPE_CHECKING:
     from ai.agent import Agent
-
-NEVER = 1 << 62
 
 
 class Tree(enum.Enum):
@@ -28,7 +27,7 @@ class Tree(enum.Enum):
 class Wait:
     """Nothing to do until this frame, or until a move intent or a delegated task ends."""
 
-    until_frame: int = NEVER
+    until_frame: int = FOR_EVER
 
 
 @attrs.frozen

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import attrs
 
 from ai.slots import Slot, SlotState
-from ai.task import NEVER, Finish, Tree
+from ai.task import Finish, Tree
+from vw_runtime.core.clock import FOR_EVER
 
 if TYPE_CHECKING:
     from ai.agent import Agent
@@ -55,7 +56,7 @@ class Trees:
         for _ in range(_MOST_PASSES):
             if self.wake_frame > frame:
                 return
-            self.wake_frame = NEVER
+            self.wake_frame = FOR_EVER
             for tree in _TREES:
                 for top in self.slots:
                     if top.tree is tree:

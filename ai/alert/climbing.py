@@ -8,8 +8,9 @@ from ai.alert.duty import hand_over
 from ai.alert.ladder import AlertSettings, Level
 from ai.alert.lookout import Lookouts, standing_row
 from ai.alert.wariness import Evidence, Wariness
-from ai.alert.word import call_allies, rounded, shout
+from ai.alert.word import call_allies, shout
 from ai.perception.senses import senses_of
+from ai.places import place_fields
 from vw_runtime import World, compared
 from vw_runtime.entities.harm import Harm
 from vw_runtime.motion.bodies import Bodies
@@ -97,7 +98,7 @@ def _move(
     numbers: dict[str, Any],
 ) -> None:
     name, was = world.get(Bodies).names[row], wary.level
-    fields = {"to": level.word, "was": was.word, **rounded(wary.place), **numbers}
+    fields = {"to": level.word, "was": was.word, **place_fields(wary.place), **numbers}
     fields |= {"target": wary.target} if wary.target else {}
     wary.changed = world.journal.story("alert.changed", name, reason, cause, **fields)
     wary.level, wary.since_frame = level, world.frame

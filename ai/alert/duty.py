@@ -7,8 +7,8 @@ from ai.alert.wariness import Post, Wariness
 from ai.events import Event, ignore
 from ai.intelligence import Mind
 from ai.perception.system import deliver
-from ai.task import NEVER
 from vw_runtime import World
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.entities.people import Activity, Worth, ped_of
 from vw_runtime.entities.stimuli import StimulusKind
 from vw_runtime.motion.bodies import Bodies
@@ -31,7 +31,7 @@ def hand_over(world: World, row: int, wary: Wariness) -> None:
         return
     thinks = ped is not None and isinstance(ped.brain, Mind)
     if called_for is ALL_CLEAR:
-        wary.duty_frame = NEVER
+        wary.duty_frame = FOR_EVER
         if not thinks and cells.worth[row] == Worth.ENGAGED:
             cells.worth[row] = Worth.ORDINARY
         if wary.post is None or wary.returning:

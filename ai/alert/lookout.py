@@ -9,10 +9,11 @@ import numpy as np
 from ai.alert.ladder import Level, SuspicionSettings, sight_rate
 from ai.alert.wariness import Evidence, Suspicions
 from ai.allegiance import are_allies
+from ai.perception.nearby import gap_m
 from ai.perception.senses import Faculties, rows_of, senses_of
 from ai.perception.sight import Eyes, look
+from ai.places import gap_between
 from vw_runtime import System, World
-from vw_runtime.core.maths import length
 from vw_runtime.entities.harm import Casualty, Health, casualties
 from vw_runtime.motion.bodies import PED, PLAYER, SCRIPT, Bodies
 from vw_runtime.navigation.answers import Position
@@ -25,8 +26,7 @@ class RestrictedArea:
     record: int | None
 
     def holds(self, at: Position) -> bool:
-        gap_m = length(at.x - self.at.x, at.y - self.at.y)
-        return at.level == self.at.level and gap_m <= self.radius_m
+        return at.level == self.at.level and gap_between(at, self.at) <= self.radius_m
 
 
 @attrs.frozen
@@ -128,9 +128,7 @@ def guards_on_duty(world: World) -> list[int]:
 
 def _in_range(world: World, row: int, other: int) -> bool:
     """Those who are out of range take no ray from the budget."""
-    cells = world.get(Bodies).cells
-    gap_m = length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
-    if gap_m <= senses_of(world, row).sight_m:
+    if gap_m(world, row, other) <= senses_of(world, row).sight_m:
         return True
     if world.journal.tracing:
         sight = look(world, row, other)

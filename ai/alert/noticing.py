@@ -4,15 +4,14 @@ from ai.alert.conduct import NOISE
 from ai.alert.ladder import SuspicionSettings, Threat, strength_of
 from ai.alert.lookout import guards_on_duty, is_guard
 from ai.alert.wariness import Evidence, Suspicions
-from ai.alert.word import rounded
 from ai.allegiance import are_allies
 from ai.events import Event, Listener
 from ai.perception.hearing import hear
 from ai.perception.senses import senses_of
 from ai.perception.sight import look
 from ai.perception.system import Perception
+from ai.places import gap_between, place_fields
 from vw_runtime import World
-from vw_runtime.core.maths import length
 from vw_runtime.entities.harm import INJURY
 from vw_runtime.entities.ped import Ped
 from vw_runtime.entities.people import ped_of
@@ -38,8 +37,8 @@ def _notices(world: World, row: int, event: Event) -> bool:
     thinks = (ped := ped_of(world, row)) is not None and ped.brain is not None
     own_cry = event.kind == INJURY.name and event.intensity >= 1.0  # That counts as damage.
     if (armed or thinks) and not own_cry:
-        settings, at = world.get(SuspicionSettings), bodies.position(row)
-        distance_m = length(event.at.x - at.x, event.at.y - at.y)
+        settings = world.get(SuspicionSettings)
+        distance_m = gap_between(event.at, bodies.position(row))
         amount = settings.sound * strength_of(threat, event.intensity, distance_m, settings.close_m)
         evidence = Evidence(amount, _CAUSE_OF[event.channel], event.at, event.cause)
         world.get(Suspicions).add(bodies, row, evidence, world.frame)
@@ -51,7 +50,9 @@ def make_noise(
 ) -> None:
     """A small sound: it carries as far as each class's `hearing_m`, and only to the watchful."""
     bodies, kind = world.get(Bodies), NOISE.name
-    made = world.journal.story("stimulus.raised", by, None, cause, stimulus=kind, **rounded(at))
+    made = world.journal.story(
+        "stimulus.raised", by, None, cause, stimulus=kind, **place_fields(at)
+    )
     thinkers = [each.row for each in world.entities() if isinstance(each, Ped) and each.brain]
     for row in sorted({*guards_on_duty(world), *thinkers}):
         name, senses = bodies.names[row], senses_of(world, row)

@@ -3,8 +3,8 @@
 import attrs
 
 from ai.alert.ladder import Level
-from ai.task import NEVER
 from vw_runtime import System
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -45,7 +45,7 @@ class Wariness:
     evidence_frame: int = 0
     contact_frame: int = 0  # Of the last sign of the target.
     may_call_from: int = 0
-    duty_frame: int = NEVER  # When to tell their brain next, until a task takes it up.
+    duty_frame: int = FOR_EVER  # When to tell their brain next, until a task takes it up.
     searched: int | None = None  # The `investigation.ended`, if nothing has come up since.
     investigating: bool = False  # That holds the rung, however suspicion decays.
     returning: bool = False

@@ -8,14 +8,11 @@ from ai.alert.lookout import guards_on_duty
 from ai.alert.wariness import Evidence, Suspicions, Wariness
 from ai.allegiance import are_allies
 from ai.perception.hearing import hear
+from ai.perception.nearby import gap_m
+from ai.places import place_fields
 from vw_runtime import World, compared
-from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import PED, Bodies
 from vw_runtime.navigation.answers import Position
-
-
-def rounded(at: Position) -> dict[str, float]:
-    return {"x": round(at.x, 2), "y": round(at.y, 2)}
 
 
 def call_allies(world: World, row: int, caller: Wariness, cause: int) -> None:
@@ -32,14 +29,14 @@ def call_allies(world: World, row: int, caller: Wariness, cause: int) -> None:
         story("reinforcements.withheld", name, "cooling_down", cause, **numbers)
         return
     caller.may_call_from = world.frame + world.clock.frames_in(settings.call_cooldown_s)
-    fields = {"target": caller.target, **rounded(caller.place)}
+    fields = {"target": caller.target, **place_fields(caller.place)}
     called = story("reinforcements.called", name, None, cause, **fields)
     for ally in guards_on_duty(world):
         if ally == row or bodies.names[ally] == caller.target:
             continue
-        gap_m = length(cells.x[ally] - cells.x[row], cells.y[ally] - cells.y[row])
-        numbers = compared(gap_m, settings.call_radius_m, "alert.call_radius_m")
-        if gap_m > settings.call_radius_m:
+        away_m = gap_m(world, ally, row)
+        numbers = compared(away_m, settings.call_radius_m, "alert.call_radius_m")
+        if away_m > settings.call_radius_m:
             world.journal.trace(
                 "word.missed", bodies.names[ally], "too_far", called, by=name, **numbers
             )
@@ -68,7 +65,7 @@ def shout(world: World, row: int, urgency: float, about: Position, cause: int | 
     bodies, settings = world.get(Bodies), world.get(AlertSettings)
     name, at, rows = bodies.names[row], bodies.position(row), bodies.rows
     shouted = world.journal.story(
-        "warning.shouted", name, None, cause, urgency=urgency, **rounded(at)
+        "warning.shouted", name, None, cause, urgency=urgency, **place_fields(at)
     )
     amount, least = warning(urgency, world.get(SuspicionSettings), settings)
     reach_m = settings.shout_radius_m

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ai.knowledge.observers import Observers
-from ai.knowledge.sightings import Observer
+from ai.knowledge.observing.sightings import Observer
+from ai.knowledge.observing.system import Observers
 from ai.knowledge.signature import signature_of
 from vw_runtime import Inspector, Mark, Overlay, Shape, StoryRow, World
 from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies

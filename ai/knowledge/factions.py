@@ -6,6 +6,7 @@ from typing import ClassVar
 import attrs
 
 from ai.knowledge.description import Description, Match, match
+from ai.places import place_fields
 from vw_runtime import Settings, System, World, compared, setting
 from vw_runtime.core.maths import clamp, exp, log
 from vw_runtime.navigation.answers import Position
@@ -245,8 +246,7 @@ def fields_of(tip: Tip) -> dict[str, object]:
         "subject": tip.subject,
         "description": str(tip.description),
         "confidence": round(tip.confidence, 3),
-        "x": round(tip.at.x, 2),
-        "y": round(tip.at.y, 2),
+        **place_fields(tip.at),
     }
 
 

@@ -5,8 +5,9 @@ from typing import ClassVar
 import attrs
 
 from ai.knowledge.description import Description, Trait
+from ai.perception.nearby import gap_m
 from vw_runtime import Settings, World, setting
-from vw_runtime.core.maths import clamp, length
+from vw_runtime.core.maths import clamp
 from vw_runtime.entities.people import ped_of
 from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import Bodies
@@ -88,7 +89,5 @@ def quality_at(settings: SignatureSettings, distance_m: float, light: float = 1.
 def look_quality(world: World, observer_row: int, row: int) -> float:
     """By distance and the light on `row`. Whether they can be seen at all is for `look` to say."""
     cells = world.get(Bodies).cells
-    x, y = cells.x[row], cells.y[row]
-    distance_m = length(x - cells.x[observer_row], y - cells.y[observer_row])
-    light = world.get(Fields).at(world, "light", x, y)
-    return quality_at(world.get(SignatureSettings), distance_m, light)
+    light = world.get(Fields).at(world, "light", cells.x[row], cells.y[row])
+    return quality_at(world.get(SignatureSettings), gap_m(world, row, observer_row), light)

@@ -30,9 +30,7 @@ class Urge:
     tree: Tree = Tree.PRIMARY
     priority: int = setting(PASTIME_PRIORITY, "A higher one pre-empts a lower one.", low=11)
     weight: float = setting(1.0, "How often a score of 1 is acted on, each second.")
-    starts: str = attrs.field(
-        default="", kw_only=True
-    )  # For why-not: its task, if named otherwise.
+    starts: str = attrs.field(default="", kw_only=True)  # For why-not: its task, if not its name.
 
 
 @attrs.frozen

@@ -6,9 +6,10 @@ import attrs
 
 from ai.agent import Agent
 from ai.life.urge import LifeSettings
-from ai.task import NEVER, Finish, Task, Tree, Wait
+from ai.places import gap_between
+from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
-from vw_runtime import maths
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.entities.offers import Offer, Offers
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.errands import Errands
@@ -41,7 +42,7 @@ class UseSlot(Task):
 
     holding: bool = attrs.field(default=False, eq=False, kw_only=True)
     settled: bool = attrs.field(default=False, eq=False, kw_only=True)
-    until_frame: int = attrs.field(default=NEVER, eq=False, kw_only=True)
+    until_frame: int = attrs.field(default=FOR_EVER, eq=False, kw_only=True)
 
     def looks_like(self) -> Activity:
         return self.activity if self.settled else Activity.WALK_TO
@@ -95,8 +96,7 @@ class UseSlot(Task):
         agent.mind.appetite.sated_until = world.frame + pause
 
     def _has_been_moved(self, agent: Agent) -> bool:
-        at, slot = agent.position, self.offer.at
-        return maths.length(at.x - slot.x, at.y - slot.y) > _STILL_THERE_M
+        return gap_between(agent.position, self.offer.at) > _STILL_THERE_M
 
     def _allow(self, agent: Agent, seconds: float) -> None:
         if self.seconds is not None:

@@ -81,10 +81,8 @@ def _sweep(
         if frights[row] > 0.0 and rows[row]["speed"] >= social["from_mps"]:
             enter(grid, rows, row)
             west, east = min(west, rows[row]["x"] - reach_m), max(east, rows[row]["x"] + reach_m)
-            south, north = (
-                min(south, rows[row]["y"] - reach_m),
-                max(north, rows[row]["y"] + reach_m),
-            )
+            south = min(south, rows[row]["y"] - reach_m)
+            north = max(north, rows[row]["y"] + reach_m)
     caught, count, rays = np.empty(social["most_per_sweep"], _CAUGHT), 0, 0
     for turn in range(len(rows)):
         row = (first_row + turn) % len(rows)

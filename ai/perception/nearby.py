@@ -91,6 +91,12 @@ class NearbyGrid(System):
         return self._grid
 
 
+def gap_m(world: World, row: int, other: int) -> float:
+    """Between two people, along the ground."""
+    cells = world.get(Bodies).cells
+    return length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
+
+
 def near(world: World, row: int, radius_m: float) -> list[int]:
     """The other rows within the radius, on the same level, in order."""
     grid = world.get(NearbyGrid).grid(world)

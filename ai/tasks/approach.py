@@ -5,10 +5,11 @@ from typing import ClassVar
 import attrs
 
 from ai.agent import Agent
+from ai.places import gap_between
 from ai.task import Task, Tree
 from ai.tasks.movement import MoveTo, Pace
 from ai.tasks.routine import Stand
-from vw_runtime.core.maths import direction, heading, length
+from vw_runtime.core.maths import direction, heading
 from vw_runtime.entities.people import Worth
 from vw_runtime.navigation.answers import Position
 
@@ -66,7 +67,3 @@ def look_round(agent: Agent, place: Position, share: float) -> None:
     at = agent.position
     east, north = direction(heading(place.x - at.x, place.y - at.y) + 360.0 * share)
     agent.walking.face(agent.row, at.x + east, at.y + north)
-
-
-def gap_between(one: Position, other: Position) -> float:
-    return length(one.x - other.x, one.y - other.y)

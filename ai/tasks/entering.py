@@ -6,10 +6,10 @@ from typing import ClassVar
 import attrs
 
 from ai.agent import Agent
+from ai.places import gap_between
 from ai.task import Finish, Task, Tree, Wait
 from ai.tasks.movement import MoveTo, Pace
 from vw_runtime import RefusalError
-from vw_runtime.core.maths import length
 from vw_runtime.entities.people import Activity
 from vw_runtime.entities.vehicle_doors import check_entry, doors_of, get_in
 from vw_runtime.entities.vehicle_guidance import gap_m, vehicle_named
@@ -45,7 +45,7 @@ class EnterVehicle(Task):
             )
             return Finish("arrived")
         doors = doors_of(world, row, driving=self.driving)
-        door = min(doors, key=lambda each: length(each.x - at.x, each.y - at.y), default=None)
+        door = min(doors, key=lambda each: gap_between(each, at), default=None)
         if door is None or gap_m(world, row, door) > world.get(VehicleSettings).reach_m:
             return Finish("unreachable", succeeded=False)
         self.walking = True

@@ -9,12 +9,13 @@ from ai.alert.conduct import conduct_of
 from ai.alert.ladder import AlertSettings, Level
 from ai.alert.lookout import Lookouts, standing_row
 from ai.alert.wariness import Post, Suspicions, Wariness
-from ai.alert.word import rounded
-from ai.task import NEVER, Finish, Task, Tree, Wait
-from ai.tasks.approach import Approach, PressOn, gap_between, look_round
+from ai.places import gap_between, place_fields
+from ai.task import Finish, Task, Tree, Wait
+from ai.tasks.approach import Approach, PressOn, look_round
 from ai.tasks.movement import MoveTo, Pace
+from ai.tasks.subduing import subdue
 from vw_runtime import Settings, System, compared, setting
-from vw_runtime.entities.harm import hurt, knock_out
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.entities.people import Activity, routine_of
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
@@ -88,7 +89,7 @@ class Patrol(Task):
             return Wait()
         if self.walking and (result := agent.delegated_result) is not None:
             if result.succeeded:
-                stop = rounded(beat.stops[beat.next])
+                stop = place_fields(beat.stops[beat.next])
                 world.journal.story("walk.arrived", agent.name, None, agent.cause, **stop)
             else:
                 world.journal.story(
@@ -96,7 +97,7 @@ class Patrol(Task):
                     agent.name,
                     result.reason,
                     agent.cause,
-                    **rounded(beat.stops[beat.next]),
+                    **place_fields(beat.stops[beat.next]),
                 )
             beat.next, self.walking = (beat.next + 1) % len(beat.stops), False
             pause_s = beat.pause_s if result.succeeded else max(beat.pause_s, _LEAST_RETRY_S)
@@ -120,9 +121,13 @@ class Investigate(Approach):
         super().start(agent)
         self.begun_frame, self.there_frame = agent.world.frame, None
         if (wary := _wariness(agent)) is not None and Level.IDLE < wary.level < Level.HOSTILE:
-            wary.investigating, wary.duty_frame = True, NEVER
+            wary.investigating, wary.duty_frame = True, FOR_EVER
             self.begun = agent.world.journal.story(
-                "investigation.begun", agent.name, wary.cause, agent.cause, **rounded(wary.place)
+                "investigation.begun",
+                agent.name,
+                wary.cause,
+                agent.cause,
+                **place_fields(wary.place),
             )
 
     def advance(self, agent: Agent) -> Wait | Finish:
@@ -182,7 +187,7 @@ class Fight(Approach):
         world, wary, settings = agent.world, _wariness(agent), agent.world.get(GuardSettings)
         if wary is None or wary.level is not Level.HOSTILE:
             return Finish()
-        bodies, wary.duty_frame = world.get(Bodies), NEVER
+        bodies, wary.duty_frame = world.get(Bodies), FOR_EVER
         if self.approach(agent, wary.place, settings.reach_m * _CLOSE_IN, settings.chase_speed):
             if wary.rate:
                 agent.walking.face(agent.row, wary.place.x, wary.place.y)
@@ -196,17 +201,8 @@ class Fight(Approach):
         gap_m = gap_between(agent.position, bodies.position(foe))
         if gap_m <= settings.reach_m and world.frame >= self.blow_frame:
             self.blow_frame = world.frame + world.clock.frames_in(settings.blow_every_s)
-            _strike(agent, foe)
+            subdue(world, foe, conduct_of(world, agent.row).blow, agent.name, agent.cause)
         return _soon(agent)
-
-
-def _strike(agent: Agent, foe: int) -> None:
-    """Guards subdue: a blow that would kill only knocks out."""
-    world, blow = agent.world, conduct_of(agent.world, agent.row).blow
-    if round(world.get(Bodies).cells.damage[foe] + blow, 9) < 1.0:
-        hurt(world, foe, blow, agent.name, agent.cause)
-    else:
-        knock_out(world, foe, None, agent.name, agent.cause)
 
 
 @attrs.define
@@ -233,7 +229,7 @@ class ReturnToPost(Task):
             at, (east, north) = agent.position, self.post.facing
             agent.walking.face(agent.row, at.x + east, at.y + north)
             agent.world.journal.story(
-                "walk.arrived", agent.name, None, agent.cause, **rounded(self.post.at)
+                "walk.arrived", agent.name, None, agent.cause, **place_fields(self.post.at)
             )
         return result
 

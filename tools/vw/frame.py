@@ -22,7 +22,7 @@ import ai.barks.display
 import ai.barks.registration
 import ai.display
 import ai.knowledge.display
-import ai.knowledge.observers_registration
+import ai.knowledge.observing.registration
 import ai.knowledge.registration
 import ai.law.checkpoint_command
 import ai.law.crimes.registration
@@ -34,8 +34,8 @@ import ai.life.registration
 import ai.life.weather
 import ai.perception.casualties
 import ai.perception.display
+import ai.perception.fire
 import ai.perception.registration
-import ai.reactions.fire
 import ai.registration
 import population.conversion.display
 import population.conversion.registration
@@ -69,7 +69,7 @@ from ai.barks.system import Barks
 from ai.bridge import Bridge
 from ai.knowledge.channels import Messages
 from ai.knowledge.factions import Factions
-from ai.knowledge.observers import Observers
+from ai.knowledge.observing.system import Observers
 from ai.law.crimes.reports import Reports
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.witnessing import Witnessing
@@ -84,6 +84,7 @@ from ai.memory import Memories
 from ai.perception.casualties import BodySightings
 from ai.perception.contagion import Contagion
 from ai.perception.earshot import Earshot
+from ai.perception.fire import Onlookers
 from ai.perception.hazards import Hazards
 from ai.perception.nearby import NearbyGrid
 from ai.perception.runners import Runners
@@ -91,7 +92,6 @@ from ai.perception.senses import Faculties
 from ai.perception.sight import Eyes
 from ai.perception.system import Perception
 from ai.perception.walls import Walls
-from ai.reactions.fire import Onlookers
 from ai.reflexes import Reflexes
 from ai.tasks.down import Collapses
 from ai.tasks.guarding import Rounds
@@ -239,7 +239,7 @@ _TYPES_AND_DATA = (
     ai.perception.registration,
     ai.alert.registration,
     ai.knowledge.registration,
-    ai.knowledge.observers_registration,
+    ai.knowledge.observing.registration,
     ai.law.wanted.registration,
     ai.life.registration,
     ai.life.weather,
@@ -256,7 +256,7 @@ _TYPES_AND_DATA = (
     population.wildlife.registration,
     population.crowds.registration,
     vw_runtime.entities.fires_registration,
-    ai.reactions.fire,
+    ai.perception.fire,
     vw_runtime.entities.vehicle_registration,
     vw_runtime.entities.venues_registration,
     vw_runtime.motion.driving.registration,

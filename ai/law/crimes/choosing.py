@@ -6,19 +6,19 @@ from typing import Any
 from ai.allegiance import are_allies, is_officer
 from ai.events import Event
 from ai.knowledge.factions import Tip
-from ai.knowledge.sightings import ObserverSettings
+from ai.knowledge.observing.sightings import ObserverSettings
 from ai.law.crimes.events import CHOICES
 from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.crimes.means import AT_ONCE, has_authority, has_phones, way_for
 from ai.law.crimes.reports import Report, Reports
 from ai.law.crimes.scenes import Crimes, Reaction, Scene, Testimony
 from ai.law.crimes.settings import ReportSettings, WitnessSettings
-from ai.law.crimes.tasks import Film, Intervene, row_of, show
+from ai.law.crimes.tasks import Film, Intervene, show, witness_row
 from ai.law.wanted.ledger import Ledger
 from ai.perception.panic import PanicSettings
 from ai.perception.senses import senses_of
+from ai.places import gap_between
 from ai.task import Task
-from ai.tasks.approach import gap_between
 from ai.tasks.reactions import Flee, ReactionSettings, Watch, varied_seconds
 from vw_runtime import World, compared, weighed
 from vw_runtime.entities.identity import Personality
@@ -119,7 +119,7 @@ def react(world: World, reaction: Reaction) -> None:
     else:
         seconds = varied_seconds(world, settings.film_s, name, _as_event(crime))
         task = (Film if has_phones(world) else Watch)(seconds=seconds, sight=crime.at)
-    show(world, row_of(world, name, reaction.person), task, reaction.record)
+    show(world, witness_row(world, name, reaction.person), task, reaction.record)
 
 
 def _choose(world: World, crime: Crime, row: int) -> tuple[str, str, dict[str, Any]]:

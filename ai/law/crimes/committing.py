@@ -9,9 +9,10 @@ from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.crimes.scenes import Crimes, Scene, Testimony
 from ai.law.crimes.settings import CrimeSettings, WitnessSettings
 from ai.law.standing.honor import band_of, deed
+from ai.perception.nearby import gap_m
 from ai.perception.senses import Faculties, senses_of
 from ai.perception.sight import hidden, look
-from ai.tasks.approach import gap_between
+from ai.places import place_fields
 from vw_runtime import World
 from vw_runtime.core.draws import key_of
 from vw_runtime.entities.harm import Harm, Health
@@ -40,7 +41,7 @@ def open_scene(
     by, at = bodies.names[by_row], bodies.position(by_row)
     victim = None if victim_row is None else bodies.names[victim_row]
     crimes.last_id += 1
-    told = {"crime": kind, "number": crimes.last_id, "x": round(at.x, 2), "y": round(at.y, 2)}
+    told = {"crime": kind, "number": crimes.last_id, **place_fields(at)}
     record = world.journal.story("crime.committed", by, None, cause, victim=victim, **told)
     key = key_of(f"{happening_key(world, kind, at)}/{victim}")
     crime = Crime(crimes.last_id, kind, by, victim, at, record, world.frame, key)
@@ -120,7 +121,7 @@ def _take_in(
     name, in_line = bodies.names[row], signature is not None
     quality = look_quality(world, row, by_row) if in_line else 0.0
     seen = Description() if signature is None else notice(signature, quality)
-    away_m = gap_between(bodies.position(row), bodies.position(by_row))
+    away_m = gap_m(world, row, by_row)
     scene.testimonies[name] = Testimony(name, bodies.cells.id[row], seen, quality, away_m, in_line)
 
 

@@ -9,7 +9,7 @@ from ai.law.crimes.reports import BODY, Report, Reports
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.settings import ReportSettings
 from ai.perception.senses import senses_of
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import World
 from vw_runtime.entities.harm import INJURY, Health, casualties
 from vw_runtime.entities.people import Activity, personality_of

@@ -5,7 +5,7 @@ import numpy as np
 
 from ai.allegiance import is_officer
 from ai.law.crimes.settings import ReportSettings
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import World
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import clamp

@@ -10,8 +10,9 @@ from ai.law.crimes.kinds import Crime
 from ai.law.crimes.means import Way
 from ai.law.crimes.scenes import Crimes
 from ai.law.crimes.settings import CrimeSettings, WitnessSettings
-from ai.law.crimes.tasks import FetchLaw, row_of, show, stop_showing
+from ai.law.crimes.tasks import FetchLaw, show, stop_showing, witness_row
 from ai.law.wanted.charges import charge, note_disturbance
+from ai.places import place_fields
 from ai.task import Tree
 from ai.tasks.reactions import Flee, Watch
 from ai.tasks.routine import Phone
@@ -111,7 +112,7 @@ class Reports(System):
         world.journal.story(
             "report.cancelled", report.witness, reason, cause, **report.fields, left_s=left_s
         )
-        row = row_of(world, report.witness, report.person)
+        row = witness_row(world, report.witness, report.person)
         if row is not None and not world.get(Bodies).cells.condition[row]:
             stop_showing(world, row, report.record)
         if report.crime and reason == "knocked_out" and world.get(WitnessSettings).resume_on_waking:
@@ -148,8 +149,7 @@ def arrived(world: World, message: Message, entry: Entry, arrival: int) -> None:
         description=str(tip.description),
         confidence=round(tip.confidence, 3),
         entry=entry.id,
-        x=round(tip.at.x, 2),
-        y=round(tip.at.y, 2),
+        **place_fields(tip.at),
     )
     if report is not None and report.crime is not None:
         if (scene := world.get(Crimes).scenes.get(report.crime.id)) is not None:
@@ -194,7 +194,7 @@ def _corpse(world: World, about: str) -> str | None:
 def _advance(world: World, report: Report) -> None:
     if world.frame < report.started_frame:
         return
-    row, way = row_of(world, report.witness, report.person), report.way
+    row, way = witness_row(world, report.witness, report.person), report.way
     left_s = (report.due_frame - world.frame) * world.dt
     if not report.is_started:
         _start(world, report, row, left_s)

@@ -7,10 +7,10 @@ import attrs
 from ai.agent import Agent
 from ai.intelligence import Mind
 from ai.law.crimes.settings import WitnessSettings
+from ai.places import gap_between
 from ai.reflexes import Reflexes
 from ai.slots import Slot, Source
 from ai.task import Finish, Reflex, Task, TimedTask, Tree, Wait
-from ai.tasks.approach import gap_between
 from ai.tasks.movement import MoveTo, Pace
 from ai.tasks.reactions import Watch
 from vw_runtime import World, compared
@@ -84,7 +84,7 @@ class FetchLaw(TimedTask):
         agent.delegate(Tree.MOTION, Pace(agent.walk_speed))
 
 
-def row_of(world: World, name: str, person: int) -> int | None:
+def witness_row(world: World, name: str, person: int) -> int | None:
     """None once that body has left the world, even if the name has come back."""
     bodies = world.get(Bodies)
     row = bodies.row_of.get(name)

@@ -7,7 +7,7 @@ from ai.law.crimes.committing import add_witnesses, commit
 from ai.law.crimes.kinds import CrimeKind
 from ai.law.crimes.scenes import Crimes, Scene
 from ai.law.crimes.settings import CrimeSettings
-from ai.law.crimes.tasks import row_of
+from ai.law.crimes.tasks import witness_row
 from ai.perception.senses import senses_of
 from vw_runtime import Record, System, World
 from vw_runtime.entities.harm import is_dead
@@ -120,7 +120,7 @@ def _wake(world: World, name: str) -> None:
     crimes = world.get(Crimes)
     for number in crimes.sleepers.pop(name, ()):
         scene = crimes.scenes.get(number)
-        row = None if scene is None else row_of(world, name, scene.testimonies[name].person)
+        row = None if scene is None else witness_row(world, name, scene.testimonies[name].person)
         if scene is not None and row is not None and world.get(Bodies).cells.kind[row] == PED:
             if not world.get(Bodies).cells.condition[row]:
                 bear_witness(world, scene, row, "woke")

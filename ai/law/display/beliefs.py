@@ -10,7 +10,7 @@ from ai.knowledge.signature import signature_of
 from ai.law.crimes.scenes import Crimes
 from ai.law.display.rings import ring
 from ai.law.wanted.ledger import Ledger
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import Chart, Inspector, Overlay, Shape, World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position

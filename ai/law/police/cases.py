@@ -3,10 +3,10 @@
 import attrs
 
 from ai.knowledge.factions import Entry, Factions
-from ai.knowledge.observers import Observers
-from ai.knowledge.sightings import ObserverSettings, Sighting
+from ai.knowledge.observing.sightings import ObserverSettings, Sighting
+from ai.knowledge.observing.system import Observers
 from ai.law.manhunts import Manhunt
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import System, World
 from vw_runtime.navigation.answers import Position
 
@@ -67,6 +67,5 @@ def is_named(sighting: Sighting, entry: Entry | None) -> bool:
 
 def _is_plausible(world: World, sighting: Sighting, entry: Entry) -> bool:
     settings, age_s = world.get(ObserverSettings), (sighting.frame - entry.frame) * world.dt
-    speed = settings.plausible_driving_mps if sighting.in_vehicle else settings.plausible_mps
-    within_m = settings.plausible_m + speed * max(age_s, 0.0)
+    within_m = settings.plausible_within_m(age_s, in_vehicle=sighting.in_vehicle)
     return is_named(sighting, entry) or gap_between(sighting.at, entry.at) <= within_m

@@ -5,15 +5,15 @@ from typing import ClassVar
 import attrs
 
 from ai.agent import Agent
-from ai.knowledge import contact
 from ai.knowledge.factions import Entry, Factions, KnowledgeSettings
-from ai.knowledge.observers import Observers
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing import contact
+from ai.knowledge.observing.sightings import Sighting
+from ai.knowledge.observing.system import Observers
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.police.settings import PoliceSettings
 from ai.law.police.stops import Policing, in_a_moment
+from ai.places import gap_between
 from ai.task import Wait
-from ai.tasks.approach import gap_between
 from vw_runtime import World, compared
 from vw_runtime.entities.people import Activity
 from vw_runtime.navigation.answers import Position

@@ -5,16 +5,15 @@ from typing import Any
 import attrs
 
 from ai.knowledge.factions import POLICE, Entry, Factions
-from ai.knowledge.observers import Observers
+from ai.knowledge.observing.system import Observers
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.police.cases import Case, Cases, is_named, suspects_in_sight
-from ai.law.police.events import place
 from ai.law.police.hunt import Hunt
 from ai.law.police.settings import PoliceSettings
 from ai.law.police.squads import direct_squads, send_squads
 from ai.law.wanted.custody import hold_contact
 from ai.orders import group_of, has_order, order
-from ai.tasks.approach import gap_between
+from ai.places import gap_between, place_fields
 from vw_runtime import System, World, compared
 from vw_runtime.entities.call_outs import release, unit_with
 
@@ -70,7 +69,7 @@ def _follow_news(world: World, manhunt: Manhunt, case: Case) -> None:
         case.lead = entry.at
     elif moved_m > least_m:
         case.lead = entry.at
-        told = {**place(entry.at), **compared(moved_m, least_m, "police.fresh_lead_m")}
+        told = {**place_fields(entry.at), **compared(moved_m, least_m, "police.fresh_lead_m")}
         world.journal.story(
             "police.redirected", None, None, entry.record, manhunt=manhunt.id, **told
         )

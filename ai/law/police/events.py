@@ -2,7 +2,6 @@
 
 from vw_runtime import StoryEvent
 from vw_runtime.core.records import Link
-from vw_runtime.navigation.answers import Position
 
 _NEWS = (
     Link("wanted.changed", {"reason": ("charged", "command")}),
@@ -110,7 +109,3 @@ POLICE_EVENTS = (
         instead_of=(Link("checkpoint.stopped"),),
     ),
 )
-
-
-def place(at: Position) -> dict[str, float]:
-    return {"x": round(at.x, 2), "y": round(at.y, 2)}

@@ -4,15 +4,15 @@ import attrs
 
 from ai.agent import Agent
 from ai.knowledge.factions import Factions
-from ai.knowledge.sightings import ObserverSettings, Sighting
+from ai.knowledge.observing.sightings import ObserverSettings, Sighting
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.police import street_plan
 from ai.law.police.cases import Case, Cases, Squad, is_named, suspects_in_sight
-from ai.law.police.events import place
 from ai.law.police.settings import PoliceSettings
 from ai.law.police.stops import Policing, in_a_moment
+from ai.places import gap_between, place_fields
 from ai.task import Finish, Wait
-from ai.tasks.approach import gap_between, look_round
+from ai.tasks.approach import look_round
 from vw_runtime import World
 from vw_runtime.entities.call_outs import unit_of
 from vw_runtime.navigation.answers import Position
@@ -100,7 +100,7 @@ class Hunt(Policing):
             self._end_pursuit(agent, "lost_sight" if is_lost else "likelier_suspect")
         if self.quarry is None:
             told = {"fit": round(sighting.fit, 3), "seen": str(sighting.description)}
-            told |= {"manhunt": self.manhunt, **place(sighting.at)}
+            told |= {"manhunt": self.manhunt, **place_fields(sighting.at)}
             self.pursuit = world.journal.story(
                 "pursuit.begun", agent.name, "fits", agent.cause, **told
             )
@@ -172,7 +172,7 @@ class Hunt(Policing):
             return
         self.has_come = True
         if is_post:
-            told = {"manhunt": self.manhunt, **place(agent.position)}
+            told = {"manhunt": self.manhunt, **place_fields(agent.position)}
             agent.world.journal.story("police.posted", agent.name, None, agent.cause, **told)
         else:
             self._tell_arrived(
@@ -183,7 +183,7 @@ class Hunt(Policing):
         case.there_frame = case.there_frame or agent.world.frame
         if agent.name not in case.arrived:
             case.arrived.append(agent.name)
-            told = {"manhunt": self.manhunt, **place(agent.position)}
+            told = {"manhunt": self.manhunt, **place_fields(agent.position)}
             agent.world.journal.story("police.arrived", agent.name, reason, self.sent_by, **told)
 
 

@@ -4,13 +4,12 @@ from typing import Any
 
 from ai.law.manhunts import Manhunt
 from ai.law.police.cases import Case, Cases, Squad
-from ai.law.police.events import place
 from ai.law.police.hunt import Hunt
 from ai.law.police.settings import Force, PoliceSettings
 from ai.law.police.street_plan import ways_out
 from ai.law.wanted.custody import tell_of
 from ai.orders import has_order, order
-from ai.tasks.approach import gap_between
+from ai.places import gap_between, place_fields
 from vw_runtime import World, compared
 from vw_runtime.entities.backdrop import backdrop_of
 from vw_runtime.entities.call_outs import Unit, call_out, redirect, release, unit_of
@@ -57,7 +56,7 @@ def _send(world: World, manhunt: Manhunt, case: Case, forces: list[Force]) -> No
             "replacement" if forces[0].name in case.lost else "stars",
         )
     units = ", ".join(force.unit for force in forces)
-    fields = {"stars": manhunt.stars, "units": units, **place(case.lead)}
+    fields = {"stars": manhunt.stars, "units": units, **place_fields(case.lead)}
     told = tell_of(world, manhunt, event, reason, **fields)
     case.record = case.record or told
     held = len([squad for squad in case.squads if squad.post is not None])

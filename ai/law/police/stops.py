@@ -5,9 +5,9 @@ from typing import ClassVar
 import attrs
 
 from ai.agent import Agent
-from ai.knowledge import contact
-from ai.knowledge.observers import Observers
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing import contact
+from ai.knowledge.observing.sightings import Sighting
+from ai.knowledge.observing.system import Observers
 from ai.law.manhunts import Manhunt
 from ai.law.police.settings import PoliceSettings
 from ai.law.wanted.custody import arrest, question

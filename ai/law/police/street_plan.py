@@ -3,7 +3,7 @@
 import numpy as np
 
 from ai.law.police.settings import PoliceSettings
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import World
 from vw_runtime.city.model import City
 from vw_runtime.core.maths import direction

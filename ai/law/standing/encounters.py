@@ -20,12 +20,14 @@ from ai.law.standing.encounter_kinds import (
 )
 from ai.law.wanted.custody import arrest
 from ai.law.wanted.ledger import wanted_of
+from ai.places import gap_between
 from ai.slots import Slot, Source
 from ai.task import Finish, Tree, Wait
-from ai.tasks.approach import Approach, gap_between
+from ai.tasks.approach import Approach
+from ai.tasks.subduing import subdue
 from vw_runtime import World, compared
 from vw_runtime.entities.call_outs import call_out, redirect, release, unit_of, unit_with
-from vw_runtime.entities.harm import Health, condition_of, hurt, knock_out
+from vw_runtime.entities.harm import Health, condition_of
 from vw_runtime.entities.people import Activity, Worth, take_over
 from vw_runtime.motion.bodies import Bodies
 
@@ -140,15 +142,11 @@ class Encounter:
             ped.wake_frame = 0
 
     def _strike(self, world: World, row: int, by: str) -> None:
-        """Outlaws leave someone senseless, and never dead."""
         settings = world.get(EncounterSettings)
         if world.frame < self.blow_frame:
             return
         self.blow_frame = world.frame + world.clock.frames_in(settings.blow_every_s)
-        if round(world.get(Bodies).cells.damage[row] + settings.blow, 9) < 1.0:
-            hurt(world, row, settings.blow, by, self.record)
-        else:
-            knock_out(world, row, None, by, self.record)
+        subdue(world, row, settings.blow, by, self.record)
         if not _is_conscious(world, row):
             self._end(world, "beaten")
 

@@ -5,7 +5,7 @@ from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.ledger import Ledger, Spell, raise_to, wanted_of
 from ai.law.wanted.settings import WantedSettings
-from ai.tasks.approach import gap_between
+from ai.places import gap_between
 from vw_runtime import World
 
 

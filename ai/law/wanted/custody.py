@@ -10,11 +10,12 @@ import attrs
 from ai.agent import Agent
 from ai.intelligence import Mind
 from ai.knowledge.channels import silence
-from ai.knowledge.contact import row_of
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing.contact import true_row
+from ai.knowledge.observing.sightings import Sighting
 from ai.law.manhunts import Manhunt
 from ai.law.wanted.ledger import Ledger, call_off, wanted_of
 from ai.law.wanted.settings import WantedSettings
+from ai.places import place_fields
 from ai.slots import Slot, Source
 from ai.task import TimedTask, Tree
 from vw_runtime import World
@@ -67,7 +68,7 @@ def question(
 
     If it is the suspect, and they are dead or their heat has cleared, the manhunt is called off.
     """
-    row, ledger = row_of(world, person), world.get(Ledger)
+    row, ledger = true_row(world, person), world.get(Ledger)
     if row is None:
         return False
     name = world.get(Bodies).names[row]
@@ -113,7 +114,7 @@ def arrest(
     Their heat and bounty are settled, and their own manhunt is called off. A bounty hunter makes
     an arrest with no `manhunt`.
     """
-    row, ledger, bodies = row_of(world, person), world.get(Ledger), world.get(Bodies)
+    row, ledger, bodies = true_row(world, person), world.get(Ledger), world.get(Bodies)
     if row is None:
         return None
     name, at = bodies.names[row], bodies.position(row)
@@ -126,9 +127,7 @@ def arrest(
     }
     if manhunt is not None:
         fields["manhunt"] = manhunt.id
-    record = world.journal.story(
-        "person.arrested", name, None, cause, **fields, x=round(at.x, 2), y=round(at.y, 2)
-    )
+    record = world.journal.story("person.arrested", name, None, cause, **fields, **place_fields(at))
     ledger.clear(world, name, "arrested", record)
     call_off(world, name, "arrested", record)
     silence(world, name, "arrested", record)

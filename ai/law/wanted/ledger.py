@@ -15,9 +15,9 @@ from ai.knowledge.factions import POLICE, Entry, Factions
 from ai.law.manhunts import Manhunt, Manhunts
 from ai.law.wanted.places import BountyRegion, Hideout
 from ai.law.wanted.settings import WantedSettings
+from ai.places import gap_between
 from vw_runtime import Record, System, World
 from vw_runtime.core.decisions import compared
-from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
@@ -156,7 +156,7 @@ class Ledger(System):
         if spell.heard is not None:
             self.stop_cooling(world, name, "heard", spell.heard)
             return
-        away_m = None if at is None else length(at.x - known.x, at.y - known.y)
+        away_m = None if at is None else gap_between(at, known)
         if away_m is not None and away_m < settings.clear_beyond_m:
             if spell.cooling_record is not None or world.journal.tracing:
                 numbers = _away(settings, away_m)

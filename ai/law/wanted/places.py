@@ -2,7 +2,7 @@
 
 import attrs
 
-from vw_runtime.core.maths import length
+from ai.places import gap_between
 from vw_runtime.navigation.answers import Position
 
 
@@ -12,7 +12,7 @@ class Circle:
     radius_m: float
 
     def holds(self, at: Position) -> bool:
-        return length(at.x - self.at.x, at.y - self.at.y) <= self.radius_m
+        return gap_between(at, self.at) <= self.radius_m
 
 
 @attrs.frozen

@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from ai.knowledge import contact
 from ai.knowledge.description import match
 from ai.knowledge.factions import Factions
-from ai.knowledge.observers import Observers
+from ai.knowledge.observing import contact
+from ai.knowledge.observing.system import Observers
 from ai.knowledge.signature import signature_of
 from tests.scenes import actor, box, distance, place, sketch
 from tests.vehicles.scenes import car

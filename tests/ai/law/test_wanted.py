@@ -4,7 +4,7 @@ import pytest
 
 from ai.knowledge.description import Description
 from ai.knowledge.factions import POLICE, Factions, Tip
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing.sightings import Sighting
 from ai.law.crimes.kinds import Crime
 from ai.law.manhunts import Manhunts
 from ai.law.wanted.charges import charge, note_disturbance

@@ -7,7 +7,7 @@ import attrs
 
 from vw.explain.answer import Explanation, chain_to, explanation, sentence, spaced
 from vw.explain.evidence import Evidence, NoTraceError
-from vw.explain.terms import Goal, admits
+from vw.explain.terms import Goal
 from vw_runtime import Record
 from vw_runtime.core.records import Link, Query
 
@@ -151,7 +151,7 @@ class _Inquiry:
         term = self._terms.of(record)
         named = [(term.field_for(word), word) for word in self._goal.values.values()]
         agrees = [record.fields.get(field) == word for field, word in named if field]
-        return admits(link, record) and all(agrees) and (bool(agrees) or not link.alike)
+        return record.fits(link.where) and all(agrees) and (bool(agrees) or not link.alike)
 
     def _follow(self, record: Record) -> _Finding:
         onward = [edge for edge in self._edges if edge.link.event == record.event]
@@ -182,7 +182,7 @@ class _Inquiry:
         """A record is taken back by a denial of its own event that it caused, as a command is."""
         for link in self._terms.denials[record.event]:
             denial = self._evidence.first(Query(link.event, cause=record.id))
-            if denial and admits(link, denial):
+            if denial and denial.fits(link.where):
                 return self._denial(denial)
         return None
 

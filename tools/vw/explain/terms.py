@@ -66,16 +66,7 @@ class Goal:
     label: str
 
     def matches(self, record: Record) -> bool:
-        return all(part_of(record, part) == value for part, value in self.values.items())
-
-
-def part_of(record: Record, part: str) -> Any:
-    value = getattr(record, part) if part in ("reason", "cause") else record.fields.get(part)
-    return list(value) if isinstance(value, tuple) else value
-
-
-def admits(link: Link, record: Record) -> bool:
-    return all(part_of(record, part) in values for part, values in link.where.items())
+        return all(record.part(part) == value for part, value in self.values.items())
 
 
 class Terms:

@@ -7,13 +7,13 @@ import attrs
 import numpy as np
 
 from ai.knowledge.channels import Messages, send
-from ai.knowledge.evidence import find_evidence
 from ai.knowledge.factions import POLICE, Factions
-from ai.knowledge.observers_likeness import Likenesses
-from ai.knowledge.observers_looking import Briefing, look_round, lose
-from ai.knowledge.observers_reporting import worth_reporting
-from ai.knowledge.observers_view import is_passing_by
-from ai.knowledge.sightings import Observer, ObserverSettings, Sighting
+from ai.knowledge.observing.evidence import find_evidence
+from ai.knowledge.observing.likeness import Likenesses
+from ai.knowledge.observing.looking import Briefing, look_round, lose
+from ai.knowledge.observing.reporting import worth_reporting
+from ai.knowledge.observing.sightings import Observer, ObserverSettings, Sighting
+from ai.knowledge.observing.view import is_passing_by
 from ai.perception.senses import rows_of
 from vw_runtime import System, World
 from vw_runtime.core.codec import derived

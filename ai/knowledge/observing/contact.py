@@ -6,12 +6,12 @@ import attrs
 import numpy as np
 
 from ai.events import Event
-from ai.knowledge.observers import Observers
-from ai.knowledge.observers_looking import glimpse
-from ai.knowledge.observers_view import gap_m, sees
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing.looking import glimpse
+from ai.knowledge.observing.sightings import Sighting
+from ai.knowledge.observing.system import Observers
+from ai.knowledge.observing.view import sees
 from ai.knowledge.signature import signature_of
-from ai.perception.nearby import near
+from ai.perception.nearby import gap_m, near
 from ai.perception.senses import senses_of
 from ai.perception.system import deliver
 from ai.responses import Response
@@ -52,7 +52,7 @@ class StandHalted(Watch):
         return cls(seconds=world.get(ContactSettings).halt_s, sight=event.at)
 
 
-def row_of(world: World, person: int) -> int | None:
+def true_row(world: World, person: int) -> int | None:
     """Who a sighting is really of. This is the truth, and not for the police."""
     bodies, known = world.get(Bodies), world.get(Observers).last_rows
     row = known.get(person % _ROWS_KEPT)
@@ -89,7 +89,7 @@ def tell_of(
     world: World, sighting: Sighting, event: str, reason: str, cause: int | None, **fields: Any
 ) -> int:
     """Write a record about whoever was seen, without learning their name."""
-    row = row_of(world, sighting.person)
+    row = true_row(world, sighting.person)
     name = None if row is None else world.get(Bodies).names[row]
     return world.journal.story(event, name, reason, cause, **fields)
 
@@ -139,7 +139,7 @@ def _defiance(world: World, row: int, by_hand: bool) -> str | None:
 def _within_call(world: World, officer: str, sighting: Sighting) -> tuple[int, int] | None:
     """Both rows, if that person is on the officer's level and within call."""
     bodies = world.get(Bodies)
-    row, other = bodies.row_of.get(officer), row_of(world, sighting.person)
+    row, other = bodies.row_of.get(officer), true_row(world, sighting.person)
     if row is None or other is None or bodies.cells.level[row] != bodies.cells.level[other]:
         return None
     if gap_m(world, row, other) > max(world.get(ContactSettings).call_m, _reach_m(world, other)):

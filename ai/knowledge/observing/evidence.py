@@ -2,8 +2,10 @@
 
 from ai.knowledge.description import Description
 from ai.knowledge.factions import Tip
-from ai.knowledge.observers_view import gap_m, sees
-from ai.knowledge.sightings import Observer, ObserverSettings
+from ai.knowledge.observing.sightings import Observer, ObserverSettings
+from ai.knowledge.observing.view import sees
+from ai.perception.nearby import gap_m
+from ai.places import place_fields
 from vw_runtime import World, compared
 from vw_runtime.entities.harm import Health, casualties
 from vw_runtime.motion.bodies import Bodies
@@ -30,8 +32,7 @@ def find_evidence(world: World, row: int, observer: Observer) -> list[tuple[Tip,
             casualty.condition.name.lower(),
             casualty.record,
             who=casualty.name,
-            x=round(at.x, 2),
-            y=round(at.y, 2),
+            **place_fields(at),
             **compared(gap_m(world, row, body), within_m, "observer.evidence_m"),
         )
         tip = Tip(None, Description(), at, 1.0, f"body:{casualty.record}", kind=EVIDENCE)

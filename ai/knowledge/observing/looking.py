@@ -9,11 +9,13 @@ import numpy as np
 
 from ai.knowledge.description import Description, Trait, match, notice
 from ai.knowledge.factions import Entry, KnowledgeSettings
-from ai.knowledge.observers_likeness import Likenesses
-from ai.knowledge.observers_view import gap_m, in_sight, is_aloft, is_passing_by, sees
-from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.likeness import Likenesses
+from ai.knowledge.observing.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.view import in_sight, is_aloft, is_passing_by, sees
 from ai.knowledge.signature import SignatureSettings, look_quality, quality_at, signature_of
+from ai.perception.nearby import gap_m
 from ai.perception.sight import look
+from ai.places import place_fields
 from vw_runtime import World, compared
 from vw_runtime.entities.harm import Health
 from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
@@ -211,6 +213,5 @@ def _fields_of(sighting: Sighting) -> dict[str, Any]:
     return {
         "description": str(sighting.description),
         "entry": sighting.entry_id,
-        "x": round(sighting.at.x, 2),
-        "y": round(sighting.at.y, 2),
+        **place_fields(sighting.at),
     }

@@ -28,6 +28,11 @@ class ObserverSettings(Settings):
     air_zoom: float = setting(2.0, "Their lenses divide distances by this.", low=0.1)
     air_quality: float = setting(0.6, "The best look that they get.", high=1)
 
+    def plausible_within_m(self, age_s: float, *, in_vehicle: bool) -> float:
+        """How far someone could have come from where a belief of that age puts them."""
+        speed = self.plausible_driving_mps if in_vehicle else self.plausible_mps
+        return self.plausible_m + speed * max(age_s, 0.0)
+
 
 @attrs.frozen
 class Sighting:

@@ -6,11 +6,11 @@ import attrs
 
 from ai.knowledge.channels import send
 from ai.knowledge.factions import POLICE
-from ai.knowledge.observers import Observers
-from ai.knowledge.observers_looking import glimpse
-from ai.knowledge.observers_reporting import tip_of
-from ai.knowledge.observers_view import sees
-from ai.knowledge.sightings import Sighting
+from ai.knowledge.observing.looking import glimpse
+from ai.knowledge.observing.reporting import tip_of
+from ai.knowledge.observing.sightings import Sighting
+from ai.knowledge.observing.system import Observers
+from ai.knowledge.observing.view import sees
 from ai.knowledge.signature import signature_of
 from vw_runtime import Command, RefusalError, Who, World
 from vw_runtime.core.records import Named

@@ -1,10 +1,10 @@
 """Registers observers' types and data, and declares what they write in the journal."""
 
 from ai.knowledge.channels import Message, Recipient
-from ai.knowledge.contact import HALT, HALT_RESPONSES, ContactSettings, StandHalted
-from ai.knowledge.observers import Observers
-from ai.knowledge.observers_commands import Observe, ReportSighting
-from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.commands import Observe, ReportSighting
+from ai.knowledge.observing.contact import HALT, HALT_RESPONSES, ContactSettings, StandHalted
+from ai.knowledge.observing.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.system import Observers
 from ai.perception.sight import VERDICTS
 from vw_runtime import Link, Reason, Registry, StoryEvent, World
 

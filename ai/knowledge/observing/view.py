@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ai.knowledge.sightings import ObserverSettings
+from ai.knowledge.observing.sightings import ObserverSettings
 from ai.perception.senses import Faculties, keenness_of
 from ai.perception.sight import SEEN, Air, SightSettings, air_of, hidden, in_view
 from vw_runtime import World
@@ -27,12 +27,6 @@ def is_aloft(world: World, row: int) -> bool:
 def is_passing_by(world: World, row: int) -> bool:
     cells = world.get(Bodies).cells
     return bool(cells.owner[row] == AMBIENT and cells.kind[row] != PLAYER)
-
-
-def gap_m(world: World, row: int, other: int) -> float:
-    """Along the ground."""
-    cells = world.get(Bodies).cells
-    return length(cells.x[row] - cells.x[other], cells.y[row] - cells.y[other])
 
 
 def sees(world: World, row: int, other: int, *, turning: bool = False) -> bool:

@@ -5,10 +5,10 @@ from typing import Any
 
 from ai.knowledge.description import Description, match
 from ai.knowledge.factions import Entry, Factions, Tip
-from ai.knowledge.observers_view import is_passing_by
-from ai.knowledge.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.sightings import Observer, ObserverSettings, Sighting, Track
+from ai.knowledge.observing.view import is_passing_by
+from ai.places import gap_between
 from vw_runtime import World, compared
-from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import Bodies
 
 _ROUNDING = 1e-9
@@ -54,9 +54,8 @@ def _doubt(
         shared = match(sighting.description, entry.description).shared
         if shared < settings.ambient_shared:
             return "too_vague", compared(shared, settings.ambient_shared, "observer.ambient_shared")
-    away_m = length(sighting.at.x - entry.at.x, sighting.at.y - entry.at.y)
-    speed = settings.plausible_driving_mps if sighting.in_vehicle else settings.plausible_mps
-    reach_m = settings.plausible_m + speed * (world.frame - entry.frame) * world.dt
+    away_m, age_s = gap_between(sighting.at, entry.at), (world.frame - entry.frame) * world.dt
+    reach_m = settings.plausible_within_m(age_s, in_vehicle=sighting.in_vehicle)
     if away_m > reach_m:
         return "implausible", compared(away_m, reach_m, "observer.plausible_m")
     return None

@@ -1,1 +1,0 @@
-"""Reactions to what the fields hold."""
