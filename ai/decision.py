@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from ai.allegiance import are_allies
+from ai.allegiance import are_allies, faction_alert_of
 from ai.bridge import Bridge
 from ai.events import Event, ignore
 from ai.perception.nearby import near
@@ -126,7 +126,9 @@ def _situation(world: World, row: int, event: Event, nearby: Sequence[int]) -> S
     fleeing = list(map(cells.activity.__getitem__, nearby)).count(_FLEE)
     return Situation(
         intensity=event.intensity,
-        alertness=max(alarmed, cells.suspicion[row] / _FULL_SUSPICION),
+        alertness=max(
+            alarmed, cells.suspicion[row] / _FULL_SUSPICION, faction_alert_of(world, row)
+        ),
         dread=world.get(Fields).at(world, "fear", cells.x[row], cells.y[row]),
         share_fleeing_nearby=fleeing / max(len(nearby), 1),
         by_ally=are_allies(world, row, maker),

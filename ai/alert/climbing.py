@@ -9,6 +9,7 @@ from ai.alert.ladder import AlertSettings, Level
 from ai.alert.lookout import Lookouts, standing_row
 from ai.alert.wariness import Evidence, Wariness
 from ai.alert.word import call_allies, shout
+from ai.allegiance import faction_alert_of
 from ai.perception.senses import senses_of
 from ai.places import place_fields
 from vw_runtime import World, compared
@@ -100,6 +101,8 @@ def _move(
     name, was = world.get(Bodies).names[row], wary.level
     fields = {"to": level.word, "was": was.word, **place_fields(wary.place), **numbers}
     fields |= {"target": wary.target} if wary.target else {}
+    if level > was and (alert := faction_alert_of(world, row)):
+        fields["faction_alert"] = round(alert, 2)
     wary.changed = world.journal.story("alert.changed", name, reason, cause, **fields)
     wary.level, wary.since_frame = level, world.frame
     show(world, row, wary)

@@ -23,8 +23,8 @@ def _command(name: str) -> Link:
 ALERT_EVENTS = (
     StoryEvent(
         "alert.changed",
-        "Someone moved up or down the alert ladder.",
-        ("to", "was", "target", "x", "y"),
+        "Someone moved up or down the alert ladder. `faction_alert` is given if it sped a climb.",
+        ("to", "was", "target", "faction_alert", "x", "y"),
         reasons=(*_STIRRING, "calmed"),
         choices={"to": _LEVELS},
         says="{entity} went from {was} to {to}",

@@ -36,6 +36,7 @@ class SuspicionSettings(Settings):
     hostile_act: float = setting(100.0, "What suffering or seeing an attack adds.")
     warning: float = setting(65.0, "What a shout of full urgency adds.")
     decay: float = setting(4.0, "What goes in each second in which nothing is added.", low=0.01)
+    faction_gain: float = setting(1.0, "The share more that is added at a faction's full alert.")
     close_m: float = setting(30.0, "Beyond this distance a threat weighs less.", low=0.1)
 
 

@@ -8,6 +8,7 @@ from ai.alert.duty import hand_over
 from ai.alert.ladder import AlertSettings, Level, SuspicionSettings
 from ai.alert.lookout import Lookouts, Sighting, is_guard, standing_row
 from ai.alert.wariness import Evidence, Suspicions, Wariness
+from ai.allegiance import faction_alert_of
 from ai.perception.senses import senses_of
 from vw_runtime import System, World
 from vw_runtime.entities.harm import Blow, Harm, Health, is_dead
@@ -63,6 +64,11 @@ def _wariness(world: World, row: int) -> Wariness:
     return wary[name]
 
 
+def _edge(world: World, row: int) -> float:
+    """What their faction's alert multiplies evidence by."""
+    return 1.0 + world.get(SuspicionSettings).faction_gain * faction_alert_of(world, row)
+
+
 def _catch_up(world: World, row: int, wary: Wariness) -> None:
     """Time stands still for someone who is down, so they get up as wary as they fell."""
     if not world.get(Bodies).cells.condition[row]:
@@ -80,7 +86,7 @@ def _take(world: World, row: int, evidence: Evidence) -> None:
     _catch_up(world, row, wary)
     least = ladder.threshold(evidence.at_least, senses_of(world, row).alert_at, settings)
     before, was = wary.suspicion, wary.level
-    wary.suspicion = max(ladder.raised(before, evidence.amount), least)
+    wary.suspicion = max(ladder.raised(before, evidence.amount * _edge(world, row)), least)
     _believe(world, row, wary, evidence)
     if not world.get(Bodies).cells.condition[row]:
         climb(world, row, wary)
@@ -140,7 +146,7 @@ def _update(world: World, row: int, wary: Wariness, sightings: list[Sighting]) -
         return
     if sightings:
         best = max(sightings, key=lambda each: (each.who == wary.target, each.rate))
-        wary.rate = best.rate
+        wary.rate = best.rate * _edge(world, row)
         _believe(world, row, wary, Evidence(0.0, "sight", best.place, best.record, best.who))
     if not (wary.level or wary.returning):
         wary.post = None

@@ -37,8 +37,8 @@ class Faction:
     name: str
 
 
-POLICE = "police"
-FACTIONS = (Faction(POLICE), Faction("guards"), Faction("gang"), Faction("townsfolk"))
+POLICE, TOWNSFOLK = "police", "townsfolk"
+FACTIONS = (Faction(POLICE), Faction("guards"), Faction("gang"), Faction(TOWNSFOLK))
 
 
 @attrs.frozen

@@ -46,8 +46,9 @@ def bear_witness(
     world: World, scene: Scene, row: int, reason: str, chosen: str | None = None
 ) -> None:
     """Someone who has a testimony chooses what to do, unless that is `chosen` for them."""
-    crime, name = scene.crime, world.get(Bodies).names[row]
-    testimony, fields = scene.testimonies[name], {"crime": crime.kind}
+    name = world.get(Bodies).names[row]
+    crime, testimony = scene.as_seen_by(name), scene.testimonies[name]
+    fields = {"crime": crime.kind}
     choice, why, odds = (chosen, "by_choice", {}) if chosen else _choose(world, crime, row)
     testimony.record = world.journal.story(
         "crime.witnessed",
@@ -77,10 +78,10 @@ def bear_witness(
 
 def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
     """Set a witness's report going; or say in the journal why it is refused."""
-    crime, bodies, settings = scene.crime, world.get(Bodies), world.get(ReportSettings)
-    name, kind = bodies.names[row], world.tuning.all(CrimeKind)[crime.kind]
-    testimony = scene.testimonies[name]
-    if (refusal := _refusal(world, crime, testimony)) is not None:
+    bodies, settings = world.get(Bodies), world.get(ReportSettings)
+    name, kind = bodies.names[row], world.tuning.all(CrimeKind)[scene.crime.kind]
+    crime, testimony = scene.as_seen_by(name), scene.testimonies[name]
+    if (refusal := _refusal(world, scene.crime, testimony)) is not None:
         reason, numbers = refusal
         world.journal.story("report.refused", name, reason, cause, crime=crime.kind, **numbers)
         return False
@@ -92,7 +93,7 @@ def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
     person, reports = bodies.cells.id[row], world.get(Reports)
     if officer:
         reports.begin(
-            world, Report(name, person, "police", kind.name, AT_ONCE, tip, crime, cause), 0
+            world, Report(name, person, "police", kind.name, AT_ONCE, tip, scene.crime, cause), 0
         )
         return True
     shaken = kind.violent and (name == crime.victim or kind.severity >= settings.panic_from)
@@ -101,7 +102,7 @@ def report(world: World, scene: Scene, row: int, cause: int | None) -> bool:
     too_near = gap_between(bodies.position(row), crime.at) <= world.get(WitnessSettings).keep_away_m
     runs = way.means == "on_foot" or panic or (kind.violent and too_near)
     legs = _flight(world, name, crime) if runs else Watch(sight=crime.at)
-    made = Report(name, person, "eyewitness", kind.name, way, tip, crime, cause, legs)
+    made = Report(name, person, "eyewitness", kind.name, way, tip, scene.crime, cause, legs)
     reports.begin(world, made, _delay_s(world, name, crime))
     return True
 

@@ -122,7 +122,8 @@ def _take_in(
     quality = look_quality(world, row, by_row) if in_line else 0.0
     seen = Description() if signature is None else notice(signature, quality)
     away_m = gap_m(world, row, by_row)
-    scene.testimonies[name] = Testimony(name, bodies.cells.id[row], seen, quality, away_m, in_line)
+    said = (seen, quality, away_m, bodies.position(by_row), world.frame, in_line)
+    scene.testimonies[name] = Testimony(name, bodies.cells.id[row], *said)
 
 
 def _squared_gaps(world: World, row: int) -> np.ndarray:

@@ -34,8 +34,9 @@ def _is_witness_to(world: World, row: int, event: Event) -> bool:
     name = world.get(Bodies).names[row]
     since = world.frame - world.clock.frames_in(INJURY.lingers_s + INJURY.expires_s)
     return not senses_of(world, row).armed and any(
-        scene.crime.frame >= since and scene.crime.by == event.source and name in scene.testimonies
+        scene.testimonies[name].frame >= since
         for scene in world.get(Crimes).scenes.values()
+        if scene.crime.by == event.source and name in scene.testimonies
     )
 
 

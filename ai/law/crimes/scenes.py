@@ -5,6 +5,7 @@ import attrs
 from ai.knowledge.description import Description
 from ai.law.crimes.kinds import Crime
 from vw_runtime import System
+from vw_runtime.navigation.answers import Position
 
 
 @attrs.define
@@ -14,6 +15,8 @@ class Testimony:
     description: Description
     quality: float
     distance_m: float
+    at: Position  # Where the culprit stood,
+    frame: int  # and when: a later blow may be the first that they saw.
     had_line_of_sight: bool = True  # Only a victim can be a witness without.
     record: int | None = None  # Its `crime.witnessed`: none yet for a player, or the unconscious.
 
@@ -25,6 +28,10 @@ class Scene:
     testimonies: dict[str, Testimony] = attrs.Factory(dict)
     ambient: int = 0  # How many of those count toward `witness.most_ambient`.
     reported: bool = False
+
+    def as_seen_by(self, witness: str) -> Crime:
+        testimony = self.testimonies[witness]
+        return attrs.evolve(self.crime, at=testimony.at, frame=testimony.frame)
 
 
 @attrs.frozen

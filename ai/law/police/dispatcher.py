@@ -14,7 +14,7 @@ from ai.law.police.squads import direct_squads, send_squads
 from ai.law.wanted.custody import hold_contact
 from ai.orders import group_of, has_order, order
 from ai.places import gap_between, place_fields
-from vw_runtime import System, World, compared
+from vw_runtime import Record, System, World, compared
 from vw_runtime.entities.call_outs import release, unit_with
 
 
@@ -24,11 +24,17 @@ class Dispatcher(System):
 
     registered_as = "police_dispatcher"
 
+    has_news: bool = False  # A unit has been delivered since the last frame's reviews.
+
+    def attach(self, world: World) -> None:
+        world.journal.subscribe(self._hear)
+
     def control(self, world: World) -> None:
         manhunts, cases = world.get(Manhunts).open, world.get(Cases).of
+        has_news, self.has_news = self.has_news, False
         if not manhunts:
             return
-        every = world.clock.frames_in(world.get(PoliceSettings).review_s)
+        every = 1 if has_news else world.clock.frames_in(world.get(PoliceSettings).review_s)
         due = [
             each
             for each in manhunts.values()
@@ -38,6 +44,10 @@ class Dispatcher(System):
             if manhunt.id not in cases:
                 cases[manhunt.id] = Case(manhunt.at, world.frame, manhunt.record, world.frame)
             _review(world, manhunt, cases[manhunt.id])
+
+    def _hear(self, record: Record) -> None:
+        if record.event == "unit.delivered":
+            self.has_news = True
 
 
 def _review(world: World, manhunt: Manhunt, case: Case) -> None:

@@ -56,10 +56,21 @@ class Hunt(Policing):
             self._head_for(street_plan.open_ground(world, self.quarry.at), on_trail=True)
             self._end_pursuit(agent, "lost_sight")
         self._cover_ground(agent, case, squad)
-        return in_a_moment(world)
+        return self._next_look(agent)
 
     def stop(self, agent: Agent) -> None:
         self._end_pursuit(agent, "interrupted")
+
+    def _next_look(self, agent: Agent) -> Wait:
+        """Sooner than usual if they are about to get there, so that it is told as it happens."""
+        world, settings = agent.world, agent.world.get(PoliceSettings)
+        if self.has_come or self.making_for is None:
+            return in_a_moment(world)
+        left_m = gap_between(agent.position, self.making_for) - settings.there_within_m
+        seconds = min(left_m / settings.run_speed, settings.review_s)
+        return Wait(
+            world.frame + world.clock.frames_in(seconds if left_m > 0 else settings.review_s)
+        )
 
     def _likeliest(
         self, agent: Agent, manhunt: Manhunt, case: Case, squad: Squad | None

@@ -19,7 +19,7 @@ class PoliceSettings(Settings):
     )
     replacements: int = setting(4, "How many lost units a manhunt replaces.")
     review_s: float = setting(
-        0.5, "How often the dispatcher reviews each manhunt.", low=0.01, high=1
+        0.5, "How often each manhunt is reviewed; and whenever a unit arrives.", low=0.01, high=1
     )
     think_s: float = setting(0.2, "How often an officer in pursuit acts.", low=0.01)
     priority: int = setting(60, "The priority of an officer's duty.", low=12)

@@ -288,6 +288,31 @@ def test_alert_can_be_set_and_announces_its_decay_in_steps():
     ]
 
 
+@pytest.mark.rule("K6")
+@pytest.mark.parametrize(("faction", "rung"), [("police", "curious"), ("guards", "alert")])
+def test_a_guard_makes_more_of_a_report_while_their_own_faction_is_alert(faction, rung):
+    sim = sketch(actor("guard", 35, 0, archetype="guard"))
+    sim.do("set_faction_alert", faction=faction, level=0.5)
+    sim.do("tip_off", target="guard", about=(50, 0))
+    fields = sim.until("alert.changed", within=1).fields
+    own = faction == "guards"
+    assert (fields["to"], fields["value"]) == (rung, 72 if own else 48)
+    assert fields.get("faction_alert") == (0.5 if own else None)
+
+
+@pytest.mark.rule("K6")
+def test_townsfolk_on_the_alert_are_likelier_to_run_from_a_shot():
+    def odds_of_flight(faction):
+        sim = sketch(actor("ann", 20, 0, personality="curious"))
+        sim.do("set_faction_alert", faction=faction, level=1)
+        sim.do("gunshot")
+        sim.run(seconds=1.5)
+        (decided,) = [r for r in sim.journal.find(entity="ann") if "odds" in r.fields]
+        return decided.fields["odds"]["flee"]
+
+    assert odds_of_flight("townsfolk") > odds_of_flight("gang")
+
+
 @pytest.mark.rule("K8")
 def test_a_shout_from_35_metres_passes_on_the_red_coat_and_not_the_watch():
     sim = sketch(actor("guard", 35, 0, archetype="guard"), player={"traits": {"coat": "red"}})

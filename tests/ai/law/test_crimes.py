@@ -236,6 +236,18 @@ def test_a_beating_is_one_assault_and_a_killing_is_a_murder():
 
 
 @pytest.mark.rule("C16")
+def test_the_witness_of_a_later_blow_reports_where_that_one_was_struck():
+    sim = street(victim(), facing_in(x=70), tuning={"channel.radio.error_m": 0})
+    sim.do("hurt", target="victim", by="player", damage=0.05)
+    sim.run(seconds=0.5)
+    sim.do("teleport", to=(60, 0))
+    sim.do("hurt", target="victim", by="player", damage=0.05)
+    report = sim.until("crime.reported", entity="ann", within=2)
+    assert len(sim.journal.find("crime.committed")) == 1
+    assert (report.fields["x"], report.fields["y"]) == (60, 0)
+
+
+@pytest.mark.rule("C16")
 def test_a_blast_is_one_crime_and_the_worst_that_it_did():
     sim = street(*(actor(f"p{x}", x, 0) for x in (23, 20, 22)))
     sim.do("explosion", at=(20, 0), by="player")

@@ -52,6 +52,18 @@ def test_officers_come_on_foot_and_arrest_and_why_leads_back_to_the_crime():
 
 
 @pytest.mark.rule("C4")
+def test_officers_set_off_at_once_and_their_arrival_is_told_as_it_happens():
+    sim = reported(buildings=WALLS)
+    sim.do("teleport", target="thief", to=(20, 50))
+    delivered = sim.until("unit.delivered", within=2)
+    assert sim.until("task.started", task="hunt", within=1).frame <= delivered.frame + 1
+    arrival, lead = sim.until("police.arrived", within=30), sim.journal.find("police.dispatched")[0]
+    spots = [(each.fields["x"], each.fields["y"]) for each in (arrival, lead)]
+    assert arrival.reason == "at_the_place"
+    assert 2.2 < math.dist(*spots) <= 2.51
+
+
+@pytest.mark.rule("C4")
 def test_moving_the_suspect_unseen_changes_nothing_until_they_are_seen():
     """One hides too near to cool off, one in a safehouse, and one comes out at last."""
     start = reported(buildings=WALLS, tuning={"police.search_s": 20, "wanted.clear_beyond_m": 60})
