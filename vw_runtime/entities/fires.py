@@ -11,7 +11,7 @@ from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.commands import up_to
-from vw_runtime.entities.places import locate, place_named
+from vw_runtime.entities.places import check_on_map, locate, place_named
 from vw_runtime.fields.system import Fields
 from vw_runtime.navigation.ground import Ground
 
@@ -130,9 +130,8 @@ class Fire(Command):
     seconds: float = attrs.field(default=600.0, validator=up_to(1e9))
 
     def apply(self, world: World, cause: int | None) -> None:
-        (x, y), (west, south, east, north) = _seat(world, self.at), world.get(City).bounds
-        if not (west <= x <= east and south <= y <= north):
-            raise RefusalError("off_the_map", f"[{x:g}, {y:g}] is outside the city")
+        x, y = _seat(world, self.at)
+        check_on_map(world, x, y)
         told = {"x": round(x, 2), "y": round(y, 2), "radius_m": self.radius_m}
         record = world.journal.story("fire.started", None, None, cause, **told)
         end_frame = world.frame + max(world.clock.frames_in(self.seconds), 1)

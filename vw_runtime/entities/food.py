@@ -2,12 +2,11 @@
 
 import attrs
 
-from vw_runtime.city.model import City
-from vw_runtime.core.commands import Command, RefusalError, Where
+from vw_runtime.core.commands import Command, Where
 from vw_runtime.core.entity import System
 from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
-from vw_runtime.entities.places import locate
+from vw_runtime.entities.places import check_on_map, locate
 from vw_runtime.navigation.answers import Position
 
 FOOD_DROPPED = StoryEvent(
@@ -51,7 +50,6 @@ class DropFood(Command):
     at: Where
 
     def apply(self, world: World, cause: int | None) -> None:
-        at, (west, south, east, north) = locate(world, self.at), world.get(City).bounds
-        if not (west <= at.x <= east and south <= at.y <= north):
-            raise RefusalError("off_the_map", f"[{at.x:g}, {at.y:g}] is outside the city")
+        at = locate(world, self.at)
+        check_on_map(world, at.x, at.y)
         drop_food(world, at, cause)

@@ -9,7 +9,7 @@ from vw_runtime.core.commands import Command, RefusalError, Where
 from vw_runtime.core.jit import Floats, Ints
 from vw_runtime.core.world import World
 from vw_runtime.entities.commands import up_to
-from vw_runtime.entities.places import locate
+from vw_runtime.entities.places import check_on_map, locate
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.overlay import Obstacle, gaps_m
@@ -72,9 +72,7 @@ class PlaceObstacle(Command):
 
     def apply(self, world: World, cause: int | None) -> None:
         at = locate(world, self.at)
-        west, south, east, north = world.get(City).bounds
-        if not (west <= at.x <= east and south <= at.y <= north):
-            raise RefusalError("off_the_map", f"[{at.x:g}, {at.y:g}] is outside the city")
+        check_on_map(world, at.x, at.y)
         until_frame = world.frame + max(1, round(self.seconds * world.clock.hz))
         obstacle = Obstacle(at.x, at.y, at.level, float(self.radius_m), until_frame, cause)
         world.get(Ground).place_obstacle(world, obstacle)

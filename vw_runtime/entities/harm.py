@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.core.commands import RefusalError
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.entity import System
@@ -24,7 +25,6 @@ from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.flows import NO_GOAL
 from vw_runtime.motion.walking import Walking
 
-_NEVER = 1 << 62
 _HELD_DOWN = 4  # A bit of the column `held`.
 _HEAL_EVERY_S = 1.0
 
@@ -143,7 +143,7 @@ class Casualty:
     condition: Health
     record: int  # What put them in this condition.
     since_frame: int
-    until_frame: int = _NEVER
+    until_frame: int = FOR_EVER
     by: str | None = None
     interrupted: str | None = None  # Their routine, unless they were down already.
 
@@ -166,7 +166,7 @@ class Harm(System):
     wounded: dict[str, None] = attrs.Factory(dict)  # The living who have damage.
     changes: list[Casualty] = attrs.Factory(list)  # For the AI to collect.
     blows: list[Blow] = attrs.Factory(list)  # Of this frame and the last, for anyone to read.
-    next_up_frame: int = _NEVER
+    next_up_frame: int = FOR_EVER
 
     def fingerprint(self) -> object:
         return len(self.down), len(self.wounded)  # The rest is in the story.
@@ -189,7 +189,9 @@ class Harm(System):
                 del self.down[casualty.name]
                 if row is not None:
                     self.changes.append(_get_up(world, row, casualty))
-        self.next_up_frame = min((each.until_frame for each in self.down.values()), default=_NEVER)
+        self.next_up_frame = min(
+            (each.until_frame for each in self.down.values()), default=FOR_EVER
+        )
 
     def _heal(self, world: World) -> None:
         bodies, healed = world.get(Bodies), _HEAL_EVERY_S / world.get(HarmSettings).heal_s
@@ -329,7 +331,7 @@ def _put_down(
     name, is_seated = bodies.names[row], condition is Health.FALLEN and bodies.cells.riding[row]
     if was is Health.DEAD or was > condition or is_seated:
         return None
-    fields, until_frame = _placed(world, row, by), _NEVER
+    fields, until_frame = _placed(world, row, by), FOR_EVER
     if condition is not Health.DEAD:
         seconds = seconds or _usual_seconds(world, name, condition)
         fields["seconds"] = round(seconds, 2)

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 import attrs
 
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.ped import Ped
-
-_UNTIL_STOPPED = 1 << 62
 
 
 @attrs.frozen
@@ -22,7 +21,7 @@ def note_move(world: World, name: str, cause: int | None, *, going_on: bool = Fa
     """A move that is not `going_on` is still the cause for a moment, while the rest catch up."""
     if isinstance(ped := world.find(world.named(name)), Ped):
         after = world.clock.frames_in(world.get(MoveSettings).cause_for_s)
-        ped.moved_by, ped.moved_until = cause, _UNTIL_STOPPED if going_on else world.frame + after
+        ped.moved_by, ped.moved_until = cause, FOR_EVER if going_on else world.frame + after
 
 
 def latest_move(world: World, names: Iterable[str]) -> int | None:

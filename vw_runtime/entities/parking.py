@@ -4,13 +4,12 @@ import math
 
 import attrs
 
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.core.entity import System
 from vw_runtime.core.world import World
 from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.overlay import Obstacle
-
-FOR_EVER = 1 << 62
 
 
 @attrs.define(eq=False)

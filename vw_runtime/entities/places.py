@@ -47,6 +47,13 @@ def locate(world: World, where: Where | Position) -> Position:
     return Position(place.x, place.y, place.level)
 
 
+def check_on_map(world: World, x: float, y: float) -> None:
+    """For commands: refuses a point outside the city's bounds."""
+    west, south, east, north = world.get(City).bounds
+    if not (west <= x <= east and south <= y <= north):
+        raise RefusalError("off_the_map", f"[{x:g}, {y:g}] is outside the city")
+
+
 def find_path(world: World, start: Where, goal: Where) -> list[tuple[float, float]]:
     try:
         ends = locate(world, start), locate(world, goal)

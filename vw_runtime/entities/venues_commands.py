@@ -7,6 +7,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.core.records import Reason
 from vw_runtime.core.world import World
 from vw_runtime.entities.cameras import target_row
+from vw_runtime.entities.harm import check_up
 from vw_runtime.entities.places import locate, place_named
 from vw_runtime.entities.venues import Venues
 from vw_runtime.entities.venues_kinds import VenueSettings
@@ -53,6 +54,7 @@ class Rob(Command):
     def apply(self, world: World, cause: int | None) -> None:
         venues, bodies, place = world.get(Venues), world.get(Bodies), venue_at(world, self.at)
         row, name = target_row(world, self.target), venues.name(place)
+        check_up(world, row)
         check_can_trade(world, row, place)
         if venues.robbed(place):
             raise RefusalError("already_robbed", f"{name} has nothing left until reset_venue")
