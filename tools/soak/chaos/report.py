@@ -33,9 +33,13 @@ def report(tally: Tally, *, is_brief: bool = False) -> str:
         unseen = [name for name in events if not tally.events[name]]
         lines += [f"commands never carried out: {', '.join(idle) or 'none'}"]
         lines += [f"events never seen: {', '.join(unseen) or 'none'}"]
-    lines += [
+    return "\n".join([*lines, summary(tally)])
+
+
+def summary(tally: Tally) -> str:
+    kinds = {failure.kind for failure in tally.failures}
+    return (
         f"{tally.episodes:,} episodes, {tally.frames:,} frames, {tally.given.total():,} commands "
         f"({tally.refused.total():,} refused), {tally.restores:,} restores, "
-        f"{tally.cpu_s:,.0f} CPU s: {len(tally.failures):,} failed, in {len(by_kind)} ways"
-    ]
-    return "\n".join(lines)
+        f"{tally.cpu_s:,.0f} CPU s: {len(tally.failures):,} failed, in {len(kinds)} ways"
+    )

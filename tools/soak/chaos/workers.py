@@ -11,9 +11,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from soak.chaos.episode import Episode, Failure, Tally, play
-from soak.chaos.report import replay_command
+from soak.chaos.report import replay_command, summary
 
 _HUNG_S = 600.0  # For one frame, which may have to compile kernels or bake a map.
+_TELL_EVERY = 10  # Episodes.
 _MOST_BYTES = 4 << 30  # Of each worker's data.
 
 
@@ -35,9 +36,10 @@ def play_all(episodes: Iterator[Episode], seconds: float, jobs: int) -> Tally:
                 died = Failure(episode, 0, "the process died or hung", "Its stack is on stderr.")
                 tally, worker = Tally(episodes=1, failures=[died]), _new_worker()
             with lock:
+                _tell(tally, total)
                 total.add(tally)
-                for failure in tally.failures:
-                    print(f"{failure.kind}: {replay_command(failure)}", file=sys.stderr)
+                if tally.episodes and total.episodes % _TELL_EVERY == 0:
+                    print(summary(total), file=sys.stderr)
         worker.shutdown()
 
     with ThreadPoolExecutor(jobs) as threads:
@@ -47,6 +49,13 @@ def play_all(episodes: Iterator[Episode], seconds: float, jobs: int) -> Tally:
         except KeyboardInterrupt:
             stopped.set()
     return total
+
+
+def _tell(latest: Tally, earlier: Tally) -> None:
+    for failure in latest.failures:
+        if all(failure.kind != each.kind for each in earlier.failures):
+            print(failure.details.rstrip(), file=sys.stderr)
+        print(f"{failure.kind}: {replay_command(failure)}", file=sys.stderr)
 
 
 def _new_worker() -> ProcessPoolExecutor:
