@@ -15,7 +15,7 @@ from population.survey import CORE, LET_GO, POLICE, Survey
 from population.zones import Zones
 from vw_runtime import StoryEvent, World
 from vw_runtime.core.decisions import compared
-from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.records import Link
 from vw_runtime.entities.harm import Harm, HarmSettings, Health, casualties
 from vw_runtime.entities.people import Activity, Worth, remove_person
@@ -60,30 +60,7 @@ class Cull:
             self._thin(police, len(police), settings.most_police, "surplus_police", "most_police")
         if len(self.world.get(Harm).down) > self.world.get(HarmSettings).most_corpses:
             self._surplus_corpses()
-        total = settings.surplus_people
-        for index, budget in enumerate(budgets):
-            total += budget.total
-            most = int(budget.core * (1.0 + settings.core_surplus_share)) + 1
-            if (heads := survey.heads[index][CORE]) > most:
-                core = self._visitors(self._rows["distance_m"] <= settings.core_radius_m)
-                core = core[self._rows["control_point"][core] == index]
-                self._thin(core, heads, most, "surplus", "core_surplus_share")
-        ambient = survey.ambient - self.culled
-        self.world.get(Census).over_cap = ambient > total
-        if ambient > total:
-            self._thin(
-                self._visitors(self._rows["kind"] == PED),
-                ambient,
-                total,
-                "surplus",
-                "surplus_people",
-            )
-            # Residents are woken up to the total, so only those beyond it can go for good.
-            busy = (self._rows["routine"] == Activity.ERRAND.value) & (
-                self._rows["owner"] == AMBIENT
-            )
-            errands = busy.nonzero()[0]
-            self._thin(errands, len(errands), total, "surplus", "surplus_people")
+        self._surplus_people(survey, budgets)
         if (row := self.world.get(Bodies).row_of.get(self.world.journal.watched or "")) is not None:
             self._trace_spared(row)
 
@@ -128,6 +105,27 @@ class Cull:
             elif cells.worth[row] == Worth.DELETABLE or cells.kept_until[row] == LET_GO:
                 self._cull(row, "deletable")
 
+    def _surplus_people(self, survey: Survey, budgets: list[Budget]) -> None:
+        settings, rows = self.world.get(PopulationSettings), self._rows
+        total = settings.surplus_people
+        for index, budget in enumerate(budgets):
+            total += budget.total
+            most = int(budget.core * (1.0 + settings.core_surplus_share)) + 1
+            if (heads := survey.heads[index][CORE]) > most:
+                core = self._visitors(rows["distance_m"] <= settings.core_radius_m)
+                core = core[rows["control_point"][core] == index]
+                self._thin(core, heads, most, "surplus", "core_surplus_share")
+        ambient = survey.ambient - self.culled
+        self.world.get(Census).over_cap = ambient > total
+        if ambient > total and self.culled < self.allowance:
+            visitors = self._visitors(rows["kind"] == PED)
+            self._thin(visitors, ambient, total, "surplus", "surplus_people")
+        if survey.ambient - self.culled > total and self.culled < self.allowance:
+            # Residents are woken up to the total, so only those beyond it can go for good.
+            busy = (rows["routine"] == Activity.ERRAND.value) & (rows["owner"] == AMBIENT)
+            errands = busy.nonzero()[0]
+            self._thin(errands, len(errands), total, "surplus", "surplus_people")
+
     def _surplus_corpses(self) -> None:
         """The oldest go first, of those that nobody would see go."""
         dead = casualties(self.world, Health.DEAD)
@@ -161,11 +159,9 @@ class Cull:
         wanted = min(count - most, self.allowance - self.culled)
         if wanted <= 0:
             return
-        farthest = np.argsort(-self._rows["distance_m"][candidates], kind="stable")
         considered = max(wanted, self.world.get(PopulationSettings).culls_per_cycle)
-        judged = in_cull_order(
-            self._judge(candidates[farthest[: considered * _CONSIDERED_FOR_EACH]])
-        )
+        farthest = _least(-self._rows["distance_m"][candidates], considered * _CONSIDERED_FOR_EACH)
+        judged = in_cull_order(self._judge(candidates[farthest]))
         for row in judged["row"][judged["verdict"] > CullVerdict.KEPT.value][:wanted].tolist():
             self._cull(row, reason, **compared(count, most, f"population.{key}"))
 
@@ -190,3 +186,11 @@ class Cull:
         remove_person(self.world, row, reason, cause or self.cause_for(self.world, row), **numbers)
         self.world.get(Census).culled += 1
         self.culled += 1
+
+
+def _least(values: Floats, count: int) -> Ints:
+    """The first `count` of a stable argsort, without sorting the rest."""
+    among = np.arange(len(values))
+    if count < len(values):
+        among = among[values <= np.partition(values, count)[count]]
+    return among[np.argsort(values[among], kind="stable")[:count]]

@@ -1,6 +1,7 @@
 """Kernels that find places to spawn at, and judge them."""
 
 import enum
+import math
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from population.keyhole import TOO_FAR, TOO_NEAR, would_show, zone_of
 from vw_runtime.city.model import Surface
 from vw_runtime.city.sight import SightGrid
 from vw_runtime.core.draws import mix, unit
-from vw_runtime.core.jit import Ints, Row, Table, helper, lean_kernel
+from vw_runtime.core.jit import Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import FREE
 from vw_runtime.motion.graph_walk import link_direction
@@ -29,6 +30,7 @@ _ALLOWED, _TOO_NEAR, _TOO_FAR, _IN_VIEW, _IN_ANOTHER_VIEW, _OCCUPIED = (
 )
 
 _BLOCKED = int(Surface.BARRIER)
+_BUCKETS, _BUCKETS_IN_ROW = 4096, 67
 
 # At a scenario point, `link` is -1.
 PLACE = np.dtype([("x", "f8"), ("y", "f8"), ("level", "i8"), ("link", "i8"), ("side", "f8")])
@@ -116,6 +118,41 @@ def _crowds(place: Row, other: Row, space_m: float) -> bool:
     )
 
 
+@helper
+def _square_of(x: float, y: float, space_m: float) -> tuple[int, int]:
+    """Squares are wide enough for the space around a place to lie within two by two of them."""
+    per_m = 1.0 / (2.0 * space_m + 1.0)
+    return math.floor(x * per_m), math.floor(y * per_m)
+
+
+@helper
+def _bucket_of(column: int, row: int) -> int:
+    return (column + row * _BUCKETS_IN_ROW) % _BUCKETS
+
+
+@helper
+def _file_places(places: Table, space_m: float, first: Ints, after: Ints) -> None:
+    """Chains each place into the buckets of four squares, as the entries from 4 x its index."""
+    for entry in range(4 * len(places)):
+        place = places[entry // 4]
+        column, row = _square_of(place["x"] - space_m, place["y"] - space_m, space_m)
+        bucket = _bucket_of(column + entry % 2, row + entry // 2 % 2)
+        after[entry], first[bucket] = first[bucket], entry
+
+
+@inlined
+def _mark_crowded(
+    places: Table, other: Row, space_m: float, first: Ints, after: Ints, verdicts: Ints, start: int
+) -> None:
+    """Those from `start` on."""
+    column, row = _square_of(other["x"], other["y"], space_m)
+    entry = first[_bucket_of(column, row)]
+    while entry >= 4 * start:  # A chain runs from the last place to the first.
+        if _crowds(places[entry // 4], other, space_m):
+            verdicts[entry // 4] = _OCCUPIED
+        entry = after[entry]
+
+
 def judge_places(
     places: Table,
     keyholes: Table,
@@ -126,8 +163,10 @@ def judge_places(
     wanted: int,
 ) -> Ints:
     """A `SpawnVerdict` for each place in turn, stopping once `wanted` have been allowed."""
-    verdicts = np.empty(len(places), np.int64)
-    return verdicts[: _judge_places(places, keyholes, own, sight, rows, space_m, wanted, verdicts)]
+    verdicts = np.zeros(len(places), np.int64)
+    chains = np.full(_BUCKETS, -1, np.int64), np.empty(4 * len(places), np.int64)
+    judged = _judge_places(places, keyholes, own, sight, rows, space_m, wanted, chains, verdicts)
+    return verdicts[:judged]
 
 
 @lean_kernel
@@ -139,20 +178,21 @@ def _judge_places(
     rows: Table,
     space_m: float,
     wanted: int,
+    chains: tuple[Ints, Ints],
     verdicts: Ints,
 ) -> int:
-    judged = 0
+    """It passes over the bodies once, so that the cost is not their number times the places'."""
+    judged, (first, after) = 0, chains
+    _file_places(places, space_m, first, after)
+    for row in range(len(rows)):
+        if rows[row]["kind"] != FREE:
+            _mark_crowded(places, rows[row], space_m, first, after, verdicts, judged)
     while judged < len(places) and wanted > 0:
-        place = places[judged]
-        verdict = _judge_view(place, keyholes, own, sight)
-        if verdict == _ALLOWED:
-            for row in range(len(rows)):
-                if _crowds(place, rows[row], space_m) and rows[row]["kind"] != FREE:
-                    verdict = _OCCUPIED
-            for earlier in range(judged):
-                if verdicts[earlier] == _ALLOWED and _crowds(place, places[earlier], space_m):
-                    verdict = _OCCUPIED
-        verdicts[judged] = verdict
+        verdict = _judge_view(places[judged], keyholes, own, sight)
+        if verdict != _ALLOWED:
+            verdicts[judged] = verdict
+        elif verdicts[judged] == _ALLOWED:
+            _mark_crowded(places, places[judged], space_m, first, after, verdicts, judged + 1)
+            wanted -= 1
         judged += 1
-        wanted -= verdict == _ALLOWED
     return judged
