@@ -36,6 +36,11 @@ class Budget:
     spawns: int  # Allowances for this cycle.
     culls: int
 
+    def spread_over(self, frames: int) -> "Budget":
+        """One frame's share of the allowances."""
+        spawns, culls = math.ceil(self.spawns / frames), math.ceil(self.culls / frames)
+        return attrs.evolve(self, spawns=spawns, culls=culls)
+
 
 def budget_for(demand: Demand, ranges: Ranges, settings: PopulationSettings) -> Budget:
     profile = demand.profile

@@ -2,17 +2,19 @@
 
 Its frame: gate, control points, ranges, cull, spawn, upkeep. All but the first and last make
 up a cycle, which runs several times a second, and at once when a camera fades or a script asks.
+The opening after a teleport is spread over every frame, so that none of them stalls.
 """
 
 import enum
 
 import attrs
 
-from population.budget import Budget, Demand, budget_for
+from population.budget import Budget, budget_for
 from population.census import Census
 from population.control_point import ControlPoint, control_points
 from population.culling import Cull
-from population.density import DensityProfile, hour_of
+from population.demand import demand_at
+from population.density import DensityProfile
 from population.keyhole import as_table, keyhole_for
 from population.lod.settings import LodSettings
 from population.ranges import Direction, Ranges, ranges_for
@@ -20,14 +22,9 @@ from population.requests import SpawnRequests
 from population.residents.waking import wake_residents
 from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
-from population.spawn_places import count_spots
 from population.spawning import PlaceStock, Spawn
-from population.survey import CORE, OUTER, Survey, take_survey
-from population.turnout import turnout_in
-from population.zones import Zones
+from population.survey import Survey, take_survey
 from vw_runtime import StoryEvent, System, World, derived
-from vw_runtime.city.model import City
-from vw_runtime.core.clock import Calendar
 from vw_runtime.core.jit import Table
 from vw_runtime.core.maths import length
 from vw_runtime.entities.cabins import Cabins
@@ -36,7 +33,8 @@ from vw_runtime.entities.moves import MoveSettings, latest_move
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet
-from vw_runtime.navigation.spots import SPACING_M, spot_grid
+
+_FIRST_FRAME = 1
 
 
 class Gate(enum.Enum):
@@ -71,6 +69,8 @@ class Population(System):
     points: list[ControlPoint] = derived(list)
     keyholes: Table = derived()
     abrupt: bool = derived(bool)  # A camera is faded or a player has gone: no time for batches.
+    filling: bool = derived(bool)  # A fade has been held for another frame.
+    _refilling: bool = derived(bool)  # In the opening that follows a teleport.
     _every: int = derived(int)  # Frames between cycles.
 
     def attach(self, world: World) -> None:
@@ -82,15 +82,21 @@ class Population(System):
 
     def control(self, world: World) -> None:
         settings, bodies, frame = world.get(PopulationSettings), world.get(Bodies), world.frame
-        players = faded = riding = 0
+        players = faded = riding = cut_frame = 0
         for rig in world.get(Cameras).rigs:
             if (row := bodies.row_of.get(rig.name)) is not None:
                 players, faded = players + 1, faded + rig.is_faded(frame)
                 riding += bodies.cells.riding[row] != 0
+                cut_frame = max(cut_frame, rig.cut_frame)
         gate = self._pass_gate(world, settings, has_focus=players > 0)
         self.points, self.abrupt = [], faded > 0 or players < self.players
-        self.players, lasting = players, self.direction.lasting()
-        if players and (frame % self._every == 0 or self.abrupt or self.direction is not lasting):
+        self.players, self.filling, lasting = players, False, self.direction.lasting()
+        is_opening = (
+            cut_frame > _FIRST_FRAME and (frame - cut_frame) * world.dt < settings.opening_s
+        )
+        self._refilling = is_opening and gate is Gate.OPEN
+        is_due = frame % self._every == 0 or self.direction is not lasting
+        if players and (is_due or self.abrupt or self._refilling):
             self._cycle(world, settings, gate)
         self.direction = lasting
         self._upkeep(world, players - riding, all_faded=0 < faded == players)
@@ -134,45 +140,40 @@ class Population(System):
                 world.journal.trace("cull.refused", world.journal.watched, "gate_closed")
             return
         far_budget = world.get(LodSettings).far_budget * len(ranges)
-        budgets = [self._budget(world, survey, *each) for each in enumerate(ranges)]
+        budgets = self._budgets(world, survey, ranges)
         world.get(Census).target = budgets[0].core
-        filling = settings.fill_places * self.abrupt
-        cull = Cull(
-            world, self.keyholes, max(budget.culls for budget in budgets) + filling, self.cause_for
-        )
+        at_once = self.abrupt and not self._refilling
+        allowance = max(budget.culls for budget in budgets) + settings.fill_places * at_once
+        cull = Cull(world, self.keyholes, allowance, self.cause_for)
         cull.run(survey, budgets, far_budget)
         if not cull.culled:
             world.get(PedPool).destroy_queued(settings.deletions_per_cycle)
-        if cull.culled and filling:
+        if cull.culled and self.abrupt:
             survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
         room = far_budget - survey.far
         causes = [self.newest_command(world, point.player) for point in self.points]
         room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room, causes)
-        self._spawn(world, survey, budgets, room, causes)
+        spawns = self._spawn(world, survey, budgets, room, causes)
+        if self._refilling:
+            self._hold_fades(world, spawns, culls_spent=cull.culled >= allowance)
 
-    def _budget(self, world: World, survey: Survey, index: int, ranges: Ranges) -> Budget:
-        settings, point = world.get(PopulationSettings), self.points[index]
-        grid, (x, y) = world.get(City).derived(spot_grid), point.centre
-        core_m = (
-            count_spots(grid, x, y, min(settings.core_radius_m, ranges.spawn_far_m)) * SPACING_M
-        )
-        profile, zone_scale = settings.profile, 1.0
-        for zone in world.get(Zones).at(x, y):
-            profile, zone_scale = zone.profile or profile, zone_scale * zone.density_scale
+    def _budgets(self, world: World, survey: Survey, ranges: list[Ranges]) -> list[Budget]:
         nearer = (survey.budgeted - survey.far) // len(self.points)
-        demand = Demand(
-            profile=world.tuning.all(DensityProfile)[profile],
-            hour=hour_of(world.get(Calendar).start, world.time),
-            zone_scale=zone_scale,
-            memory_scale=self.memory_scale,
-            speed=length(*point.velocity),
-            core_pavement_m=core_m,
-            outer_pavement_m=count_spots(grid, x, y, ranges.spawn_far_m) * SPACING_M - core_m,
-            capacity=world.get(LodSettings).far_budget + nearer,
-            core_turnout=turnout_in(world, x, y, 0.0, settings.core_radius_m),
-            outer_turnout=turnout_in(world, x, y, settings.core_radius_m, ranges.spawn_far_m),
-        )
-        return budget_for(demand, ranges, settings)
+        capacity, budgets = world.get(LodSettings).far_budget + nearer, []
+        for point, each in zip(self.points, ranges, strict=True):
+            demand = demand_at(world, point, each, self.memory_scale, capacity)
+            budget = budget_for(demand, each, world.get(PopulationSettings))
+            budgets.append(budget.spread_over(self._every) if self._refilling else budget)
+        return budgets
+
+    def _hold_fades(self, world: World, spawns: list[Spawn], *, culls_spent: bool) -> None:
+        """A teleport's fade lasts for as long as only the allowances keep the core short."""
+        for point, spawn in zip(self.points, spawns, strict=True):
+            rig = world.get(Cameras).of(point.player)
+            is_unfinished = spawn.short_in_core > 0 and (culls_spent or spawn.allowance <= 0)
+            if rig is not None and is_unfinished and world.frame < rig.faded_until:
+                rig.faded_until = max(rig.faded_until, world.frame + 2)
+                self.filling = True
 
     def _spawn(
         self,
@@ -181,14 +182,14 @@ class Population(System):
         budgets: list[Budget],
         room: int,
         causes: list[int | None],
-    ) -> None:
+    ) -> list[Spawn]:
         """Scenario points and walkers for each player, then one pass over the queued requests."""
         spawns, owed = [], self.overdrawn
         for index, budget in enumerate(budgets):
             repaid = min(owed, budget.spawns)
             allowance, cause = budget.spawns - repaid, causes[index]
             spawn = Spawn(world, self.keyholes, index, budget, self.stock, room, allowance, cause)
-            self._spawn_ambient(spawn, self.points[index], survey.heads[index])
+            spawn.ambient(self.points[index], survey.heads[index], at_once=not self._refilling)
             room, owed = spawn.room, owed - repaid
             spawns.append(spawn)
         for queue, ticket in world.get(SpawnRequests).next_of_each():
@@ -200,35 +201,7 @@ class Population(System):
             spawn.for_ticket(queue, ticket)
             room, owed = spawn.room, owed + max(left - spawn.allowance - max(left, 0), 0)
         self.overdrawn = owed
-
-    def _spawn_ambient(self, spawn: Spawn, point: ControlPoint, heads: list[int]) -> None:
-        world, budget = spawn.world, spawn.budget
-        settings, core, outer = (
-            world.get(PopulationSettings),
-            f"{point.player}/core",
-            f"{point.player}/outer",
-        )
-        short_in_core = budget.core - heads[CORE]
-        short_in_all = budget.total - heads[CORE] - heads[OUTER]
-        # Nobody can see a faded frame, so the whole core is filled before the camera fades in.
-        most, reason = (
-            (short_in_core, "instant_fill") if point.faded else (spawn.allowance, "ambient")
-        )
-        most = min(most, short_in_core)
-        seats = min(
-            most, budget.resting * len(self.points) - len(world.get(ScenarioPoints).resting)
-        )
-        spawned = spawn.at_scenario_points(seats, "scenario_point") if seats > 0 else 0
-        if point.faded:
-            spawn.find_places(core, 0.0, settings.core_radius_m, settings.fill_places)
-        spawned += spawn.walkers(core, most - spawned, reason)
-        attempts = settings.places_per_cycle * budget.spawns // max(settings.spawns_per_cycle, 1)
-        if spawned < short_in_core:
-            spawn.find_places(core, 0.0, settings.core_radius_m, attempts)
-        short_in_all -= max(spawned, short_in_core)
-        if spawn.walkers(outer, min(short_in_all, spawn.allowance), "ambient") < short_in_all:
-            far_m = float(self.keyholes["in_view_outer_m"][spawn.own])
-            spawn.find_places(outer, settings.core_radius_m, far_m, attempts)
+        return spawns
 
     def _upkeep(self, world: World, players_on_foot: int, *, all_faded: bool) -> None:
         census, requests = world.get(Census), world.get(SpawnRequests)

@@ -5,11 +5,13 @@ import numpy as np
 
 from population.budget import Budget
 from population.census import Census
+from population.control_point import ControlPoint
 from population.crowd_source import CrowdSource
 from population.requests import SpawnRequests, Ticket
 from population.scenario_points import ScenarioPoints
 from population.settings import PopulationSettings
 from population.spawn_places import PLACE, SpawnVerdict, draw_places, judge_places
+from population.survey import CORE, OUTER
 from population.turnout import extra_attempts, thinned
 from vw_runtime import StoryEvent, World
 from vw_runtime.city.model import City
@@ -75,24 +77,34 @@ class Spawn:
     room: int
     allowance: int
     cause: int | None  # Of ambient spawns. A request has its own.
+    short_in_core: int = 0  # Once `ambient` is done.
 
-    def at_scenario_points(self, most: int, reason: str) -> int:
-        """Like the others, it returns how many people it spawned."""
-        keyhole, points = self.keyholes[self.own], self.world.get(ScenarioPoints)
-        radius_m = self.world.get(PopulationSettings).core_radius_m
-        benches = points.free_near(self.world, keyhole["x"], keyhole["y"], radius_m)
-        return self._create_ambient(self._usable(benches, most), reason)
-
-    def find_places(self, ring: str, inner_m: float, outer_m: float, attempts: int) -> None:
-        centre = self.keyholes[self.own]["x"], self.keyholes[self.own]["y"]
-        drawn = self._draw(ring, centre, inner_m, outer_m, attempts * extra_attempts(self.world))
-        self.stock.found[ring] = thinned(self.world, drawn, f"turnout/{ring}/{self.world.frame}")
-
-    def walkers(self, ring: str, most: int, reason: str) -> int:
-        places = self.stock.found.pop(ring, None)
-        if places is None:
-            return 0
-        return self._create_ambient(self._usable(places, most, ring), reason)
+    def ambient(self, point: ControlPoint, heads: list[int], *, at_once: bool) -> None:
+        """Sitters, the core's walkers, then those beyond it. `at_once` lifts the allowance from
+        the core, if the camera is faded."""
+        budget, settings = self.budget, self.world.get(PopulationSettings)
+        core, outer, core_m = (
+            f"{point.player}/core",
+            f"{point.player}/outer",
+            settings.core_radius_m,
+        )
+        short_in_core = budget.core - heads[CORE]
+        short_in_all = budget.total - heads[CORE] - heads[OUTER]
+        most = short_in_core if point.faded and at_once else min(short_in_core, self.allowance)
+        resting = len(self.world.get(ScenarioPoints).resting)
+        seats = min(most, budget.resting * len(self.keyholes) - resting)
+        spawned = self._sitters(seats) if seats > 0 else 0
+        attempts = settings.places_per_cycle * budget.spawns // max(settings.spawns_per_cycle, 1)
+        if point.faded:
+            self._find_places(core, 0.0, core_m, settings.fill_places)
+        spawned += self._walkers(core, most - spawned, "instant_fill" if point.faded else "ambient")
+        self.short_in_core = short_in_core - spawned
+        if self.short_in_core > 0:
+            self._find_places(core, 0.0, core_m, attempts)
+        short_in_all -= max(spawned, short_in_core)
+        if self._walkers(outer, min(short_in_all, self.allowance), "ambient") < short_in_all:
+            far_m = float(self.keyholes["in_view_outer_m"][self.own])
+            self._find_places(outer, core_m, far_m, attempts)
 
     def for_ticket(self, queue: str, ticket: Ticket) -> None:
         """A group arrives together, whatever is left of the allowance."""
@@ -115,6 +127,24 @@ class Spawn:
                 requests.bodyguards.append(take_over(world, row).name)
         if ticket.spawned == ticket.count:
             requests.close(world, queue, ticket, "met")
+
+    def _sitters(self, most: int) -> int:
+        """Like `_walkers`, it returns how many people it spawned."""
+        keyhole, points = self.keyholes[self.own], self.world.get(ScenarioPoints)
+        radius_m = self.world.get(PopulationSettings).core_radius_m
+        benches = points.free_near(self.world, keyhole["x"], keyhole["y"], radius_m)
+        return self._create_ambient(self._usable(benches, most), "scenario_point")
+
+    def _find_places(self, ring: str, inner_m: float, outer_m: float, attempts: int) -> None:
+        centre = self.keyholes[self.own]["x"], self.keyholes[self.own]["y"]
+        drawn = self._draw(ring, centre, inner_m, outer_m, attempts * extra_attempts(self.world))
+        self.stock.found[ring] = thinned(self.world, drawn, f"turnout/{ring}/{self.world.frame}")
+
+    def _walkers(self, ring: str, most: int, reason: str) -> int:
+        places = self.stock.found.pop(ring, None)
+        if places is None:
+            return 0
+        return self._create_ambient(self._usable(places, most, ring), reason)
 
     def _draw(
         self, ring: str, centre: tuple[float, float], inner_m: float, outer_m: float, attempts: int
@@ -152,7 +182,9 @@ class Spawn:
         return [places[n] for n, verdict in enumerate(verdicts) if verdict == SpawnVerdict.ALLOWED]
 
     def _create_ambient(self, places: list[np.void], reason: str) -> int:
-        return len([self._create(place, reason, self.cause) for place in places])
+        for place in places:
+            self._create(place, reason, self.cause)
+        return len(places)
 
     def _create(
         self, place: np.void, reason: str, cause: int | None, archetype: str | None = None

@@ -32,9 +32,11 @@ class LodManager(System):
     demoted: list[Handle] = attrs.Factory(list)
 
     def control(self, world: World) -> None:
-        points = world.get(Population).points
-        # Distances are fresh only in a frame in which the population has had a cycle.
-        if not points or (world.frame < self.next_frame and not world.get(Population).abrupt):
+        population = world.get(Population)
+        points, is_due = population.points, world.frame >= self.next_frame or population.abrupt
+        # Distances are fresh only in a frame in which the population has had a cycle, and the
+        # tiers of a street that is still filling would all change again.
+        if not points or not is_due or population.filling:
             return
         settings, faded = world.get(LodSettings), any(point.faded for point in points)
         self.next_frame = world.frame + world.clock.frames_in(settings.rank_every_s)
