@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from vw_runtime.core.jit import Floats, Ints, Table, helper, lean_kernel
+from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
-from vw_runtime.navigation.flow_lattice import EAST, NORTH, SOUTH, WEST, Lattice
+from vw_runtime.navigation.flow_lattice import EAST, NORTH, SOUTH, WEST, Lattice, point_near
 from vw_runtime.navigation.heap import drop_first, push
 
 NO_WAY = 1e18
@@ -76,6 +76,19 @@ def _linked(lattice: Lattice, point: int, index: int) -> int:
     return -1
 
 
+@helper
+def _slowness_between(lattice: Lattice, slowness: Floats, here: Row, there: Row) -> float:
+    """The mean over the squares that a link crosses. Priced by its end alone, a long link would
+    be a free way through a queue, and a whole stream would pile up at its post."""
+    east, north, total = there["x"] - here["x"], there["y"] - here["y"], 0.0
+    steps = int(length(east, north) / lattice.raster.step_m) + 1
+    for step in range(1, steps):
+        x, y = here["x"] + east * step / steps, here["y"] + north * step / steps
+        point = point_near(lattice, x, y, here["level"])
+        total += slowness[point] if point >= 0 else 0.0
+    return total / max(steps - 1, 1)
+
+
 @lean_kernel
 def _march(
     lattice: Lattice, slowness: Floats, goals: Ints, field: Table, keys: Floats, items: Ints
@@ -108,8 +121,11 @@ def _march(
                 step_cost = lattice.raster.step_m * slowness[other]
                 cost, x, y = _across_square(lattice, field, other, step_cost)
             else:
-                gap_m = length(there["x"] - here["x"], there["y"] - here["y"])
-                cost, x, y = field[point]["cost"] + gap_m * slowness[other] * _POST_COST, 0.0, 0.0
+                gap_m, x, y = length(there["x"] - here["x"], there["y"] - here["y"]), 0.0, 0.0
+                cost = field[point]["cost"] + gap_m * slowness[other] * _POST_COST
+                if cost < way["cost"]:
+                    crossed = _slowness_between(lattice, slowness, here, there)
+                    cost = max(cost, field[point]["cost"] + gap_m * crossed * _POST_COST)
             if cost < way["cost"]:
                 if size == len(keys):
                     return False
