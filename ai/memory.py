@@ -11,12 +11,15 @@ from vw_runtime import InputError, Record, Settings, StoryEvent, System, World, 
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.motion.bodies import Bodies
 
+_LASTING = ("saw_crime", "hurt", "greeted_")
+
 
 @attrs.frozen
 class MemorySettings(Settings):
     registered_as = "memory"
 
     facts: int = setting(16, "How many facts one person holds; the oldest makes way.", low=1)
+    dormant: int = setting(1000, "How many residents keep their facts while they have no body.")
 
 
 @attrs.frozen
@@ -60,14 +63,15 @@ class Fact:
 class Memories(System):
     facts: dict[str, list[Fact]] = attrs.Factory(dict)  # By name, oldest first; one of each kind.
     news: dict[str, int] = attrs.Factory(dict)  # By name: their first record since `take_news`.
+    dormant: dict[str, list[Fact]] = attrs.Factory(dict)  # Residents', the longest gone first.
 
     def attach(self, world: World) -> None:
-        by_event: dict[str, list[Memorable]] = {"entity.removed": []}
+        by_event: dict[str, list[Memorable]] = {"entity.removed": [], "entity.spawned": []}
         for memorable in world.registry.all(Memorable.category).values():
             memorable.check(world.registry.find(StoryEvent.category, memorable.event))
             by_event.setdefault(memorable.event, []).append(memorable)
-        most, people = world.get(MemorySettings).facts, world.get(Bodies)
-        world.journal.subscribe(partial(self._hear, by_event, most, people))
+        settings, people = world.get(MemorySettings), world.get(Bodies)
+        world.journal.subscribe(partial(self._hear, by_event, settings, people))
 
     def fingerprint(self) -> object:
         return len(self.facts)  # Each is in the story already.
@@ -77,20 +81,34 @@ class Memories(System):
         return news
 
     def _hear(
-        self, by_event: Mapping[str, Sequence[Memorable]], most: int, people: Bodies, record: Record
+        self,
+        by_event: Mapping[str, Sequence[Memorable]],
+        settings: MemorySettings,
+        people: Bodies,
+        record: Record,
     ) -> None:
         memorables, name = by_event.get(record.event), record.entity
         if memorables is None or record.id is None:
             return
         if record.event == "entity.removed" and name is not None:
-            self.facts.pop(name, None)
-            self.news.pop(name, None)
+            self._put_by(name, settings.dormant)
+        elif record.event == "entity.spawned" and name in self.dormant:
+            self.facts[name] = self.dormant.pop(name)
         for memorable in memorables:
             name = record.fields.get(memorable.whose) if memorable.whose else record.entity
             if name in people.row_of and (kind := memorable.kind_of(record)) is not None:
                 others = [fact for fact in self.facts.get(name, ()) if fact.kind != kind]
-                self.facts[name] = [*others, Fact(kind, record.time, record.id)][-most:]
+                self.facts[name] = [*others, Fact(kind, record.time, record.id)][-settings.facts :]
                 self.news.setdefault(name, record.id)
+
+    def _put_by(self, name: str, most: int) -> None:
+        """Only a resident comes back, and only what befell them in person is worth the room."""
+        facts = self.facts.pop(name, [])
+        self.news.pop(name, None)
+        if name.startswith("resident-") and any(f.kind.startswith(_LASTING) for f in facts):
+            self.dormant[name] = facts
+            if len(self.dormant) > most:
+                del self.dormant[next(iter(self.dormant))]
 
 
 def recall(world: World, name: str, kind: str) -> Fact | None:

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from bench import wire
+import vw
+from bench import load, wire
 from bench.__main__ import BENCHMARKS, main
 from bench.figures import Figure
+from tests.manual import examples
 from tests.scenes import actor, sketch
 
 
@@ -30,6 +32,12 @@ def test_a_figure_is_judged_against_its_target(monkeypatch, capsys, target, verd
 def test_a_benchmark_that_lacks_its_map_says_so(capsys):
     assert main(["walkers"]) == 2
     assert "walkers did not run: it needs a real map" in capsys.readouterr().err
+
+
+def test_the_load_that_is_measured_is_the_one_that_the_manual_gives(tmp_path):
+    (given,) = (part for part in examples("population.md", "toml") if "far_budget" in part)
+    (path := tmp_path / "load.toml").write_text(f"duration = 1\n{given}")
+    assert vw.load_slice(path).tuning == load.TENFOLD
 
 
 def test_a_misspelt_benchmark_is_answered_with_the_nearest(capsys):

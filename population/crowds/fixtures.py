@@ -1,14 +1,16 @@
-"""Fixtures: a match kicks off, and at full time its spectators leave."""
+"""Fixtures: a match draws people from kick-off, and at full time its spectators leave."""
 
 import attrs
 from attrs import validators
 
 from population.crowds.commands import MOST_GOALS, ReleaseCrowd
 from population.crowds.gates import gates_at
+from population.crowds.settings import CrowdSettings
 from vw_runtime import Command, RefusalError, StoryEvent, System, Where, World
 from vw_runtime.core.records import Link
 from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import locate
+from vw_runtime.fields.system import Fields
 
 FIXTURE_EVENTS = (
     StoryEvent(
@@ -51,6 +53,7 @@ class Fixture(Command):
         name = self.at if isinstance(self.at, str) else f"[{at.x:g}, {at.y:g}]"
         told = {"place": name, "x": round(at.x, 2), "y": round(at.y, 2)}
         record = world.journal.story("fixture.kick_off", None, None, cause, **told)
+        _draw_people(world, at.x, at.y, self.seconds, record)
         ends = world.frame + world.clock.frames_in(self.seconds)
         world.get(Fixtures).playing.append(Match(self, told, ends, record))
 
@@ -75,6 +78,12 @@ class Fixtures(System):
             for match in [each for each in self.playing if each.ends_frame <= world.frame]:
                 self.playing.remove(match)
                 _blow_whistle(world, match)
+
+
+def _draw_people(world: World, x: float, y: float, seconds: float, cause: int) -> None:
+    fields, settings = world.get(Fields), world.get(CrowdSettings)
+    turnout = fields.field(world, "population").usual * settings.fixture_draw
+    fields.lay(world, "population", turnout, (x, y, settings.fixture_radius_m), seconds, cause)
 
 
 def _blow_whistle(world: World, match: Match) -> None:

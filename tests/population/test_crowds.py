@@ -5,8 +5,10 @@ import pytest
 import shapely
 
 import vw
+from population.crowds.manager import Crowds
 from tests.scenes import actor, box, pose, simulate, sketch, tasks_started
 from vw_runtime.core.maths import direction
+from vw_runtime.motion.flows import DELAY
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh_queries import snap
 
@@ -77,6 +79,17 @@ def test_a_crowd_queues_at_a_gap_without_crushing_or_entering_a_wall():
     assert 2 < densest < 5
     assert 0.9 < len(sim.journal.find("door.used", reason="in", from_time=30)) / 30 / 3 < 1.9
     assert cleared(sim, 120) == {"arrived": 400}
+
+
+def test_a_field_has_no_free_way_through_a_queue():
+    sim = sketch(walkable=box(-20, -4, 50, 4))
+    sim.do("release_crowd", at=[-10, 0], count=1, to=[[45, 0]])
+    sim.step()
+    flow = sim.world.get(Crowds).active[0].flow
+    (xs, _), free_m = flow.places(), flow.costs[0, 0]
+    queue = np.array([(point, 5.0) for point in np.flatnonzero((xs > 10) & (xs < 20))], DELAY)
+    flow.solve(queue)
+    assert flow.costs[0, 0] - free_m > 45
 
 
 def test_a_gap_narrower_than_the_raster_is_found():

@@ -118,6 +118,22 @@ def test_instant_fill_has_an_attempt_cap_and_comes_again_with_a_teleport():
     assert 20 < first <= 40 < len(sim.journal.find("entity.spawned", reason="instant_fill")) <= 80
 
 
+@pytest.mark.rule("P12")
+def test_a_teleport_stays_faded_until_the_core_is_full_and_no_frame_does_it_all():
+    sim = street()
+    sim.do("teleport", to=(1000, 0))
+    sim.step()
+    cut_s, sim = sim.time, sim.fork()
+    while sim.camera.faded:
+        sim.step()
+    faded_s = sim.time - cut_s
+    assert people_within(sim, 100) == pytest.approx(250, rel=0.05)
+    assert 0.1 < faded_s < 0.6
+    for event, most in (("entity.spawned", 40), ("entity.removed", 60)):
+        frames = [record.frame for record in sim.journal.find(event, from_time=cut_s)]
+        assert np.bincount(frames).max() <= most
+
+
 @pytest.mark.rule("P11")
 def test_lowering_the_memory_multiplier_thins_the_street():
     sim = street()

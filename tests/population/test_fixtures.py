@@ -2,6 +2,7 @@
 
 import pytest
 
+from population import Census
 from tests.scenes import box, sketch
 from vw_runtime import InputError
 
@@ -31,3 +32,13 @@ def test_a_fixture_that_could_not_end_is_refused_at_once():
     sim.do("fixture", at=[0, 0], count=5, to=[[500, 0]])
     assert sim.until("command.refused", within=1).reason == "not_walkable"
     assert not sim.journal.find("fixture.kick_off")
+
+
+@pytest.mark.rule("P14")
+def test_the_streets_are_busier_from_kick_off_to_full_time():
+    sim = sketch(ambient=True, tuning={"profile.urban.people": 40})
+    sim.do("fixture", at=[0, 0], seconds=2)
+    sim.run(seconds=1.5)
+    assert sim.world.get(Census).target == 80 <= sim.world.get(Census).people
+    sim.run(seconds=2)
+    assert sim.world.get(Census).target == 40

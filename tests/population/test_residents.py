@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
+from ai.memory import recall
 from population import day_of, whereabouts
 from population.lod.manager import LodManager
 from population.residents.manager import Residents
@@ -106,6 +107,19 @@ def test_follow_someone_leave_and_come_back_and_they_are_where_their_day_says(st
     come_back(sim, name)
     assert distance(sim, name, planned(sim, name)) < 1.5 < 20 < distance(sim, name, left_at)
     assert whereabouts(sim.world, name).address == bound_for
+
+
+def test_someone_who_was_hurt_remembers_it_after_being_dormant(street):
+    sim = street.fork()
+    name = someone(sim, 120, 900)
+    sim.do("hurt", target=name, damage=0.01)
+    sim.until("task.started", entity=name, task="errand", within=60)
+    fact = recall(sim.world, name, "hurt")
+    go_away(sim, name)
+    sim = sim.fork()
+    come_back(sim, name)
+    sim.run(seconds=1)
+    assert recall(sim.world, name, "hurt") == fact is not None
 
 
 def test_one_errand_lasts_through_every_tier_and_ends_at_the_door_on_time(street):

@@ -1,29 +1,18 @@
 """How quickly a long recording answers, in how much memory, and how large it is."""
 
-import json
 import statistics
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import vw
 from bench.figures import Figure
+from bench.processes import wall_s_and_peak_mb
 from vw.recording.reader import Recording
 from vw_runtime.core.records import Query
 
 SHORT_S, LONG_S = 60, 600
 TURNS = 3
 MOST_GROWTH = 1.1  # The true ratio is 1; caches and the allocator add a little.
-# A child's peak memory starts from its parent's, so a small process starts each command.
-_LAUNCHER = """
-import json, resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run([sys.executable, "-m", "vw", *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-peak_mb = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-print(json.dumps([time.perf_counter() - started, peak_mb]))
-"""
 
 
 def _record(folder: Path, map_path: Path | None, seconds: int) -> Path:
@@ -45,11 +34,7 @@ def _costs(path: Path) -> dict[str, tuple[float, float]]:
     }
     costs = {}
     for name, words in commands.items():
-        launch = [sys.executable, "-c", _LAUNCHER, *words]
-        turns = [
-            json.loads(subprocess.run(launch, check=True, capture_output=True).stdout)
-            for _ in range(1 if name == "export" else TURNS)
-        ]
+        turns = [wall_s_and_peak_mb(*words) for _ in range(1 if name == "export" else TURNS)]
         wall_s, peak_mb = map(statistics.fmean, zip(*turns, strict=True))
         costs[name] = wall_s, peak_mb
     return costs
