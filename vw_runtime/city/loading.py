@@ -4,21 +4,21 @@ Bakes are cached by content. The geometry and map libraries are imported only wh
 something to bake, so that a warm start does not pay for them.
 """
 
-import contextlib
 import difflib
 import functools
-import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import attrs
 import xxhash
 
+from vw_runtime.city import limits
+from vw_runtime.city.cache import cached, digest_of
 from vw_runtime.city.model import City
+from vw_runtime.city.projection import is_on_earth
 from vw_runtime.city.roads.model import SIDES
 from vw_runtime.city.storage import MAGIC, city_from_bytes, city_to_bytes
 from vw_runtime.core.errors import InputError
-from vw_runtime.core.files import cache_folder, replacing
 from vw_runtime.core.progress import Progress, silently
 
 
@@ -96,6 +96,11 @@ def _read(path: Path) -> bytes:
     if path.is_dir():
         raise InputError(f"{path}: this is a folder; name a map file in it")
     try:
+        if (size := path.stat().st_size) > limits.MOST_MAP_BYTES:
+            raise InputError(
+                f"{path}: it takes {size >> 20:,} MiB, and a map may take "
+                f"{limits.MOST_MAP_BYTES >> 20:,}; {limits.CUT_IT_DOWN}"
+            )
         return path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; {_nearest_file(path)}") from None
@@ -115,8 +120,9 @@ def _nearest_file(path: Path) -> str:
 
 
 def _checked_radius(radius_m: float | None) -> float | None:
-    if radius_m is not None and not (math.isfinite(radius_m) and radius_m >= 1):
-        raise InputError(f"radius_m must be a number of metres, 1 or more, not {radius_m}")
+    most_m = limits.WIDEST_CITY_M / 2
+    if radius_m is not None and not 1 <= radius_m <= most_m:
+        raise InputError(f"radius_m must be from 1 to {most_m:g} metres, not {radius_m}")
     return None if radius_m is None else float(radius_m)
 
 
@@ -129,7 +135,7 @@ def _checked_centre(centre: tuple[float, float] | None) -> tuple[float, float] |
     if centre is None:
         return None
     lat, lon = centre
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+    if not is_on_earth(lat, lon):
         raise InputError(
             f"centre (lat {lat}, lon {lon}) is not on Earth; lat is within ±90 and lon within ±180"
         )
@@ -157,16 +163,7 @@ def _as_baked(
 
 
 def _cached(recipe: str, build: Callable[[], City]) -> City:
-    folder = cache_folder("cities")
-    if folder is None:
-        return build()
-    entry = folder / f"{xxhash.xxh3_128_hexdigest(f'{_sources_hash()} {recipe}'.encode())}.vwcity"
-    with contextlib.suppress(OSError, InputError):
-        return city_from_bytes(entry.read_bytes(), str(entry))
-    city = build()
-    with contextlib.suppress(OSError), replacing(entry) as scratch:
-        scratch.write_bytes(city_to_bytes(city))
-    return city
+    return cached("cities", f"{_sources_hash()} {recipe}", build, city_to_bytes, city_from_bytes)
 
 
 @functools.cache
@@ -174,8 +171,5 @@ def _sources_hash() -> str:
     """Of all the code that a bake depends on."""
     package = Path(__file__).parent
     shared = [package.parent / "core" / name for name in ("draws.py", "maths.py")]
-    digest = xxhash.xxh3_128()
     own = [path for path in package.rglob("*.py") if path.parent != package / "transit"]
-    for source in [*sorted(own), *shared]:
-        digest.update(source.read_bytes())
-    return digest.hexdigest()
+    return digest_of([*sorted(own), *shared])

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     import pyproj
 
 
+def is_on_earth(lat: float, lon: float) -> bool:
+    return -90 <= lat <= 90 and -180 <= lon <= 180
+
+
 def to_metres(origin: tuple[float, float], lat: float, lon: float) -> tuple[float, float]:
     """x and y on the 1/64 m grid."""
     x, y = all_to_metres(origin, np.array([(lat, lon)]))[0].tolist()

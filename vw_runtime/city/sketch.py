@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from vw_runtime.city.graph import distances
+from vw_runtime.city.limits import MOST_SKETCH_POINTS
 from vw_runtime.city.model import DOOR, City, PavementGraph, Surface, Table, read_only
 from vw_runtime.city.shapes import make_shapes, polygon_shapes
 from vw_runtime.city.sketch_graph import PERSON_RADIUS_M, cover, standing_room
@@ -39,6 +40,11 @@ def sketch_city(
         for index, text in enumerate(buildings)
         for polygon in _polygons(_read(f"buildings[{index}]", text))
     ]
+    if (points := shapely.get_num_coordinates([drawn, *footprints]).sum()) > MOST_SKETCH_POINTS:
+        raise InputError(
+            f"the sketch has {points:,} points, and may have {MOST_SKETCH_POINTS:,}; "
+            "simplify its outlines, or use a map"
+        )
     outline = _surroundings(footprints) if drawn is None else drawn
     ground = outline.difference(shapely.union_all(footprints)) if footprints else outline
     room = standing_room(ground)

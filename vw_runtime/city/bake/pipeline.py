@@ -150,11 +150,14 @@ def _nothing_to_walk_on(data: MapData, site: Site, tally: Tally) -> str:
             "nothing to walk on: the file has ways, but not their nodes; "
             "export it with them (in Overpass, `out geom;` or `(._;>;); out;`)"
         )
-    closed = any(run.surface == Surface.ROAD for run in site.runs)
-    only = ", only motorways or other roads closed to them" if closed else ""
+    if any(run.surface == Surface.ROAD for run in site.runs):
+        return (
+            "nothing to walk on: the map has only motorways or other roads closed to walkers; "
+            'export it with its streets and paths too (in Overpass, `way["highway"]`)'
+        )
     return (
-        "nothing to walk on: the map has no street or path that is outdoors and open to walkers"
-        f"{only}; export an area that includes its highway=* ways"
+        "nothing to walk on: the map has no street or path that is outdoors and open to walkers; "
+        "export an area that includes its highway=* ways"
     )
 
 

@@ -3,6 +3,7 @@
 import attrs
 
 from vw_runtime.city.mapdata import Relation, Tags, Way
+from vw_runtime.city.projection import is_on_earth
 from vw_runtime.core.errors import InputError
 
 UNITS_PER_DEGREE = 10_000_000  # OpenStreetMap's own precision.
@@ -18,7 +19,7 @@ class Elements:
     relations: dict[int, Relation] = attrs.Factory(dict)
 
     def add_node(self, node: int, lat: float, lon: float, tags: Tags | None = None) -> None:
-        if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        if not is_on_earth(lat, lon):
             raise ValueError(f"node {node} is not on Earth (lat {lat}, lon {lon})")
         self.positions[node] = (round(lat * UNITS_PER_DEGREE), round(lon * UNITS_PER_DEGREE))
         if tags:
@@ -26,6 +27,8 @@ class Elements:
 
     def add_unnumbered_node(self, lat: float, lon: float) -> int:
         """Overpass gives members' shapes without node ids. Equal positions get equal ids."""
+        if not is_on_earth(lat, lon):
+            raise ValueError(f"a point is not on Earth (lat {lat}, lon {lon})")
         node = (round((lat + 190) * UNITS_PER_DEGREE) << 32) + round((lon + 180) * UNITS_PER_DEGREE)
         self.add_node(node, lat, lon)
         return node

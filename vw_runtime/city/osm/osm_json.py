@@ -35,11 +35,12 @@ def read_json(content: bytes) -> Elements:
 def _add(elements: Elements, item: dict[str, Any]) -> None:
     number = int(item["id"])
     tags = {key: str(value) for key, value in item.get("tags", {}).items() if value is not None}
-    if item["type"] == "node" and "lat" in item:
+    kind = item["type"].strip().lower()
+    if kind == "node" and "lat" in item:
         elements.add_node(number, float(item["lat"]), float(item["lon"]), tags)
-    elif item["type"] == "way":
+    elif kind == "way":
         elements.add_way(Way(number, tuple(_nodes(elements, item)), tags))
-    elif item["type"] == "relation":
+    elif kind == "relation":
         members = []
         for member in item.get("members", ()):
             members.append(Member(member["type"], int(member["ref"]), member.get("role", "")))

@@ -2,6 +2,7 @@
 
 import osmium
 
+from vw_runtime.city import limits
 from vw_runtime.city.mapdata import Member, Relation, Tags, Way
 from vw_runtime.city.osm.elements import Elements
 from vw_runtime.core.errors import InputError
@@ -11,6 +12,11 @@ _FULL_BLOCK = 8000  # The usual writers start a new block after this many elemen
 
 
 def read_pbf(content: bytes) -> Elements:
+    if len(content) > limits.MOST_PBF_BYTES:
+        raise InputError(
+            f"it takes {len(content) >> 20:,} MiB, and a PBF may take "
+            f"{limits.MOST_PBF_BYTES >> 20}; {limits.CUT_IT_DOWN}"
+        )
     elements = Elements()
     try:
         for item in osmium.FileProcessor(osmium.io.FileBuffer(content, "pbf")):

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vw_runtime.city import limits
 from vw_runtime.city.model import City
 from vw_runtime.city.projection import all_to_metres
 from vw_runtime.city.transit.feed import DAY_S, Journey, Mode, Stop, Visit
+from vw_runtime.city.transit.ids import list_once, refuse_respelt, unlisted
 from vw_runtime.city.transit.services import Services, read_services
 from vw_runtime.city.transit.tables import Tables
 from vw_runtime.core.errors import InputError
@@ -51,12 +53,13 @@ def read_journeys(tables: Tables, city: City, first_day: datetime.date, days: in
     services = read_services(tables, wanted)
     stops, trips = _stops(tables, city), _trips(tables, services, first_day)
     touching = _touching(tables, city, stops, trips)
-    frequencies = _frequencies(tables)
+    frequencies = _frequencies(tables, trips)
     running = {key: trips[key] for key in touching if trips[key].days}
+    _refuse_if_too_busy(tables, running, frequencies)
     journeys = []
     for key, times in _stop_times(tables, stops, running).items():
         trip, (start_s, visits) = running[key], _timed(tables, key, times)
-        own = sorted(frequencies.get(key, [start_s]))
+        own = sorted({at_s for span in frequencies.get(key, ()) for at_s in span}) or [start_s]
         starts = tuple(day * DAY_S + at_s for day in trip.days for at_s in own)
         headsign = trip.headsign or visits[-1].stop.name
         journeys.append(Journey(trip.line, trip.mode, headsign, visits, starts))
@@ -83,14 +86,13 @@ def is_within(city: City, stop: Stop) -> bool:
 def _stops(tables: Tables, city: City) -> dict[str, Stop | None]:
     """A stop takes what it lacks from its station. None stands for one that is nowhere."""
     columns = ("stop_id", "stop_lat", "stop_lon"), ("stop_name", "parent_station")
-    names, parents, places = {}, {}, {}
+    names, parents = {}, {}
+    places: dict[str, tuple[float, float]] = {}
     for key, lat, lon, name, parent in tables.rows("stops", *columns):
         names[key], parents[key] = _shown(name), parent
         if lat or lon:
-            places[key] = (
-                _degrees(tables, "stop_lat", lat, 90),
-                _degrees(tables, "stop_lon", lon, 180),
-            )
+            place = _degrees(tables, "stop_lat", lat, 90), _degrees(tables, "stop_lon", lon, 180)
+            list_once(tables, places, "stop_id", key, place)
     assert city.origin is not None
     metres = all_to_metres(city.origin, np.array([*places.values()]).reshape(-1, 2)).tolist()
     points = dict(zip(places, metres, strict=True))
@@ -129,27 +131,26 @@ def _seconds(tables: Tables, column: str, text: str) -> int:
     return int(parts[1]) * 3600 + int(parts[2]) * 60 + int(parts[3] or 0)
 
 
-def _unlisted(tables: Tables, column: str, key: str, where: str) -> InputError:
-    return tables.error(f"{column} {key!r} is not in {where}; add it there, or remove this row")
-
-
 def _trips(tables: Tables, services: Services, first_day: datetime.date) -> dict[str, _Trip]:
-    lines = {}
+    lines: dict[str, tuple[str, Mode]] = {}
     columns = ("route_id", "route_type"), ("route_short_name", "route_long_name")
     for key, kind, short, long in tables.rows("routes", *columns):
         number = _whole(tables, "route_type", kind)
         mode = _BASIC_MODES.get(number) or _MODES_BY_HUNDRED.get(number // 100, Mode.OTHER)
-        lines[key] = _shown(short or long or key), mode
+        list_once(tables, lines, "route_id", key, (_shown(short or long or key), mode))
     days = {key: sorted((d - first_day).days for d in own) for key, own in services.days.items()}
-    trips, is_any_known = {}, False
+    trips: dict[str, _Trip] = {}
+    used: dict[str, None] = {}
     required = ("trip_id", "route_id", "service_id")
     for key, route, service, headsign in tables.rows("trips", required, ("trip_headsign",)):
         if route not in lines:
-            raise _unlisted(tables, "route_id", route, "routes.txt")
+            raise unlisted(tables, "route_id", route, "routes.txt")
         # Agencies trim their calendars and leave the trips behind, so an unknown service is idle.
-        trips[key] = _Trip(*lines[route], _shown(headsign), days.get(service, []))
-        is_any_known |= service in days
-    if trips and not is_any_known:
+        trip = _Trip(*lines[route], _shown(headsign), days.get(service, []))
+        list_once(tables, trips, "trip_id", key, trip)
+        used[service] = None
+    refuse_respelt(tables, "service_id", "the calendar", days, used)
+    if trips and days.keys().isdisjoint(used):
         raise tables.error("no service_id is in calendar.txt or calendar_dates.txt; add them")
     return trips
 
@@ -161,24 +162,41 @@ def _touching(
     touching: dict[str, None] = {}
     for trip, stop in tables.rows("stop_times", ("trip_id", "stop_id")):
         if trip not in trips:
-            raise _unlisted(tables, "trip_id", trip, "trips.txt")
+            raise unlisted(tables, "trip_id", trip, "trips.txt")
         if stop in on_map:
             touching[trip] = None
         elif stop and stop not in stops:  # It is blank for a ride on demand.
-            raise _unlisted(tables, "stop_id", stop, "stops.txt")
+            raise unlisted(tables, "stop_id", stop, "stops.txt")
     return touching
 
 
-def _frequencies(tables: Tables) -> dict[str, set[int]]:
-    starts: dict[str, set[int]] = {}
+def _frequencies(tables: Tables, trips: Collection[str]) -> dict[str, set[range]]:
+    """By trip, the spans of its departures."""
+    spans: dict[str, set[range]] = {}
     columns = ("trip_id", "start_time", "end_time", "headway_secs")
     for trip, start, end, every in tables.rows("frequencies", columns):
         first_s, end_s = _seconds(tables, "start_time", start), _seconds(tables, "end_time", end)
         if not (headway_s := _whole(tables, "headway_secs", every)):
             raise tables.error("headway_secs is 0; write the seconds between departures")
         end_s += DAY_S * (end_s < first_s)
-        starts.setdefault(trip, set()).update([first_s], range(first_s, end_s, headway_s))
-    return starts
+        spans.setdefault(trip, set()).add(range(first_s, max(end_s, first_s + 1), headway_s))
+    refuse_respelt(tables, "trip_id", "frequencies.txt", spans, trips)
+    return spans
+
+
+def _refuse_if_too_busy(
+    tables: Tables, running: dict[str, _Trip], frequencies: dict[str, set[range]]
+) -> None:
+    departures = sum(
+        len(trip.days) * (sum(map(len, frequencies.get(key, ()))) or 1)
+        for key, trip in running.items()
+    )
+    if departures > limits.MOST_DEPARTURES:
+        raise InputError(
+            f"{tables.path}: {departures:,} trips cross this map on the days of the slice, and a "
+            f"timetable holds {limits.MOST_DEPARTURES:,}; check that headway_secs is in seconds, "
+            "or lower duration or radius_m"
+        )
 
 
 def _stop_times(
@@ -188,8 +206,10 @@ def _stop_times(
     required = ("trip_id", "stop_id", "stop_sequence", "arrival_time", "departure_time")
     rows = tables.rows("stop_times", required, ("pickup_type", "drop_off_type"))
     for trip, key, sequence, arrival, departure, pickup, drop_off in rows:
-        if trip not in trips or not (stop := stops.get(key)):
+        if trip not in trips or not key:
             continue
+        if (stop := stops[key]) is None:
+            raise tables.error(f"stop {key!r} has no stop_lat and stop_lon in stops.txt; add them")
         arrives_s = _seconds(tables, "arrival_time", arrival) if arrival else None
         departs_s = _seconds(tables, "departure_time", departure) if departure else arrives_s
         arrives_s = departs_s if arrives_s is None else arrives_s
@@ -199,7 +219,7 @@ def _stop_times(
         )
         time = _StopTime(stop, arrives_s, departs_s, *allowed)
         number = _whole(tables, "stop_sequence", sequence)
-        if found.setdefault(trip, {}).setdefault(number, time).stop != stop:
+        if found.setdefault(trip, {}).setdefault(number, time) != time:
             raise tables.error(
                 f"trip {trip!r} has two stops with stop_sequence {number}; number them in order"
             )

@@ -1,6 +1,5 @@
 """The one way in to a timetable. It is cached by the content of the feed and of the city."""
 
-import contextlib
 import datetime
 import functools
 from collections.abc import Callable
@@ -8,12 +7,13 @@ from pathlib import Path
 
 import xxhash
 
+from vw_runtime.city.cache import cached, digest_of
 from vw_runtime.city.model import City
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.city.transit.tables import open_tables
 from vw_runtime.city.transit.timetable import Timetable, timetable_from_bytes
+from vw_runtime.core import spreadsheets
 from vw_runtime.core.errors import InputError
-from vw_runtime.core.files import cache_folder, replacing
 
 
 def load_feed(path: Path, city: City, first_day: datetime.date, days: int) -> Timetable:
@@ -44,20 +44,10 @@ def load_town_lines(city: City, days: int) -> Timetable:
 
 
 def _cached(recipe: str, city: City, build: Callable[[], Timetable]) -> Timetable:
-    folder = cache_folder("timetables")
-    if folder is None:
-        return build()
     key = f"{_sources_hash()} {xxhash.xxh3_128_hexdigest(city_to_bytes(city))} {recipe}"
-    entry = folder / xxhash.xxh3_128_hexdigest(key.encode())
-    with contextlib.suppress(OSError, InputError):
-        return timetable_from_bytes(entry.read_bytes(), str(entry))
-    timetable = build()
-    with contextlib.suppress(OSError), replacing(entry) as scratch:
-        scratch.write_bytes(timetable.to_bytes())
-    return timetable
+    return cached("timetables", key, build, Timetable.to_bytes, timetable_from_bytes)
 
 
 @functools.cache
 def _sources_hash() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return xxhash.xxh3_128_hexdigest(b"".join(source.read_bytes() for source in sources))
+    return digest_of([*sorted(Path(__file__).parent.glob("*.py")), Path(spreadsheets.__file__)])

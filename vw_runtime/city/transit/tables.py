@@ -1,20 +1,27 @@
 """The files of a GTFS feed, in a zip or a folder, read a row at a time."""
 
 import contextlib
+import functools
+import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import xxhash
 
+from vw_runtime.city import limits
 from vw_runtime.core.errors import InputError
 from vw_runtime.core.spreadsheets import Sheet, encoding_of
 
 _OPTIONAL = ("calendar", "calendar_dates", "frequencies")
 _TABLES = ("stops", "routes", "trips", "stop_times", *_OPTIONAL)
-_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+# Windows hides extensions, so a table that is saved again often gains a second one.
+_FILE_NAME = re.compile(rf"({'|'.join(_TABLES)})(\.(txt|csv|tsv|xlsx?|ods))+")
+_WORKBOOKS = (".xls", ".xlsx", ".ods")
 _CHUNK_BYTES = 1 << 20
 
 
@@ -66,12 +73,13 @@ class Tables:
 @contextlib.contextmanager
 def open_tables(path: Path) -> Iterator[Tables]:
     if path.is_dir():
-        found = _feed_in(path, [each.relative_to(path).as_posix() for each in files_of(path)])
-        yield Tables(path, {t: _opener(_open_file, str(path / n)) for t, n in found.items()})
+        files = {each.relative_to(path).as_posix(): each for each in files_of(path)}
+        found = _feed_in(path, {name: file.stat().st_size for name, file in files.items()})
+        yield Tables(path, {t: functools.partial(files[n].open, "rb") for t, n in found.items()})
         return
     try:
         archive = zipfile.ZipFile(path)
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError(
             f"{path}: this is not a zip file, or it is cut short; "
             "give a GTFS feed's zip, or the folder that holds its .txt files"
@@ -79,8 +87,8 @@ def open_tables(path: Path) -> Iterator[Tables]:
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     with archive:
-        found = _feed_in(path, archive.namelist())
-        yield Tables(path, {table: _opener(archive.open, name) for table, name in found.items()})
+        found = _feed_in(path, {each.filename: each.file_size for each in archive.infolist()})
+        yield Tables(path, {t: functools.partial(archive.open, n) for t, n in found.items()})
 
 
 def files_of(path: Path) -> list[Path]:
@@ -88,29 +96,21 @@ def files_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     nearby = [each for pattern in ("*", "*/*", "*/*/*") for each in sorted(path.glob(pattern))]
-    return [each for each in nearby if _table_of(each.name)]
+    return [each for each in nearby if _table_of(each.name) and each.is_file()]
 
 
 def _table_of(name: str) -> str | None:
-    stem, _, suffix = name.lower().rpartition(".")
-    return stem if stem in _TABLES and suffix in ("txt", "csv") else None
+    found = _FILE_NAME.fullmatch(name.lower())
+    return found[1] if found else None
 
 
-def _open_file(name: str) -> IO[bytes]:
-    return Path(name).open("rb")
-
-
-def _opener(open_named: Callable[[str], IO[bytes]], name: str) -> Callable[[], IO[bytes]]:
-    return lambda: open_named(name)
-
-
-def _feed_in(path: Path, names: Sequence[str]) -> dict[str, str]:
+def _feed_in(path: Path, sizes: Mapping[str, int]) -> dict[str, str]:
     """Each table's file, from the outermost folder that has any."""
-    folders: dict[PurePosixPath, dict[str, str]] = {}
-    for name in sorted(names):
+    folders: dict[PurePosixPath, dict[str, list[str]]] = {}
+    for name in sorted(sizes):
         file = PurePosixPath(name.replace("\\", "/"))
         if table := _table_of(file.name):
-            folders.setdefault(file.parent, {})[table] = name
+            folders.setdefault(file.parent, {}).setdefault(table, []).append(name)
     if not folders:
         raise InputError(f"{path}: there is no stops.txt in it; is this a GTFS feed?")
     depth = min(len(folder.parts) for folder in folders)
@@ -118,4 +118,19 @@ def _feed_in(path: Path, names: Sequence[str]) -> dict[str, str]:
     if len(outermost) > 1:
         listed = ", ".join(map(str, outermost))
         raise InputError(f"{path}: this holds several feeds ({listed}); give the folder of one")
-    return folders[outermost[0]]
+    return {table: _only(path, names, sizes) for table, names in folders[outermost[0]].items()}
+
+
+def _only(path: Path, names: Sequence[str], sizes: Mapping[str, int]) -> str:
+    texts = [name for name in names if not name.lower().endswith(_WORKBOOKS)]
+    if not texts:
+        raise InputError(f"{path}: {names[0]} is a workbook; save its sheet as CSV")
+    name, *others = texts
+    if others:
+        raise InputError(f"{path}: {name} and {others[0]} are the same table; remove one")
+    if sizes[name] > limits.MOST_TABLE_BYTES:
+        raise InputError(
+            f"{path}: {name} takes {sizes[name] >> 20:,} MiB, and a table may take "
+            f"{limits.MOST_TABLE_BYTES >> 20:,}; use a feed of a smaller region"
+        )
+    return name
