@@ -9,8 +9,10 @@ import attrs
 from ai.barks.catalogue import Catalogue, OwnLines
 from vw.sketched_venues import with_venues
 from vw.slices.document import from_document, to_document
+from vw.slices.limits import MOST_DAYS
 from vw.slices.model import TOWN, Call, Member, Slice
-from vw.slices.source import FieldError, KeyPath
+from vw.slices.positions import KeyPath
+from vw.slices.source import FieldError
 from vw_runtime import InputError, RefusalError, Registry, World
 from vw_runtime.city.loading import load_map, load_sketch, load_town
 from vw_runtime.city.model import City
@@ -22,7 +24,6 @@ from vw_runtime.core.clock import Calendar
 from vw_runtime.core.progress import Progress
 
 _OVERRUN_S = 6 * 3600  # A simulation may be run on past its slice's end.
-_MOST_TIMETABLE_DAYS = 31
 
 
 def load_city(scene: Slice, progress: Progress) -> City:
@@ -60,7 +61,7 @@ def _load_timetable(scene: Slice, city: City, read: Timetable | None) -> Timetab
     """Unless a slice asks for them, the town's own lines are part of its ambient life."""
     feed = scene.city.gtfs
     end_s = seconds_of_day(scene.start) + scene.duration + _OVERRUN_S
-    days = min(int(end_s // DAY_S) + 1, _MOST_TIMETABLE_DAYS)
+    days = min(int(end_s // DAY_S) + 1, MOST_DAYS + 1)
     if feed not in (None, TOWN):
         return load_feed(Path(feed), city, scene.start.date(), days) if read is None else read
     is_town = city.origin is None and not city.sketched

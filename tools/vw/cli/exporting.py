@@ -10,7 +10,7 @@ import attrs
 from vw.cli.exits import tell
 from vw.cli.listing import found
 from vw.cli.reporting import reporting
-from vw.export.formats import FORMATS, OFF_THE_MAP, Sheet
+from vw.export.formats import FORMATS, OFF_THE_MAP, Sheet, line_ending, save
 from vw.export.journal import journal_sheet
 from vw.export.poses import Sampling, pose_sheet
 from vw.outputs import output_path
@@ -20,7 +20,6 @@ from vw.recording.searching import Search
 from vw.wording import printable
 from vw_runtime import InputError
 from vw_runtime.core.errors import unknown_name
-from vw_runtime.core.files import replacing
 
 _OTHER_NAMES = {"ndjson": "jsonl"}
 
@@ -98,19 +97,12 @@ def _print(lines: Iterable[str], form: str) -> None:
         for line in lines:
             print(printable(line))
     else:
-        ending = _ending(form)  # As bytes: the format is UTF-8 whatever the console's encoding.
+        ending = line_ending(form)  # As bytes: the format is UTF-8 whatever the console's encoding.
         sys.stdout.buffer.writelines((line + ending).encode() for line in lines)
 
 
 def _save(lines: Iterable[str], form: str, target: Path, output: Path) -> None:
-    encoding = "utf-8-sig" if form == "csv" else "utf-8"  # Excel knows UTF-8 only by its mark.
-    ending = _ending(form)
     try:
-        with replacing(target) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
-            file.writelines(line + ending for line in lines)
+        save(lines, form, target)
     except OSError as error:
         raise InputError(f"{output}: cannot write this file: {error.strerror}") from None
-
-
-def _ending(form: str) -> str:
-    return "\r\n" if form == "csv" else "\n"

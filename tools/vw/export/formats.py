@@ -2,12 +2,15 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
 
+from vw.export.cells import cell
 from vw.story import to_json
 from vw_runtime.city.projection import to_degrees
+from vw_runtime.core.files import replacing
 
 Row = dict[str, Any]
 Origin = tuple[float, float] | None
@@ -17,7 +20,6 @@ OFF_THE_MAP = (
     "x and y are its true coordinates, in metres"
 )
 _DEGREE_PLACES = 7  # About a centimetre.
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @attrs.define
@@ -57,17 +59,9 @@ class _Echo:
 def _csv(sheet: Sheet, origin: Origin, _credit: str) -> Iterator[str]:
     columns = [*sheet.columns, *sheet.field_columns.values(), *(("lat", "lon") if origin else ())]
     line = csv.writer(_Echo()).writerow
-    yield line(map(_cell, columns))
+    yield line(map(cell, columns))
     for row in map(sheet.flat, sheet.placed(origin)):
-        yield line([_cell(row.get(column)) for column in columns])
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
-    if isinstance(value, str):
-        is_risky = value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS)
-        return f"'{value}" if is_risky else value
-    return value if value is None or type(value) in (int, float) else to_json(value)
+        yield line([cell(row.get(column)) for column in columns])
 
 
 def _json_lines(sheet: Sheet, origin: Origin, _credit: str) -> Iterator[str]:
@@ -91,3 +85,17 @@ FORMATS: Mapping[str, Callable[[Sheet, Origin, str], Iterator[str]]] = {
     "jsonl": _json_lines,
     "geojson": _geojson,
 }
+
+
+def line_ending(form: str) -> str:
+    return "\r\n" if form == "csv" else "\n"
+
+
+def save(lines: Iterable[str], form: str, path: Path) -> None:
+    encoding = "utf-8-sig" if form == "csv" else "utf-8"  # Excel knows UTF-8 only by its mark.
+    ending = line_ending(form)
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+    ):
+        file.writelines(line + ending for line in lines)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import attrs
 
 from ai.barks.catalogue import Catalogue, Line
+from vw.slices.limits import LONGEST_S, MOST_DAYS, MOST_TABLES
 from vw.slices.model import (
     EXPECTATIONS,
     Call,
@@ -36,12 +37,15 @@ def from_document(
     document: Mapping[str, Any], source: Source, registry: Registry, city: City | None = None
 ) -> Slice:
     """With a city, named places are checked too, and latitudes and longitudes become metres."""
-    reader = Reader(registry, Names(cast_of(document), city, stems=name_stems(registry)))
+    reader = Reader(registry, Names(set(cast_of(document)), city, stems=name_stems(registry)))
     with source.explaining():
         given = reader.table(document, _KEYS)
         parts = {k: reader.read(given[k], hint, k) for k, hint in SETTINGS.items() if k in given}
         if "duration" not in parts:
             reader.fail("'duration' is missing; add duration = SECONDS above the first [table]")
+        with reader.at("duration"):
+            check_duration(parts["duration"])
+        _check_counts(reader, given)
         taken: set[str] = set()
         parts["tuning"] = _tuning(reader, given)
         parts["players"] = tuple(_player(reader, t, taken) for t in _each(reader, given, "player"))
@@ -50,6 +54,20 @@ def from_document(
         parts["expectations"] = tuple(_expect(reader, t) for t in _each(reader, given, "expect"))
         parts["barks"] = _barks(reader, given)
         return reader.construct(Slice, {**parts, "source": source, "registry": registry})
+
+
+def check_duration(seconds: float) -> None:
+    """The caller says which key or flag it came from."""
+    if not 0 <= seconds <= LONGEST_S:
+        raise InputError(
+            f"must be from 0 to {LONGEST_S} seconds ({MOST_DAYS} days), not {seconds:.10g}"
+        )
+
+
+def _check_counts(reader: Reader, document: Mapping[str, Any]) -> None:
+    for key, most in MOST_TABLES.items():
+        if (count := len(_listed(document, key))) > most:
+            reader.fail(f"there are {count:,}, and a slice may have {most:,}; remove some", key)
 
 
 def cast_of(document: Mapping[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ import attrs
 
 from ai.barks.catalogue import read_lines
 from vw.frame import standard_registry
-from vw.slices.document import SETTINGS, from_document, plain
+from vw.slices.document import SETTINGS, check_duration, from_document, plain
 from vw.slices.model import TOWN, CityPlan, Slice
 from vw.slices.names import Names
 from vw.slices.source import Source
@@ -45,8 +45,8 @@ def load_slice(
         for key, value in (("seed", seed), ("duration", duration)):
             if value is not None:
                 changes[key] = reader.read(value, SETTINGS[key], key)
-        if changes.get("duration", 0) < 0:
-            reader.fail(f"must be 0 or more seconds, not {duration}", "duration")
+        with reader.at("duration"):
+            check_duration(changes.get("duration", 0))
         with reader.at("tuning"):
             overrides = reader.tuning(tuning or {}, Tuning(complete))
     if map is not None and isinstance(document.get("city", {}), dict):

@@ -12,6 +12,7 @@ from ai.law.standing.honor import BANDS
 from vw.slices.source import Source
 from vw.wording import show, show_fields
 from vw_runtime import Command, Record, Registry, Who
+from vw_runtime.city.limits import WIDEST_CITY_M
 from vw_runtime.city.transit.timetable import Timetable
 from vw_runtime.core.errors import unknown_name
 
@@ -42,7 +43,7 @@ class CityPlan:
     map: str = attrs.field(default=TOWN, validator=min_len(1))
     seed: int = 1  # The generated town's.
     centre: LatLon | None = None
-    radius_m: float | None = attrs.field(default=None, validator=optional(ge(1)))
+    radius_m: float | None = attrs.field(default=None, validator=optional([ge(1), le(WIDEST_CITY_M / 2)]))
     gtfs: str | None = attrs.field(default=None, validator=optional(min_len(1)))
     drive_on: Literal["left", "right"] | None = None
     walkable: str | None = None
@@ -305,7 +306,7 @@ EXPECTATIONS: Mapping[str, type[Expectation]] = {
 class Slice:
     """A scene: a city, a cast, cues and expectations. Make one with `vw.load_slice`."""
 
-    duration: float = attrs.field(validator=ge(0))
+    duration: float
     seed: int = 0
     start: datetime = DEFAULT_START
     city: CityPlan = CityPlan()

@@ -1,7 +1,7 @@
-"""A slice's text: decoding it however it was saved, and finding the line that a key is on."""
+"""A slice's text: reading it however it was saved, and saying where in it a mistake is."""
 
-import codecs
 import contextlib
+import io
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,19 +10,13 @@ from typing import Any
 
 import attrs
 
+from vw.slices.limits import MOST_BYTES, MOST_DEPTH
+from vw.slices.positions import KeyPath, line_of
 from vw.wording import printable
 from vw_runtime import InputError
+from vw_runtime.core.spreadsheets import encoding_of
 
-KeyPath = tuple[str | int, ...]
-
-MOST_BYTES = 16 << 20
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_QUOTED_MAP = re.compile(r'(\bmap\s*=\s*")([^"\n]*)"')
+_QUOTED_PATH = re.compile(r'(\b(?:map|gtfs|barks)\s*=\s*")([^"\n]*)"')
 _PATH_ESCAPE = re.compile(r"\\(\\|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _AT_LINE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
 _MOST_QUOTED = 80
@@ -52,22 +46,27 @@ class Source:
                 data = file.read(MOST_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: cannot read this slice: {error.strerror}") from None
-        text = _decode(data) if len(data) <= MOST_BYTES else None
-        if text is None or "\0" in text or text.lstrip().startswith("<"):
+        text = data.decode(encoding_of(io.BytesIO(data)), errors="replace")
+        if "\0" in text or text.lstrip().startswith("<"):
             raise InputError(
                 f"{path}: this is not a slice, which is a TOML text file; "
                 "a map goes after --map, and a recording after verify, log or picture"
             )
+        if len(data) > MOST_BYTES:
+            raise InputError(f"{path}: a slice may take {MOST_BYTES >> 20} MiB; shorten this one")
         text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-        return cls(printable(str(path)), _QUOTED_MAP.sub(_keep_backslashes, text), path.absolute())
+        return cls(printable(str(path)), _QUOTED_PATH.sub(_keep_backslashes, text), path.absolute())
 
     def parse(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(self.text + "\n")
+            document = tomllib.loads(self.text + "\n")
+            if _depth(document) <= MOST_DEPTH:
+                return document
         except RecursionError:
-            raise InputError(f"{self.name}: its values are nested too deeply") from None
+            pass
         except ValueError as error:
             raise InputError(self._syntax_message(str(error))) from None
+        raise InputError(f"{self.name}: its values are nested more than {MOST_DEPTH} deep")
 
     def _syntax_message(self, complaint: str) -> str:
         lines = self.text.split("\n")
@@ -86,31 +85,18 @@ class Source:
         try:
             yield
         except FieldError as error:
-            line = self._line_of(error.path)
+            line = line_of(self.text, error.path)
             where = f"{self.name}, line {line}" if line else self.name
             parts = (where, _spell(error.path), error.problem)
             raise InputError(": ".join(filter(None, parts))) from None
 
-    def _line_of(self, path: KeyPath) -> int | None:
-        """The line of the statement that sets the longest part of `path`."""
-        wanted = _comparable(path)
-        best, best_length = None, 0
-        for number, lines, keys, value in _statements(self.text):
-            for given in map(_comparable, keys):
-                shared = min(len(given), len(wanted))
-                if shared > best_length and given[:shared] == wanted[:shared]:
-                    best, best_length = number + _offset(lines, value, wanted[shared:]), shared
-        return best
 
-
-def _decode(data: bytes) -> str | None:
-    marked = [encoding for mark, encoding in _MARKED_ENCODINGS if data.startswith(mark)]
-    if not marked and b"\0" in data[:2]:
-        marked = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in marked[:1] or ("utf-8", "cp1252"):
-        with contextlib.suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    return None
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [v for each in level for v in (each.values() if isinstance(each, dict) else each)]
+    return depth
 
 
 def _keep_backslashes(match: re.Match[str]) -> str:
@@ -129,6 +115,10 @@ def _syntax_hint(complaint: str, line: str) -> str:
         return "it is given twice, so remove one (for several, write [[actor]], not [actor])"
     if re.search(r"=\s*-?\d+,\d+\s*(#|$)", line):
         return "write decimals with a point, as in 1.5"
+    if re.match(r"start\s*=", line):
+        return "write the date and time as in start = 2026-06-12T18:30:00"
+    if re.search(r"=\s*[\d.]+(:\d| ?[a-z]+\s*(#|$))", line):
+        return "write seconds or metres as a bare number, as in 90"
     return 'write key = value, with text in "quotes" and true or false in lower case'
 
 
@@ -136,60 +126,3 @@ def _spell(path: KeyPath) -> str:
     """`cue[2].target`, counting from 1."""
     spelt = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)
     return spelt.removeprefix(".")
-
-
-def _comparable(path: KeyPath) -> KeyPath:
-    """Dotted names are split, and a lone [player] is the first of [[player]]."""
-    if path[:2] == ("player", 0):
-        path = ("player", *path[2:])
-    return tuple(
-        part for key in path for part in (key.split(".") if isinstance(key, str) else [key])
-    )
-
-
-def _statements(text: str) -> Iterator[tuple[int, list[str], list[KeyPath], Any]]:
-    """Each header and assignment: its first line's number, its lines, key paths and value.
-
-    tomllib keeps no positions, so a statement is the shortest run of lines that it can parse.
-    """
-    table: KeyPath = ()
-    counts: dict[KeyPath, int] = {}
-    lines: list[str] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        lines.append(line)
-        if len(lines) > 1 and not re.search(r"""[]}"']""", line):
-            continue
-        try:
-            leaves = list(_leaves(tomllib.loads("\n".join(lines)), ()))
-        except tomllib.TOMLDecodeError:
-            continue
-        if lines[0].lstrip().startswith("["):
-            table = leaves[0][0]
-            if lines[0].lstrip().startswith("[["):
-                counts[table] = counts.get(table, -1) + 1
-            if table[:1] in counts:
-                table = (table[0], counts[table[:1]], *table[1:])
-            yield number, lines, [table], None
-        elif leaves:
-            yield number - len(lines) + 1, lines, [table + k for k, _ in leaves], leaves[0][1]
-        lines = []
-
-
-def _leaves(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
-    if isinstance(value, dict) and value:
-        for key, inner in value.items():
-            yield from _leaves(inner, (*path, key))
-    elif path:
-        yield path, value
-
-
-def _offset(lines: list[str], value: Any, rest: KeyPath) -> int:
-    """In a list written over several lines, the line that shows the text or key at `rest`."""
-    with contextlib.suppress(LookupError, TypeError):
-        for key in rest:
-            value = value[key]
-    for shown in (value, *rest[-1:]) if rest else ():
-        for offset, line in enumerate(lines):
-            if isinstance(shown, str) and re.search(rf"\b{re.escape(shown)}(?!\w)", line):
-                return offset
-    return 0

@@ -19,9 +19,11 @@ import cattrs
 import numpy as np
 
 from vw.plugins import HOW_TO_LOAD
+from vw.slices.limits import LARGEST_NUMBER, LARGEST_WHOLE, YEARS
 from vw.slices.model import OWN_FIELDS, Call, LatLon, Pattern
 from vw.slices.names import Names
-from vw.slices.source import FieldError, KeyPath
+from vw.slices.positions import KeyPath
+from vw.slices.source import FieldError
 from vw_runtime import Command, InputError, Registry, StoryEvent, Who
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.records import Named
@@ -30,8 +32,6 @@ from vw_runtime.core.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
-_LARGEST_NUMBER = 1e9
-_LARGEST_WHOLE = (1 << 63) - 1
 _MOST_QUOTED = 60
 _A_PLACE = 'a place: [x, y], { lat = ..., lon = ... } or a "name"'
 
@@ -163,8 +163,8 @@ class Reader:
     def _number(self, value: object, _hint: Any = None) -> float:
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
             self._wrong(value, "a number")
-        if not abs(cast(float, value)) <= _LARGEST_NUMBER:
-            self._wrong(value, f"a finite number, up to {_LARGEST_NUMBER:g} in size")
+        if not abs(cast(float, value)) <= LARGEST_NUMBER:
+            self._wrong(value, f"a finite number, up to {LARGEST_NUMBER:g} in size")
         return float(value)
 
     def _whole(self, value: object, _hint: Any = None) -> int:
@@ -172,7 +172,7 @@ class Reader:
             value = int(value)
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             self._wrong(value, "a whole number")
-        if abs(int(value)) > _LARGEST_WHOLE:
+        if abs(int(value)) > LARGEST_WHOLE:
             self._wrong(value, "a whole number of up to 63 bits")
         return int(value)
 
@@ -197,6 +197,8 @@ class Reader:
                 "must be the city's local date and time with no time zone, "
                 f"such as 2026-06-12T18:30:00, not {value}"
             )
+        if value.year not in YEARS:
+            self.fail(f"must be in a year from {YEARS[0]} to {YEARS[-1]}, not {value.year}")
         return value
 
     def _literal(self, value: object, hint: Any) -> Any:
@@ -319,7 +321,7 @@ def parse_setting(assignment: str, defaults: Tuning) -> tuple[str, Value]:
     if described.type is not str:
         try:
             value = tomllib.loads(f"value = {text.lower()}")["value"]
-        except ValueError:
+        except (ValueError, RecursionError):
             with contextlib.suppress(ValueError):
                 value = float(text)
     return key, described.accept(key, value)

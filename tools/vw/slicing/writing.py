@@ -17,9 +17,10 @@ from vw.recording.reader import Recording
 from vw.script.script import Outcome
 from vw.simulation import Simulation
 from vw.slices.document import from_document
+from vw.slices.limits import MOST_BYTES
 from vw.slices.loading import complete_registry, load_slice
 from vw.slices.model import TOWN
-from vw.slices.source import MOST_BYTES, Source
+from vw.slices.source import Source
 from vw.slicing.retelling import retell
 from vw.slicing.text import slice_text
 from vw_runtime import InputError, Registry

@@ -15,6 +15,7 @@ from vw_runtime.core.tuning import Tuning
 
 MOST_RUNS = 1_000_000
 _SEEDS = re.compile(r"([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?")
+_RANGE = re.compile(r"(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})")
 
 
 @attrs.frozen
@@ -82,10 +83,29 @@ def _read_list(assignment: str, defaults: Tuning) -> tuple[str, list[Value]]:
         raise InputError(
             f'{key}: cannot read {text!r}; quote whole values, as in "a,b",c'
         ) from None
-    listed: list[Value] = []
-    for cell in cells:
+    is_text = key in defaults and defaults.describe(key).type is str
+    listed: dict[Value, None] = {}
+    for cell in cells if is_text else _with_ranges_spelt_out(key, cells):
         _, value = parse_setting(f"{key}={cell}", defaults)
         if value in listed:
             raise InputError(f"{key} lists {spell(value)} twice; remove one")
-        listed.append(value)
-    return key, listed
+        listed[value] = None
+    return key, list(listed)
+
+
+def _with_ranges_spelt_out(key: str, cells: Sequence[str]) -> Iterator[str]:
+    for cell in map(str.strip, cells):
+        if ".." not in cell:
+            yield cell
+            continue
+        if not (found := _RANGE.fullmatch(cell)):
+            raise InputError(
+                f"{key}: cannot read {cell!r}; a range counts in whole numbers, as in 10..20, "
+                "and other values are listed, as in 0.5,1,1.5"
+            )
+        first, last = int(found[1]), int(found[2])
+        if last < first:
+            raise InputError(f"{key}: {cell} runs backwards; write {last}..{first}")
+        if last - first >= MOST_RUNS:
+            raise InputError(f"{key}: a sweep holds {MOST_RUNS:,} runs; give fewer values")
+        yield from map(str, range(first, last + 1))

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from vw.export.formats import FORMATS, Row, Sheet
+from vw.export.formats import FORMATS, Row, Sheet, save
 from vw.sweep.ledger import RATES, RUNS
 from vw.sweep.model import Result, Run, Status
 from vw.sweep.rates import Rate
 from vw.sweep.sweeping import Sweep
-from vw_runtime.core.files import replacing
 
 WHOLE_RUN = "the whole run"
 _RATE_COLUMNS = ("expectation", "passed", "runs", "rate", "low", "high")
@@ -48,8 +47,4 @@ def _run_row(sweep: Sweep, run: Run, result: Result, headings: Sequence[str]) ->
 
 
 def _write(path: Path, sheet: Sheet) -> None:
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        file.writelines(f"{line}\n" for line in FORMATS["csv"](sheet, None, ""))
+    save(FORMATS["csv"](sheet, None, ""), "csv", path)
