@@ -16,7 +16,7 @@ from tests.scenes import box
 from tests.vw.conftest import cli as cli
 
 YARD = f'duration = 1\n[city]\nwalkable = "{box(-50, -50, 50, 50)}"\n'
-BRIEFLY = "--speed=inf", "--seconds=1.5"
+BRIEFLY = "--speed=max", "--seconds=1.5"
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ def test_a_failed_synctest_exits_1_and_says_where_its_recording_went(
         ("run yard.toml --set world.hz=fast", "must be a whole number"),
         ("run yard.toml --set world.hz", "KEY=VALUE"),
         ("run yard.toml --seconds nan", "--seconds"),
-        ("run yard.toml --seconds inf", "finite"),
+        ("run yard.toml --seconds inf", "--seconds: must be from 0 to"),
         ("run yard.toml --seed 99999999999999999999", "63 bits"),
         ("run yard.toml --record yard.toml", "is an input"),
         ("run yard.toml --map cut.osm --record ./cut.osm", "is an input"),

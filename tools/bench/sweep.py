@@ -37,7 +37,7 @@ def _sweep(city: str, folder: Path, *where: str) -> tuple[float, list[str]]:
     swept = ("--map", city, "--seeds", f"0..{RUNS - 1}", "--keep", "0", "-o", str(folder))
     wall_s, _ = _timed("-m", "vw", "sweep", SLICE, *swept, *where)
     with (folder / "runs.csv").open(encoding="utf-8", newline="") as table:
-        return wall_s, [row["digest"] for row in csv.DictReader(table)]
+        return wall_s, [row["digest"].removeprefix("'") for row in csv.DictReader(table)]
 
 
 def measure(map_path: Path | None) -> list[Figure]:

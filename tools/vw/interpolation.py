@@ -1,9 +1,12 @@
 """Poses between two frames, for a host that draws more often than the simulation steps."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from vw_runtime import InputError
 
 Poses = NDArray[Any]
 
@@ -18,6 +21,9 @@ def interpolate(before: Poses, after: Poses, fraction: float, span_s: float) -> 
     The tables were taken `span_s` seconds apart, and are joined on `id`. Whoever is new, or
     jumped, stands where `after` has them. `fraction` is held between 0 and 1.
     """
+    for name, value in (("fraction", fraction), ("span_s", span_s)):
+        if not math.isfinite(value):
+            raise InputError(f"interpolate: {name} must be a finite number, not {value}")
     between = after.copy()
     if fraction >= 1.0:
         return between

@@ -40,11 +40,11 @@ class Game:
         return ["sweep", self.slice, "--plugin", self.plugin, "-o", self.out, *more]
 
     def rows(self, table="runs.csv"):
-        with (self.out / table).open(encoding="utf-8", newline="") as file:
+        with (self.out / table).open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
     def digests(self):
-        return [row["digest"] for row in self.rows()]
+        return [row["digest"].removeprefix("'") for row in self.rows()]
 
     def serial_digest(self, seed, **dice):
         """By the public API alone."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import attrs
 
+from vw.cli.exits import tell
 from vw.cli.lines import print_json
 from vw.cli.picturing import picture_path, save_picture
 from vw.cli.reporting import reporting
@@ -12,12 +13,16 @@ from vw.picture import Scene
 from vw.slices.model import TOWN
 from vw.wording import printable
 from vw_runtime import InputError
+from vw_runtime.city.limits import WIDEST_CITY_M
 from vw_runtime.city.loading import load_map, load_town
 from vw_runtime.city.model import City
+from vw_runtime.city.projection import is_on_earth
 from vw_runtime.city.roads.model import SIDES
 from vw_runtime.city.storage import city_to_bytes
 from vw_runtime.city.tiles.format import PERSON
 from vw_runtime.core.files import replacing
+
+_WELL_CONNECTED = 0.8
 
 
 @attrs.frozen
@@ -48,7 +53,17 @@ def bake(
         raise InputError("--lanes draws the lane graph in a picture; add --picture FILE")
     if recipe.drive_on not in (None, *SIDES):
         raise InputError(f"--drive-on: write left or right, not {recipe.drive_on!r}")
+    if recipe.radius_m is not None and not 1 <= recipe.radius_m <= WIDEST_CITY_M / 2:
+        raise InputError(
+            f"--radius: must be from 1 to {WIDEST_CITY_M / 2:g} metres, not {recipe.radius_m:g}"
+        )
     city = _load(recipe)
+    if city.report.connected_share < _WELL_CONNECTED:
+        tell(
+            f"warning: only {city.report.connected_share:.0%} of the paths are in one piece; if "
+            "the map was filtered, export it again with every highway=* way, footways included "
+            "(--picture FILE shows the pieces)"
+        )
     if city_file:
         with replacing(city_file) as scratch:
             scratch.write_bytes(city_to_bytes(city))
@@ -100,6 +115,8 @@ def _centre(text: str) -> tuple[float, float]:
         lat, lon = map(float, text.split(","))
     except ValueError:
         raise InputError(f"--centre: write LAT,LON, as in 60.169,24.940, not {text!r}") from None
+    if not is_on_earth(lat, lon):
+        raise InputError(f"--centre: {text} is not on Earth; LAT is within ±90 and LON within ±180")
     return lat, lon
 
 

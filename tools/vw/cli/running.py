@@ -19,6 +19,7 @@ from vw.cli.verifying import located_json
 from vw.errors import DivergenceError
 from vw.plugins import load_plugins
 from vw.simulation import Simulation
+from vw.slices.document import check_duration
 from vw.slices.loading import complete_registry, load_slice
 from vw.slices.model import Slice
 from vw.slices.values import parse_setting
@@ -45,8 +46,10 @@ def load(
         tuning = dict(parse_setting(assignment, defaults) for assignment in settings)
     except InputError as error:
         raise InputError(f"--set: {error}") from None
-    if seconds is not None and not seconds >= 0:
-        raise InputError(f"--seconds: must be 0 or more, not {seconds:g}")
+    try:
+        check_duration(seconds or 0.0)
+    except InputError as error:
+        raise InputError(f"--seconds: {error}") from None
     return load_slice(
         name, map=map_name, seed=seed, duration=seconds, tuning=tuning, registry=registry
     )

@@ -52,13 +52,20 @@ class Options:
     as_json: bool
 
 
+def read_speed(text: str) -> float:
+    if text.lower() == "max":
+        return math.inf
+    with contextlib.suppress(ValueError):
+        if _SLOWEST <= float(text) < math.inf:
+            return float(text)
+    raise InputError(f"--speed: must be a number, {_SLOWEST} or more, or max, not {text}")
+
+
 def serve(scene: Slice, options: Options) -> None:
     if importlib.util.find_spec("websockets") is None:
         raise InputError('serving needs websockets; in the clone, run pip install ".[serve]"')
     from vw.live.server import gate_for, listen
 
-    if not options.speed >= _SLOWEST:
-        raise InputError(f"--speed: must be {_SLOWEST} or more, not {options.speed:g}")
     gate = gate_for(options.host, options.token, options.origins)
     _check_recording(options)
     with listen(options.host, options.port) as listener:

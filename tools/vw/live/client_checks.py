@@ -29,8 +29,10 @@ def checked_text(message: dict[str, Any]) -> str:
         ) from None
     except protocol.ProtocolError as error:
         raise RefusedError(error.code, error.message) from None
-    if "null" in text and not _is_finite(message):  # It would read as "not given".
-        raise RefusedError("bad_field", f"{message['type']} holds a number that is not finite")
+    if "null" in text:  # Which NaN and infinity become, and which would read as "not given".
+        for name, value in (*message.get("arguments", {}).items(), *message.items()):
+            if not _is_finite(value):
+                raise RefusedError("bad_field", f"{name} holds a number that is not finite")
     return text
 
 

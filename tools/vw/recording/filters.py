@@ -30,8 +30,8 @@ def seconds_in(text: str, flag: str) -> float:
         seconds = float(text)
     except ValueError:
         raise InputError(f"{flag}: {text!r} is no time; give seconds (95) or m:ss (1:35)") from None
-    if not seconds >= 0:
-        raise InputError(f"{flag}: must be 0 or more seconds, not {text}")
+    if not 0 <= seconds < float("inf"):
+        raise InputError(f"{flag}: must be 0 or more seconds, and finite, not {text}")
     return seconds
 
 

@@ -35,8 +35,8 @@ def serve(
     ] = None,
     no_record: Annotated[bool, Option("--no-record", help="Write no recording.")] = False,
     speed: Annotated[
-        float, Option(metavar="X", help="Simulated seconds a second; inf never waits.")
-    ] = 1.0,
+        str, Option(metavar="X", help="Simulated seconds a second; max never waits.")
+    ] = "1",
     seconds: Annotated[
         float | None, Option(metavar="S", help="End at this simulated time; else on Ctrl-C.")
     ] = None,
@@ -58,7 +58,7 @@ def serve(
 
         options = serving.Options(
             *(host, port, token, origins or [], record, not no_record),
-            *(speed, seconds, paused, not no_open, as_json),
+            *(serving.read_speed(speed), seconds, paused, not no_open, as_json),
         )
         loaded = running.load(scene, map_name, seed, seconds, settings or [], plugins or [])
         serving.serve(loaded, options)
