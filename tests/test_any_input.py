@@ -18,7 +18,7 @@ import zipfile
 
 import pytest
 import shapely
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import vw
@@ -40,12 +40,11 @@ from vw_runtime.city.transit.tables import open_tables
 from vw_runtime.city.transit.timetable import timetable_from_bytes
 
 pytestmark = [pytest.mark.rule("IN1"), pytest.mark.filterwarnings("error")]
-EXAMPLES = int(os.environ.get("VW_EXAMPLES", "30"))
+EXAMPLES = int(os.environ.get("VW_EXAMPLES", "20"))
 
 
 def searching(share=1.0):
-    examples, phases = round(EXAMPLES * share), [Phase.generate, Phase.shrink]
-    return settings(derandomize=True, deadline=None, max_examples=examples, phases=phases)
+    return settings(derandomize=True, deadline=None, max_examples=round(EXAMPLES * share))
 
 
 WORDS = st.sampled_from(

@@ -20,8 +20,14 @@ class ConversionSettings(Settings):
     scope_m: float = setting(250.0, "How far a scope keeps props real.")
     damaged_m: float = setting(120.0, "How far away damage in sight keeps a prop real.")
     scan_per_cycle: int = setting(1536, "Props that the scheduler examines in a cycle.", low=1)
-    to_real_per_cycle: int = setting(12, "Its most requests to make a prop real, in a cycle.")
-    to_dummy_per_cycle: int = setting(9, "Its most requests to make one a dummy, in a cycle.")
-    faded_to_real: int = setting(128, "Its most requests to make one real, in a faded-out frame.")
+    to_real_per_cycle: int = setting(
+        12, "Its most requests to make a prop real, in a cycle.", high=100_000
+    )
+    to_dummy_per_cycle: int = setting(
+        9, "Its most requests to make one a dummy, in a cycle.", high=100_000
+    )
+    faded_to_real: int = setting(
+        128, "Its most requests to make one real, in a faded-out frame.", high=100_000
+    )
     most_real: int = setting(200, "Real props for each player, unless a script needs more.")
     distant_update_hz: float = setting(5.0, "Updates of a real prop beyond real_m.", low=0.1)

@@ -56,7 +56,9 @@ class TrafficSettings(Settings):
     spawn_in_view_m: float = setting(100.0, "No vehicle comes or goes in sight nearer than this.")
     spawn_out_of_view_m: float = setting(30.0, "Nor nearer than this, even unseen.")
     view_margin_m: float = setting(3.0, "Slack around a camera and a vehicle when judging sight.")
-    most_driven: int = setting(300, "The most ambient vehicles that are driven, for each player.")
+    most_driven: int = setting(
+        300, "The most ambient vehicles that are driven, for each player.", high=100_000
+    )
     cycle_s: float = setting(0.4, "How often vehicles come and go.", low=0.001, high=0.6)
     spawns_per_cycle: int = setting(24, "The most to materialise in a cycle, unless faded.", low=1)
     headway_s: float = setting(1.0, "The clear road that one needs ahead of it to materialise.")

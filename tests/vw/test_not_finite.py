@@ -32,7 +32,7 @@ PAIRS = ("X,Y", "LAT,LON")
 def numeric_flags():
     for name, command in typer.main.get_command(app).commands.items():
         for option in command.params:
-            if option.type.name == "float" or option.metavar in ("T", "X", *PAIRS):
+            if option.metavar in ("T", "S", "M", "N", "X", "PX", "ID", *PAIRS):
                 yield name, option.opts[0], option.metavar
 
 

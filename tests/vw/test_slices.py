@@ -91,7 +91,9 @@ def test_a_mistake_is_named_with_its_line_and_a_fix(simulate, more, expected):
     [
         ("", "'duration' is missing"),
         ("duraton = 3", "line 1: duraton: .*'duration'"),
-        ("duration = -1", "line 1: duration: .*>= 0"),
+        ("duration = -1", "line 1: duration: must be from 0 to"),
+        ("duration = 1:30", "line 1: not valid TOML.*a bare number"),
+        ("start = 12/06/2026 18:30", "line 1: not valid TOML.*2026-06-12T18:30:00"),
         ("duration = 1\nstart = 2026-06-12T18:30:00Z", "line 2: start: .*no time zone"),
         ("duration = 1\nseed = 1.5", "line 2: seed: must be a whole number"),
         ("duration = 1\n[player]\nfov = 0", "line 3: player.fov"),
@@ -135,6 +137,12 @@ def test_a_map_is_found_relative_to_the_slice_with_either_slash(tmp_path, write_
     (tmp_path / "maps" / "new.vwcity").touch()
     scene = vw.load_slice(write_slice(text=f"duration = 1\n[city]\nmap = {typed}"))
     assert scene.city.map == str(tmp_path / "maps" / "new.vwcity")
+
+
+def test_a_feed_is_found_with_backslashes_too(tmp_path, write_slice):
+    (tmp_path / "feeds" / "newport").mkdir(parents=True)
+    text = 'duration = 1\n[city]\ngtfs = "feeds\\newport"'
+    assert vw.load_slice(write_slice(text=text)).city.gtfs == str(tmp_path / "feeds" / "newport")
 
 
 def test_a_name_is_found_however_its_accents_are_typed(simulate):

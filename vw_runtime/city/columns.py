@@ -20,4 +20,4 @@ def pack_tables(tables: Iterable[Table]) -> list[bytes]:
 def unpack_table(data: Buffer, dtype: np.dtype[np.void]) -> Table:
     planes = np.frombuffer(data, np.uint8).reshape(dtype.itemsize, -1)
     little = np.ascontiguousarray(planes.T).reshape(-1).view(dtype.newbyteorder("<"))
-    return read_only(little.astype(dtype, copy=False))
+    return read_only(little.astype(dtype, copy=False).view(dtype))  # numba knows it by identity.

@@ -29,7 +29,7 @@ def test_seed_ranges_include_both_ends_and_count_each_seed_once():
 
 @pytest.mark.rule("Z1", "Z2")
 def test_every_combination_runs_and_each_setting_has_its_rates(cli, game):
-    swept = ("--seeds", "0..2", "--set", "dice.sides=1,2", "--set", 'dice.label="a,b",=1+1')
+    swept = ("--seeds", "0..2", "--set", "dice.sides=1..2", "--set", 'dice.label="a,b",=1+1')
     done = cli(*game.words(*swept, "--keep", 0, "--json"))
     summary, rows = json.loads(done.out), game.rows()
     assert (done.code, summary["counts"]["passed"], summary["counts"]["failed"]) == (1, 10, 2)
@@ -46,6 +46,7 @@ def test_every_combination_runs_and_each_setting_has_its_rates(cli, game):
         "0.938",
     )
     assert not list(game.out.rglob("*.vwr"))
+    assert (game.out / "runs.csv").read_text("utf-8").startswith("\ufeffseed,")
 
 
 @pytest.mark.rule("Z2")
@@ -201,6 +202,9 @@ def test_a_folder_that_is_busy_newer_damaged_or_a_strangers_is_left_alone(cli, g
         (["--set", "dice.sides"], "write KEY=A,B,C"),
         (["--set", "dice.sides=1,,2"], "dice.sides"),
         (["--set", "dice.sides=1,0"], "dice.sides"),
+        (["--set", "dice.sides=1.5..3"], "a range counts in whole numbers"),
+        (["--set", "dice.sides=3..1"], "write 1..3"),
+        (["--set", "dice.sides=1..9999999"], "give fewer values"),
         (["--set", "dice.sides=2,2"], "lists 2 twice"),
         (["--set", "dice.sides=1", "--set", "dice.sides=2"], "given twice"),
         (["--set", 'dice.label="a,b'], "quote whole values"),

@@ -43,7 +43,9 @@ class CityPlan:
     map: str = attrs.field(default=TOWN, validator=min_len(1))
     seed: int = 1  # The generated town's.
     centre: LatLon | None = None
-    radius_m: float | None = attrs.field(default=None, validator=optional([ge(1), le(WIDEST_CITY_M / 2)]))
+    radius_m: float | None = attrs.field(
+        default=None, validator=optional([ge(1), le(WIDEST_CITY_M / 2)])
+    )
     gtfs: str | None = attrs.field(default=None, validator=optional(min_len(1)))
     drive_on: Literal["left", "right"] | None = None
     walkable: str | None = None

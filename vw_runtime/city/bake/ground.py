@@ -27,6 +27,7 @@ from vw_runtime.city.bake.outlines import Outline, shapes_of
 from vw_runtime.city.bake.runs import Run, lines_of
 from vw_runtime.city.bake.tags import Role
 from vw_runtime.city.bake.tally import Tally
+from vw_runtime.city.limits import WIDEST_BUILDING_M
 from vw_runtime.city.mapdata import Tags
 from vw_runtime.city.model import Flags, Floats, Ints, Surface
 
@@ -107,10 +108,12 @@ def find_ground(
             continue
         if reason := _left_out(outline.tags, surface):
             tally.skipped[reason] += 1
-        elif surface == Surface.BUILDING:
-            standing.append(outline)
-        else:
+        elif surface != Surface.BUILDING:
             lying.append(outline)
+        elif _span_m(outline) > WIDEST_BUILDING_M:  # Buildings are not cropped.
+            tally.skipped[f"buildings over {WIDEST_BUILDING_M / 1000:g} km across"] += 1
+        else:
+            standing.append(outline)
     lying += [Outline(face, {"natural": "water", "water": "sea"}) for face in sea]
     lying += _unbanked_rivers(runs, lying)
     footprints = _without_overlaps(snapped(shapes_of(standing)), tally)
@@ -118,6 +121,11 @@ def find_ground(
         _patches(footprints, [outline.tags for outline in standing]),
         _patches(shapely.intersection(shapes_of(lying), region), [area.tags for area in lying]),
     )
+
+
+def _span_m(outline: Outline) -> float:
+    west, south, east, north = outline.shape.bounds
+    return max(east - west, north - south)
 
 
 def _left_out(tags: Tags, surface: Surface) -> str | None:

@@ -180,7 +180,7 @@ def _frequencies(tables: Tables, trips: Collection[str]) -> dict[str, set[range]
             raise tables.error("headway_secs is 0; write the seconds between departures")
         end_s += DAY_S * (end_s < first_s)
         spans.setdefault(trip, set()).add(range(first_s, max(end_s, first_s + 1), headway_s))
-    refuse_respelt(tables, "trip_id", "frequencies.txt", spans, trips)
+    refuse_respelt(tables, "trip_id", "frequencies.txt", sorted(spans.keys() - trips), trips)
     return spans
 
 

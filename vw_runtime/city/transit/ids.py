@@ -1,6 +1,6 @@
 """The ids that join a feed's tables, and the ways in which a spreadsheet breaks them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import TypeVar
 
 from vw_runtime.city.transit.tables import Tables
@@ -25,16 +25,19 @@ def unlisted(tables: Tables, column: str, key: str, where: str) -> InputError:
 
 
 def refuse_respelt(
-    tables: Tables, column: str, where: str, keys: Iterable[str], of_trips: Collection[str]
+    tables: Tables, column: str, where: str, keys: Collection[str], of_trips: Collection[str]
 ) -> None:
     """Agencies leave ids behind that match nothing, but `7` beside `007` was meant to match."""
-    by_gist = {_gist(key): key for key in of_trips}
+    by_gist: dict[str, list[str]] = {}
+    for key in of_trips:
+        by_gist.setdefault(_gist(key), []).append(key)
     for key in keys:
-        if key not in of_trips and _gist(key) in by_gist:
-            raise InputError(
-                f"{tables.path}: {column} is {key!r} in {where}, but {by_gist[_gist(key)]!r} "
-                f"in trips.txt; spell them alike ({_KEEP_AS_TEXT})"
-            )
+        for alike in by_gist.get(_gist(key), ()):
+            if key not in of_trips or alike not in keys:
+                raise InputError(
+                    f"{tables.path}: {column} is {key!r} in {where}, but {alike!r} in trips.txt; "
+                    f"spell them alike ({_KEEP_AS_TEXT})"
+                )
 
 
 def _gist(key: str) -> str:

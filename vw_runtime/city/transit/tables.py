@@ -18,7 +18,15 @@ from vw_runtime.core.spreadsheets import Sheet, encoding_of
 
 _OPTIONAL = ("calendar", "calendar_dates", "frequencies")
 _TABLES = ("stops", "routes", "trips", "stop_times", *_OPTIONAL)
-_UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 # Windows hides extensions, so a table that is saved again often gains a second one.
 _FILE_NAME = re.compile(rf"({'|'.join(_TABLES)})(\.(txt|csv|tsv|xlsx?|ods))+")
 _WORKBOOKS = (".xls", ".xlsx", ".ods")

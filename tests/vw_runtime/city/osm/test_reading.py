@@ -40,6 +40,8 @@ FAULTS = {
     "line 3: node 1 is not on Earth": xml().replace(b"51.5", b"151.5"),
     "line 3: an element lacks 'lon'": xml().replace(b"lon=", b"lng="),
     r"elements\[0\] is not an OSM element": b'{"elements": [7]}',
+    "line 10: the text is not UTF-8": xml().decode().encode("cp1252"),
+    "a point is not on Earth": xml('<way id="9"><nd lat="inf" lon="0"/></way>'),
     "a web page": b"<!DOCTYPE html><html><body>Too many requests</body></html>",
     "<gpx> XML": b"<gpx/>",
     "GeoJSON": b'{"type": "FeatureCollection", "features": []}',

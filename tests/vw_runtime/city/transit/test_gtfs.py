@@ -146,6 +146,13 @@ def test_rails_that_a_road_crosses_carry_no_bodies(tmp_path):
         ({"stop_times": TIMES + "t,1:00:00,,far,1\n"}, "no trip stops on this map"),
         ({"stops": "stop_id,stop_lat,stop_lon\nw,nan,0\n"}, "line 2: stop_lat is 'nan'"),
         ({"calendar_dates": DATES + "daily,20261340,1\n"}, "line 2: date is '20261340'"),
+        ({"calendar_dates": DATES + "Daily,20260610,2\n"}, "'Daily' in the calendar, but 'daily'"),
+        ({"trips": tables()["trips"] + "r,0daily,u\n"}, "spell them alike"),
+        ({"frequencies": "trip_id,start_time,end_time,headway_secs\nT,1:00,2:00,60"}, "'T' in f"),
+        ({"stops": tables()["stops"] + "w,Again,50,10\n"}, "line 8: stop_id 'w' is on an earlier"),
+        ({"trips": tables()["trips"] + "r,never,t\n"}, "line 3: trip_id 't' is on an earlier"),
+        ({"stop_times": TIMES + "t,1:00,,w,1\nt,2:00,,w,1\n"}, "line 3: trip 't' has two stops"),
+        ({"stops": "stop_id,stop_lat,stop_lon\nw,50,10\nm,,\ne,50,10"}, "'m' has no stop_lat"),
         ({"day": datetime.date(2027, 3, 1)}, "valid from 2026-01-01 to 2026-12-31"),
     ],
 )
@@ -193,3 +200,17 @@ def test_whole_numbers_may_have_the_point_that_a_data_frame_gives_them(load):
     (course,) = load(stop_times=times, calendar_dates=DATES + "daily,20260610.0,1.0\n").courses
     allowed = [(call.picks_up, call.sets_down) for call in course.calls]
     assert allowed == [(True, False), (False, False), (False, True)]
+
+
+def test_a_table_saved_again_with_a_second_extension_is_read_unless_it_is_there_twice(
+    tmp_path, city
+):
+    feed, removed = write_feed(tmp_path), DATES + "daily,20260610,2\n"
+    (feed / "calendar_dates.xlsx").touch()
+    with pytest.raises(InputError, match=r"calendar_dates\.xlsx is a workbook"):
+        load_feed(feed, city, WEDNESDAY, 1)
+    (feed / "Calendar_Dates.txt.CSV").write_text(removed)
+    assert calls(load_feed(feed, city, WEDNESDAY, 1)) == []
+    (feed / "calendar_dates.txt").write_text(DATES)
+    with pytest.raises(InputError, match="are the same table; remove one"):
+        load_feed(feed, city, WEDNESDAY, 1)
