@@ -80,3 +80,12 @@ def test_a_feed_with_too_many_trips_or_bytes_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_TABLE_BYTES", 1 << 20)
     with pytest.raises(vw.InputError, match=r"stops\.txt takes 2 MiB"):
         load_feed(tmp_path / "feed.zip", city, DAY, 1)
+
+
+def test_a_bake_in_pieces_is_warned_of(cli, tmp_path):
+    apart = """<node id="20" lat="51.501" lon="-0.102"/><node id="21" lat="51.501" lon="-0.098"/>
+    <way id="20"><nd ref="20"/><nd ref="21"/><tag k="highway" v="path"/></way>"""
+    for extra in ("", apart):
+        (tmp_path / "map.osm").write_bytes(xml(extra))
+        done = cli("bake", tmp_path / "map.osm")
+        assert (done.code, "export it again with every highway" in done.err) == (0, bool(extra))

@@ -99,10 +99,8 @@ def _draw_over_map(canvas: Canvas, city: City, scene: Scene, map_keys: list[Key]
 
 def check_view(centre: tuple[float, float] | None, radius_m: float | None, size_px: int) -> None:
     if size_px not in _SIZES_PX:
-        raise InputError(
-            f"picture size: {size_px} is not from {_SIZES_PX[0]} to {_SIZES_PX[-1]} pixels"
-        )
+        raise InputError(f"--size: {size_px} is not from {_SIZES_PX[0]} to {_SIZES_PX[-1]} pixels")
     if radius_m is not None and not 1.0 <= radius_m <= _FARTHEST_M:
-        raise InputError(f"picture radius: {radius_m:g} is not from 1 to {_FARTHEST_M:,.0f} metres")
+        raise InputError(f"--radius: {radius_m:g} is not from 1 to {_FARTHEST_M:,.0f} metres")
     if centre is not None and not math.hypot(*centre) <= _FARTHEST_M:
-        raise InputError(f"picture centre: {centre} is nowhere near the map; give X,Y in metres")
+        raise InputError(f"--centre: {centre} is nowhere near the map; give X,Y in metres")

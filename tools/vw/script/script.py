@@ -5,9 +5,10 @@ from typing import Any
 
 import attrs
 
+from vw.script.check import Check
 from vw.script.cues import CueSheet
 from vw.script.state_checks import StateCheck
-from vw.script.story_checks import CauseCheck, Check, CountCheck, NeverCheck, SequenceCheck
+from vw.script.story_checks import CauseCheck, CountCheck, NeverCheck, SequenceCheck
 from vw.slices import model
 from vw_runtime import Record, World
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 import attrs
 import numpy as np
 
-from vw.script.story_checks import Check
+from vw.script.check import Check
 from vw.slices.model import ActorPlace, HeadCount, PersonStanding, Place, Span
 from vw.standing import standing_of
 from vw.wording import show_fields

@@ -1,13 +1,10 @@
-"""Expectations about the story, judged as it streams past, in bounded memory.
-
-A check's fields are its whole progress, as JSON-like values, so a snapshot can carry them.
-"""
+"""Expectations about the story, judged as it streams past, in bounded memory."""
 
 import bisect
-from typing import Any
 
 import attrs
 
+from vw.script.check import Check
 from vw.slices.model import CausedBy, Count, Never, Pattern, Sequence
 from vw.wording import show_fields
 from vw_runtime import Record, World
@@ -36,27 +33,6 @@ def note_near_miss(misses: list[str], pattern: Pattern, record: Record) -> None:
 
 def seen_instead(misses: list[str]) -> str:
     return f"seen instead: {'; '.join(misses)}" if misses else "nothing like it was seen"
-
-
-@attrs.define
-class Check:
-    """The progress of one expectation."""
-
-    time: float | None = None  # Of the record, or the look, on which the verdict rests.
-
-    def see(self, wanted: Any, record: Record) -> None:
-        """Take in a story record."""
-
-    def after_frame(self, wanted: Any, world: World) -> None:
-        """Look at the world between frames."""
-
-    def verdict(self, wanted: Any, world: World) -> tuple[bool, str]:
-        """Whether the expectation holds so far, and why."""
-        raise NotImplementedError
-
-    def awaited(self, wanted: Any) -> Pattern | None:
-        """The record for want of which it fails, if that is how it fails."""
-        return None
 
 
 @attrs.define

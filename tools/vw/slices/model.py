@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import attrs
-from attrs.validators import ge, gt, le, min_len, optional
+from attrs.validators import and_, ge, gt, le, min_len, optional
 
 from ai.barks.catalogue import Line
 from ai.law.standing.honor import BANDS
@@ -15,9 +15,11 @@ from vw_runtime import Command, Record, Registry, Who
 from vw_runtime.city.limits import WIDEST_CITY_M
 from vw_runtime.city.transit.timetable import Timetable
 from vw_runtime.core.errors import unknown_name
+from vw_runtime.core.tuning import Value
 
 TOWN = "town"
 DEFAULT_START = datetime(2026, 6, 10, 12)  # A Wednesday.
+_RADIUS_M: Any = and_(ge(1.0), le(WIDEST_CITY_M / 2))
 
 
 @attrs.frozen
@@ -43,9 +45,7 @@ class CityPlan:
     map: str = attrs.field(default=TOWN, validator=min_len(1))
     seed: int = 1  # The generated town's.
     centre: LatLon | None = None
-    radius_m: float | None = attrs.field(
-        default=None, validator=optional([ge(1), le(WIDEST_CITY_M / 2)])
-    )
+    radius_m: float | None = attrs.field(default=None, validator=optional(_RADIUS_M))
     gtfs: str | None = attrs.field(default=None, validator=optional(min_len(1)))
     drive_on: Literal["left", "right"] | None = None
     walkable: str | None = None
@@ -312,7 +312,7 @@ class Slice:
     seed: int = 0
     start: datetime = DEFAULT_START
     city: CityPlan = CityPlan()
-    tuning: Mapping[str, bool | int | float | str] = attrs.Factory(dict)
+    tuning: Mapping[str, Value] = attrs.Factory(dict)
     players: tuple[Member, ...] = ()
     actors: tuple[Member, ...] = ()
     cues: tuple[Cue, ...] = ()

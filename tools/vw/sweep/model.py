@@ -7,7 +7,8 @@ import attrs
 import orjson
 import xxhash
 
-Value = bool | int | float | str
+from vw_runtime.core.tuning import Value
+
 Setting = tuple[tuple[str, Value], ...]
 """One value for each swept tuning key."""
 

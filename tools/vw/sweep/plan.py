@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import attrs
 
 from vw.slices.values import parse_setting
-from vw.sweep.model import Run, Setting, Value, spell
+from vw.sweep.model import Run, Setting, spell
 from vw_runtime import InputError
-from vw_runtime.core.tuning import Tuning
+from vw_runtime.core.tuning import Tuning, Value
 
 MOST_RUNS = 1_000_000
 _SEEDS = re.compile(r"([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?")

@@ -83,7 +83,7 @@ def open_tables(path: Path) -> Iterator[Tables]:
     if path.is_dir():
         files = {each.relative_to(path).as_posix(): each for each in files_of(path)}
         found = _feed_in(path, {name: file.stat().st_size for name, file in files.items()})
-        yield Tables(path, {t: functools.partial(files[n].open, "rb") for t, n in found.items()})
+        yield Tables(path, {t: functools.partial(_open, files[n]) for t, n in found.items()})
         return
     try:
         archive = zipfile.ZipFile(path)
@@ -105,6 +105,10 @@ def files_of(path: Path) -> list[Path]:
         return [path]
     nearby = [each for pattern in ("*", "*/*", "*/*/*") for each in sorted(path.glob(pattern))]
     return [each for each in nearby if _table_of(each.name) and each.is_file()]
+
+
+def _open(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def _table_of(name: str) -> str | None:
