@@ -19,9 +19,12 @@ from vw_runtime.entities.people import Activity
 from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flow_steering import STRANDED
-from vw_runtime.motion.flows import DELAY, Flow, Region
+from vw_runtime.motion.flows import DELAY, Flow, FlowSettings
 from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.flow_field import NO_WAY
+from vw_runtime.navigation.flow_lattice import Region
+from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.piecework import Piecework, finish, work_on
 
 _WayOut = tuple[Gateway, list[int]]
 _COUNTS = ("crowd", "count", "inside", "walking", "arrived", "diverted")
@@ -57,8 +60,12 @@ class Crowd:
     record: int | None = None  # Its `crowd.released`.
     names: list[str] = attrs.Factory(list)  # Of those inside who are someone already.
     escaping: bool = False  # They run, and at the goal they stay in the street.
+    is_preparing: bool = False  # Nobody comes out until `work` has built its fields.
+    next_delays: Table | None = None  # Those that `work` is solving the fields for.
+    frames_worked: int = 0  # On either.
 
     _layout: _Layout | None = derived()
+    _job: Piecework[None] | None = derived()
 
     @property
     def flow(self) -> Flow | None:
@@ -66,26 +73,54 @@ class Crowd:
         return self._layout.flow if self._layout else None
 
     def forget_ground(self) -> None:
+        # Once begun it is not begun again, or ground that kept changing would keep them in.
+        self.is_preparing = self.is_preparing and not self.frames_worked
         self._layout, self.delays = None, np.zeros(0, DELAY)
+        self._drop_job()
 
     def reroute(self, world: World) -> None:
-        """Solve the fields again, around the queues that `advance` has just met."""
-        flow = self._laid_out(world).flow
-        self.delays = flow.delays(world, self.delays)
-        self._shun_heat(world, flow)
-        flow.solve(self.delays)
+        """Set about solving the fields again, around heat and the queues that `advance` met."""
+        if self.next_delays is None:
+            flow = self._laid_out(world).flow
+            self.next_delays = _with_heat(world, flow, flow.delays(world, self.delays))
 
-    def _shun_heat(self, world: World, flow: Flow) -> None:
-        """Heat is kept as a delay, so that a restored world solves the same fields."""
-        heats = heat_at(world, *flow.places())
-        if len(points := np.flatnonzero(heats)):
-            hot = np.zeros(len(points), DELAY)
-            hot["point"] = points
-            hot["delay"] = heats[points] * world.get(CrowdSettings).heat_delay
-            self.delays = np.concatenate([self.delays[~np.isin(self.delays["point"], points)], hot])
+    def work(self, world: World) -> bool:
+        """Give a frame's work to its fields, if they need it. Returns whether they are done."""
+        budget = world.get(FlowSettings).points_a_frame
+        while self.is_preparing or self.next_delays is not None:
+            job = self._job_in_hand(world)
+            self.frames_worked += 1
+            if not work_on(job, budget):
+                return False
+            if self.next_delays is not None:
+                self.delays = self.next_delays
+            self._drop_job()
+            if self.is_preparing:
+                self.is_preparing = False
+                self.reroute(world)
+        return True
+
+    def _job_in_hand(self, world: World) -> Piecework[None]:
+        """After a restore, it is brought as far as it had got."""
+        if self._job is None:
+            if self.next_delays is None:
+                self._job = self._laying_out(world)
+            else:
+                self._job = self._laid_out(world).flow.solving(self.next_delays)
+            for _ in range(self.frames_worked):
+                work_on(self._job, world.get(FlowSettings).points_a_frame)
+        return self._job
+
+    def _drop_job(self) -> None:
+        self._job, self.next_delays, self.frames_worked = None, None, 0
 
     def has_way_out(self, world: World) -> bool:
-        return bool(self._laid_out(world).ways_out)
+        piece = world.get(Ground).mesh.cells["piece"]
+        sources, goals = (
+            np.concatenate([piece[gate.posts(world)["cell"]] for gate in gates])
+            for gates in (self.sources, [gate for gates in self.goals for gate in gates])
+        )
+        return bool(np.isin(sources, goals).any())
 
     def walking(self, world: World) -> int:
         goal = world.get(Bodies).rows["goal"] - self.first_goal
@@ -100,6 +135,8 @@ class Crowd:
 
     def advance(self, world: World, seconds: float) -> None:
         layout = self._laid_out(world)
+        if self.frames_worked:
+            self._job_in_hand(world)  # It may have replaced some fields already.
         for gates in (self.sources, *self.goals):
             for gate in gates:
                 gate.open_for(seconds)
@@ -113,18 +150,22 @@ class Crowd:
 
     def _laid_out(self, world: World) -> _Layout:
         if self._layout is None:
-            groups = [self.sources, *self.goals]
-            placed = [(n, gate, gate.posts(world)) for n, g in enumerate(groups) for gate in g]
-            posts = np.concatenate([own for _, _, own in placed])
-            group_of: Ints = np.array([n for n, _, own in placed for _ in own], np.int64)
-            goals = [np.flatnonzero(group_of == n) for n in range(1, len(groups))]
-            flow = Flow(world, self.region, posts, goals, self.first_goal)
-            flow.solve(self.delays)
-            gate_of = [gate for _, gate, own in placed for _ in own]
-            served = np.flatnonzero(flow.costs.min(axis=0) < NO_WAY).tolist()
-            ways = [(gate, [p for p in served if gate_of[p] is gate]) for gate in self.sources]
-            self._layout = _Layout(flow, posts, gate_of, [way for way in ways if way[1]])
+            finish(self._laying_out(world))
+        assert self._layout is not None
         return self._layout
+
+    def _laying_out(self, world: World) -> Piecework[None]:
+        groups = [self.sources, *self.goals]
+        placed = [(n, gate, gate.posts(world)) for n, g in enumerate(groups) for gate in g]
+        posts = np.concatenate([own for _, _, own in placed])
+        group_of: Ints = np.array([n for n, _, own in placed for _ in own], np.int64)
+        goals = [np.flatnonzero(group_of == n) for n in range(1, len(groups))]
+        flow = Flow(world, self.region, posts, goals, self.first_goal)
+        yield from flow.building(self.delays)
+        gate_of = [gate for _, gate, own in placed for _ in own]
+        served = np.flatnonzero(flow.costs.min(axis=0) < NO_WAY).tolist()
+        ways = [(gate, [p for p in served if gate_of[p] is gate]) for gate in self.sources]
+        self._layout = _Layout(flow, posts, gate_of, [way for way in ways if way[1]])
 
     def _let_out(self, world: World, layout: _Layout, densities: Floats) -> None:
         room_density, crowding = world.get(CrowdSettings).room_density, densities.tolist()
@@ -170,6 +211,15 @@ class Crowd:
             "crowd.stranded", bodies.names[row], "unreachable", self.record, crowd=self.number
         )
         _let_go(world, row, told)
+
+
+def _with_heat(world: World, flow: Flow, delays: Table) -> Table:
+    """Heat is kept as a delay, so that a restored world solves the same fields."""
+    heats = heat_at(world, *flow.places())
+    points = np.flatnonzero(heats)
+    hot = np.zeros(len(points), DELAY)
+    hot["point"], hot["delay"] = points, heats[points] * world.get(CrowdSettings).heat_delay
+    return np.concatenate([delays[~np.isin(delays["point"], points)], hot])
 
 
 def _coolest(world: World, ways: list[_WayOut]) -> list[_WayOut]:

@@ -35,6 +35,9 @@ class Crowds(System):
             forget_targets(world.get(Bodies).rows)
             for crowd in self.active:
                 crowd.forget_ground()
+        for crowd in self.active:
+            if not crowd.work(world):
+                break
         every = world.clock.frames_in(world.get(FlowSettings).choose_every_s)
         if world.frame % every == 0:
             self.active = [crowd for crowd in self.active if _goes_on(world, crowd, every)]
@@ -68,11 +71,10 @@ class Crowds(System):
         """Everyone in a building runs to the nearest place of safety, and is let go there."""
         margin_m = world.get(CrowdSettings).muster_m / 2.0  # Its goals already lie all round it.
         crowd = self._plan(world, len(names) + strangers, doors, [safety], [], margin_m)
-        crowd.names, crowd.escaping = names, True
+        crowd.names, crowd.escaping, crowd.is_preparing = names, True, True
         if not crowd.has_way_out(world):
             raise RefusalError("unreachable", f"nowhere safe can be reached from {doors[0].place}")
         self._begin(crowd)
-        crowd.reroute(world)
         crowd.record = crowd.tell(world, "crowd.released", "evacuation", cause)
 
     def evacuate(
@@ -118,6 +120,8 @@ class Crowds(System):
 
 
 def _goes_on(world: World, crowd: Crowd, frames: int) -> bool:
+    if crowd.is_preparing:
+        return True
     crowd.advance(world, frames * world.dt)
     if not crowd.inside and not crowd.walking(world):
         crowd.tell(world, "crowd.cleared", None, crowd.record)

@@ -116,7 +116,7 @@ def test_heat_that_no_fire_made_repels_too():
     sim.until("task.started", task="flee", within=3)
 
 
-def pub(seed, **more):
+def pub(seed, tuning=(), **more):
     city = {
         "walkable": box(-25, -25, 25, 25),
         "buildings": [box(-8, -4, 8, 4)],
@@ -124,7 +124,7 @@ def pub(seed, **more):
         "venues": [{"name": "The Cat", "door": [8, 0], "kind": "restaurant"}],
     }
     tables = {"population": {"ambient": False}, "player": {"at": [-24, 24]}, "seed": seed}
-    tuning = QUICK | {"crowd.muster_m": 10}
+    tuning = QUICK | {"crowd.muster_m": 10} | dict(tuning)
     return simulate(city=city, tuning=tuning, **tables, **more)
 
 
@@ -147,6 +147,18 @@ def test_those_who_escape_stay_in_the_street_and_it_survives_a_snapshot():
     assert cleared["arrived"] == sim.journal.find("building.alarmed")[0].fields["customers"]
     assert np.char.startswith(sim.poses()["name"], "crowd").sum() == cleared["arrived"]
     twin.until("crowd.cleared", within=60)
+    assert twin.digest() == sim.digest()
+
+
+@pytest.mark.rule("N6")
+def test_nobody_comes_out_until_the_fields_are_built_a_piece_a_frame():
+    sim = pub(1, {"flow.points_a_frame": 1})
+    sim.do("fire", at=[6, 0], radius_m=3)
+    alarm = sim.until("building.alarmed", within=3)
+    sim.run(seconds=0.5)
+    twin = sim.fork()
+    assert sim.until("door.used", within=5).frame > alarm.frame + 10
+    twin.run(seconds=sim.time - twin.time)
     assert twin.digest() == sim.digest()
 
 

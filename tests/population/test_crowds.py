@@ -188,6 +188,22 @@ def test_a_fork_rebuilds_the_same_fields_queues_included():
     assert twin.digest() == sim.digest()
 
 
+def test_rerouting_is_spread_over_frames_and_a_fork_takes_it_up_where_it_was():
+    tuning = {"flow.reroute_every_s": 4, "flow.points_a_frame": 1, "flow.choose_every_s": 0.03}
+    sim = yard(buildings=wall_with_gap(2), tuning=tuning | NO_BRAINS | {"crowd.open_width_m": 10})
+    sim.do("release_crowd", at=[-8, 0], count=200, to=[[15, 9], [15, -9]])
+    sim.run(seconds=4)
+    (crowd,), twins = sim.world.get(Crowds).active, []
+    while crowd.next_delays is not None:
+        twins.append(sim.fork())
+        sim.step()
+    assert len(twins) >= 4
+    assert len(crowd.delays)
+    for twin in twins:
+        twin.run(seconds=sim.time - twin.time)
+        assert twin.digest() == sim.digest()
+
+
 def test_a_crowd_takes_a_way_that_a_demolition_opens():
     sim = yard(buildings=[box(0, -20, 2, 17)], tuning=NO_BRAINS)
     sim.do("release_crowd", at=[-10, -15], count=10, to=[[10, -15]])

@@ -250,3 +250,16 @@ def test_residents_are_counted_in_or_turned_away():
     assert entered
     assert not none
     assert {record.reason for record in refused} == {"full"}
+
+
+@pytest.mark.rule("F2")
+def test_a_power_cut_reaches_only_so_many_venues_a_frame():
+    sim = street(tuning={"venues.switched_a_frame": 1})
+    sim.do("power_cut", at=[0, 0], radius_m=100, seconds=2)
+    first = sim.until("venue.interrupted", within=2)
+    twin = sim.fork()
+    for each in (sim, twin):
+        each.run(seconds=4)
+    assert [r.frame - first.frame for r in sim.journal.find("venue.interrupted")] == [0, 1]
+    assert len(sim.journal.find("venue.resumed")) == len(sim.journal.find("door.unlocked")) == 2
+    assert twin.digest() == sim.digest()

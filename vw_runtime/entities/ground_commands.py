@@ -11,7 +11,7 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.commands import up_to
 from vw_runtime.entities.places import check_on_map, locate
 from vw_runtime.navigation.answers import Position
-from vw_runtime.navigation.ground import Ground
+from vw_runtime.navigation.ground import Demolition, Ground
 from vw_runtime.navigation.overlay import Obstacle, gaps_m
 
 _REACH_M = 3.0  # A named place is a doorstep, a little way out from its wall.
@@ -43,7 +43,7 @@ class Demolish(Command):
         ground, city, at = world.get(Ground), world.get(City), locate(world, self.at)
         sight, building = ground.sight, inside_building(ground.sight, at.x, at.y)
         if building >= 0:
-            ground.demolish_building(world, building, cause)
+            ground.demolish(world, Demolition(True, building, cause))
             return
         standing = ~np.isin(sight.owners, ground.overlay.demolished)
         wall_m, building = _nearest(sight.walls[standing].T, sight.owners[standing], at)
@@ -57,9 +57,9 @@ class Demolish(Command):
                 f"no building or barrier stands within {_REACH_M:g} m of [{at.x:g}, {at.y:g}]",
             )
         if wall_m <= barrier_m:
-            ground.demolish_building(world, building, cause)
+            ground.demolish(world, Demolition(True, building, cause))
         else:
-            ground.demolish_barrier(world, line, cause)
+            ground.demolish(world, Demolition(False, line, cause))
 
 
 @attrs.frozen

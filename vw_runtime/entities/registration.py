@@ -19,7 +19,7 @@ from vw_runtime.motion.routes import Routes
 from vw_runtime.motion.walkers import SteeringSettings
 from vw_runtime.motion.walking import PATH_FAILED, WalkingSettings
 from vw_runtime.navigation.answers import Position
-from vw_runtime.navigation.ground import GROUND_EVENTS
+from vw_runtime.navigation.ground import GROUND_EVENTS, Demolition, GroundSettings
 from vw_runtime.navigation.navigator import NavigationSettings
 from vw_runtime.navigation.overlay import Obstacle, Overlay
 
@@ -28,6 +28,7 @@ def register(registry: Registry) -> None:
     registry.add(Ped, PoolSettings, Position, Rig, Stimulus, *COMMANDS)
     registry.add(CameraSettings, FlowSettings, MoveSettings, NavigationSettings, WalkingSettings)
     registry.add(Obstacle, Overlay, *GROUND_COMMANDS, *FIELD_COMMANDS, *GROUND_EVENTS)
+    registry.add(Demolition, GroundSettings)
     registry.add(*ARCHETYPES, *PERSONALITIES, *STIMULUS_KINDS, *BACKDROPS, SceneSettings)
     registry.add(STIMULUS_RAISED, *TASK_EVENTS)
     registry.add(ClosedErrand, Destination, Legs)

@@ -66,6 +66,7 @@ class Venues(System):
     dark: dict[int, int] = attrs.Factory(dict)  # The record of its loss of power.
     unkept: dict[int, int] = attrs.Factory(dict)  # The record of its shutting for good.
     locked: list[int] = attrs.Factory(list)  # The doors that were locked for that.
+    followed: int = 0  # How many venues a change of power has been through, while others wait.
 
     sites: Sites = derived()
     _city: City = derived()
@@ -81,10 +82,13 @@ class Venues(System):
         return len(self.visits), len(self.dark)  # Each change is in the story already.
 
     def control(self, world: World) -> None:
-        if world.frame % self._every or not self.sites.hours:
+        if (world.frame % self._every and not self.followed) or not self.sites.hours:
             return
         power = world.get(Fields).field(world, POWER.name)
-        if (state := (power.usual, power.patches.tobytes())) != self._sampled:
+        if self.followed:
+            self._sampled = None  # The power may have changed again, behind those it has reached.
+            self._follow_power(world, power)
+        elif (state := (power.usual, power.patches.tobytes())) != self._sampled:
             self._sampled = state
             self._follow_power(world, power)
 
@@ -256,15 +260,20 @@ class Venues(System):
 
     def _follow_power(self, world: World, power: Field) -> None:
         least, fields = world.get(VenueSettings).least_power, world.get(Fields)
+        first, self.followed = self.followed, 0
         if not (self.dark or len(power.patches) or power.usual < least):
             return
+        room = world.get(VenueSettings).switched_a_frame
         to_lock, to_unlock = {}, {}
-        for place in self.sites.hours:
+        for index, place in enumerate(list(self.sites.hours)[first:], first):
+            if not room:
+                self.followed = index
+                break
             site = self.site(place)
             value = sample(power, site.x, site.y)
             if (value < least) == (place in self.dark):
                 continue
-            share = self._lit(world, place)
+            share, room = self._lit(world, place), room - 1
             if value < least:
                 cause = fields.cause_at(world, POWER.name, site.x, site.y)
                 decided = compared(value, least, "venues.least_power")

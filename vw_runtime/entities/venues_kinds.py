@@ -52,6 +52,7 @@ class VenueSettings(Settings):
     registered_as = "venues"
 
     cycle_s: float = setting(0.5, "How often venues sample the power.", low=0.001)
+    switched_a_frame: int = setting(150, "Venues that lose or regain power in a frame.", low=1)
     least_power: float = setting(0.5, "With less power than this, a venue locks its door.")
     fill_s: float = setting(900.0, "How long a venue takes to fill, and to empty.", low=1)
     popularity_spread: float = setting(0.4, "How far one's trade is from the usual.", high=1)

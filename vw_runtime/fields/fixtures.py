@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vw_runtime.city.model import City, Surface
+from vw_runtime.city.tiles.format import ranges
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.fields.kinds import FIXTURE, FIXTURE_CELL_M, Field, bucket_of
 
@@ -34,7 +35,7 @@ def indexed(fixtures: Table) -> Fixtures:
     (west, columns), (south, rows) = spans
     counts = columns * rows
     which = np.repeat(np.arange(len(fixtures)), counts)
-    step = np.arange(len(which)) - np.repeat(np.cumsum(counts) - counts, counts)
+    step = ranges(np.zeros_like(counts), counts)
     count = len(which) + 1
     column, row = west[which] + step % columns[which], south[which] + step // columns[which]
     buckets = np.asarray(bucket_of(column, row, count))

@@ -16,13 +16,13 @@ from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies, Mode
 from vw_runtime.motion.flow_steering import REJOINING, STRANDED, steer_crowd, weigh_crowd
 from vw_runtime.motion.walking import Walking
-from vw_runtime.navigation.flow_field import WAY, solve_field
-from vw_runtime.navigation.flow_lattice import build_lattice, slowness_of
+from vw_runtime.navigation.flow_field import WAY, solving_field
+from vw_runtime.navigation.flow_lattice import Region, building_lattice, slowness_of
 from vw_runtime.navigation.footing import can_step
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.navigator import Pathfinder
+from vw_runtime.navigation.piecework import Piecework
 
-Region = tuple[float, float, float, float]  # West, south, east, north.
 NO_GOAL = 0
 DELAY = np.dtype([("point", "i8"), ("delay", "f8")])  # Extra time, in times the free walk.
 _DELAY_KEPT = 0.7
@@ -42,6 +42,7 @@ class FlowSettings(Settings):
     least_pace_share: float = setting(0.15, "The least share of its pace that one keeps.", high=1)
     jam_density: float = setting(2.6, "People per m2 that nobody pushes into.", low=1)
     reroute_every_s: float = setting(45.0, "How often fields take in the queues.", low=1)
+    points_a_frame: int = setting(50_000, "Points of fields worked on in a frame.", low=1)
     most_delay: float = setting(5.0, "The most that a queue adds to the cost of a metre.")
     run_scale: float = setting(2.5, "An evacuee's speed, in walking speeds.", low=0.1, high=5)
 
@@ -64,32 +65,46 @@ def forget_targets(rows: Table) -> None:
 
 class Flow:
     """`posts` are `POINT`s that the caller asks about by position. Each of `goals` lists those of
-    them that make one goal; the goals are numbered from `first_goal`. Call `solve` before use."""
+    them that make one goal; the goals are numbered from `first_goal`. Finish `building` first."""
 
     def __init__(
         self, world: World, region: Region, posts: Table, goals: Sequence[Ints], first_goal: int
     ) -> None:
-        self._mesh = mesh = world.get(Ground).mesh
-        self._lattice = lattice = build_lattice(mesh, region, posts)
+        self._mesh = world.get(Ground).mesh
+        self._region, self._posts, self._goal_posts = region, posts, goals
         self._goals = first_goal, first_goal + len(goals)
-        self._first_post = first = int(lattice.first_point[-1])
-        self._goal_points = [first + each for each in goals]
-        wall_cost = world.get(FlowSettings).wall_cost
-        self._slowness = slowness_of(mesh, lattice, _surface_costs(world), wall_cost)
-        self._fields = np.zeros((len(goals), len(lattice.points)), WAY)
-        self.costs: Floats = self._fields["cost"][:, first : first + len(posts)]  # By goal, post.
-        self._density = np.zeros(len(lattice.points))
-        self._beside = np.array([self._point_beside(first + post) for post in range(len(posts))])
+        self._surface_costs = _surface_costs(world)
+        self._wall_cost = world.get(FlowSettings).wall_cost
 
-    def solve(self, delays: Table) -> None:
+    def building(self, delays: Table) -> Piecework[None]:
+        mesh, count = self._mesh, len(self._posts)
+        self._lattice = lattice = yield from building_lattice(mesh, self._region, self._posts)
+        self._first_post = first = int(lattice.first_point[-1])
+        self._slowness = slowness_of(mesh, lattice, self._surface_costs, self._wall_cost)
+        self._fields = np.zeros((len(self._goal_posts), len(lattice.points)), WAY)
+        self.costs: Floats = self._fields["cost"][:, first : first + count]  # By goal and post.
+        self._density = np.zeros(len(lattice.points))
+        self._beside = np.array([self._point_beside(first + post) for post in range(count)])
+        slowness = self._delayed(delays)
+        yield len(slowness) // 2
+        for posts, field in zip(self._goal_posts, self._fields, strict=True):
+            yield from solving_field(lattice, slowness, first + posts, field)
+
+    def solving(self, delays: Table) -> Piecework[None]:
+        """Each goal's field stays in use until its new one is whole."""
+        slowness, spare = self._delayed(delays), np.zeros(len(self._slowness), WAY)
+        for posts, field in zip(self._goal_posts, self._fields, strict=True):
+            yield from solving_field(self._lattice, slowness, self._first_post + posts, spare)
+            field[:] = spare
+
+    def _delayed(self, delays: Table) -> Floats:
         slowness, first = self._slowness.copy(), self._first_post
         slowness[delays["point"]] *= 1.0 + delays["delay"]
         # A post is as slow as the ground around it, or it would be a way through any queue.
         ties, starts = self._lattice.ties, self._lattice.first_tie
         tied = first + np.flatnonzero(np.diff(starts[first:]))
         slowness[tied] = np.maximum(slowness[tied], slowness[ties[starts[tied]]])
-        for points, field in zip(self._goal_points, self._fields, strict=True):
-            solve_field(self._lattice, slowness, points, field)
+        return slowness
 
     def delays(self, world: World, earlier: Table) -> Table:
         """The `DELAY`s that `steer` has just met, blended with earlier ones so routes settle."""

@@ -3,12 +3,14 @@
 import numpy as np
 
 from vw_runtime.city.tiles.format import starts
+from vw_runtime.core.jit import Floats, Ints, Table, lean_kernel
 from vw_runtime.core.maths import direction
 from vw_runtime.navigation.mesh import EDGE, WALL
 from vw_runtime.navigation.stitching import Patch
 
 _SIDES = 8
 _ON_LINE_M = 1e-6
+_CLEAR, _CUT, _SWALLOWED = range(3)  # What a disc does to a cell.
 
 Point = tuple[float, float]
 Line = tuple[float, float, float]  # A unit normal, and how far along it the line is.
@@ -24,12 +26,37 @@ def without_disc(patch: Patch, x: float, y: float, level: int, radius_m: float) 
     """Cuts out the octagon that holds the disc."""
     normals = [direction(360.0 * (side + 0.5) / _SIDES) for side in range(_SIDES)]
     lines = [(east, north, east * x + north * y + radius_m) for east, north in normals]
+    fates = np.empty(len(patch.cells), np.int64)
+    _judge_cells(patch.cells, patch.edges, level, np.array(lines), fates)
+    if not fates.any():
+        return patch
+    if fates.min() == _SWALLOWED:
+        return Patch(patch.cells[:0], patch.edges[:0])
     pieces = _pieces(patch)
-    for cell in np.flatnonzero(patch.cells["level"] == level).tolist():
-        (ring,) = pieces[cell]
-        if all(min(_beyond(line, point) for point, _ in ring) < -_ON_LINE_M for line in lines):
+    for cell, fate in enumerate(fates.tolist()):
+        if fate == _SWALLOWED:
+            pieces[cell].clear()
+        elif fate == _CUT:
             _carve(pieces, cell, lines)
     return _patch(patch, pieces)
+
+
+@lean_kernel
+def _judge_cells(cells: Table, edges: Table, level: int, lines: Floats, fates: Ints) -> None:
+    for index in range(len(cells)):
+        cell = cells[index]
+        fate = _SWALLOWED if cell["level"] == level else _CLEAR
+        for side in range(_SIDES):
+            least_m, most_m = np.inf, -np.inf
+            for edge in range(cell["first_edge"], cell["first_edge"] + cell["edge_count"]):
+                x, y = edges[edge]["x0"], edges[edge]["y0"]
+                gap_m = lines[side, 0] * x + lines[side, 1] * y - lines[side, 2]
+                least_m, most_m = min(least_m, gap_m), max(most_m, gap_m)
+            if least_m >= -_ON_LINE_M:
+                fate = _CLEAR
+            elif most_m > _ON_LINE_M:
+                fate = min(fate, _CUT)
+        fates[index] = fate
 
 
 def _beyond(line: Line, point: Point) -> float:
@@ -40,7 +67,8 @@ def _carve(pieces: list[list[Ring]], cell: int, lines: list[Line]) -> None:
     """Slices off what lies beyond each line in turn. What is left is inside them all, and goes."""
     own = pieces[cell]
     for line in lines:
-        gaps_m = [_beyond(line, point) for point, _ in own[-1]]
+        east, north, along_m = line
+        gaps_m = [east * x + north * y - along_m for (x, y), _ in own[-1]]
         if min(gaps_m) >= -_ON_LINE_M:
             return
         if max(gaps_m) > _ON_LINE_M:

@@ -12,8 +12,10 @@ from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.flow_lattice import EAST, NORTH, SOUTH, WEST, Lattice, point_near
 from vw_runtime.navigation.heap import drop_first, push
+from vw_runtime.navigation.piecework import PIECE, Piecework
 
 NO_WAY = 1e18
+_NO_ROOM = -1
 _POST_COST = 1.3  # Enough that posts are followed only where the raster has no way.
 
 WAY = np.dtype(
@@ -28,10 +30,16 @@ WAY = np.dtype(
 )
 
 
-def solve_field(lattice: Lattice, slowness: Floats, goals: Ints, field: Table) -> None:
+def solving_field(lattice: Lattice, slowness: Floats, goals: Ints, field: Table) -> Piecework[None]:
     """Writes a `WAY` for each point. Its cost is `NO_WAY` where no goal can be reached."""
-    room = len(lattice.points)
-    while not _march(lattice, slowness, goals, field, np.empty(room), np.empty(room, np.int64)):
+    room, size = len(lattice.points), _NO_ROOM
+    while size == _NO_ROOM:
+        keys, items = np.empty(room), np.empty(room, np.int64)
+        size = _begin(goals, field, keys, items)
+        yield len(field) // 4
+        while size > 0:
+            size, settled = _march(lattice, slowness, field, keys, items, size)
+            yield settled
         room *= 2
 
 
@@ -90,10 +98,8 @@ def _slowness_between(lattice: Lattice, slowness: Floats, here: Row, there: Row)
 
 
 @lean_kernel
-def _march(
-    lattice: Lattice, slowness: Floats, goals: Ints, field: Table, keys: Floats, items: Ints
-) -> bool:
-    """False if the heap ran out of room."""
+def _begin(goals: Ints, field: Table, keys: Floats, items: Ints) -> int:
+    """Clears the field, and puts the goals on the heap. Returns its size."""
     for point in range(len(field)):
         way = field[point]
         way["cost"], way["x"], way["y"], way["settled"] = NO_WAY, 0.0, 0.0, 0
@@ -101,12 +107,22 @@ def _march(
     for goal in goals:
         field[goal]["cost"], field[goal]["next"], field[goal]["goal"] = 0.0, goal, goal
         size = push(keys, items, size, 0.0, goal)
-    while size > 0:
+    return size
+
+
+@lean_kernel
+def _march(
+    lattice: Lattice, slowness: Floats, field: Table, keys: Floats, items: Ints, size: int
+) -> tuple[int, int]:
+    """Settles a piece of the field. Returns the heap's size or `_NO_ROOM`, and the points done."""
+    settled = 0
+    while size > 0 and settled < PIECE:
         point = items[0]
         size = drop_first(keys, items, size)
         if field[point]["settled"]:
             continue
         field[point]["settled"] = 1
+        settled += 1
         here, index = lattice.points[point], -4
         while True:
             by_raster = index < 0
@@ -128,8 +144,8 @@ def _march(
                     cost = max(cost, field[point]["cost"] + gap_m * crossed * _POST_COST)
             if cost < way["cost"]:
                 if size == len(keys):
-                    return False
+                    return _NO_ROOM, settled
                 way["cost"], way["x"], way["y"] = cost, x, y
                 way["next"], way["goal"] = point, field[point]["goal"]
                 size = push(keys, items, size, cost, other)
-    return True
+    return size, settled

@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vw_runtime.city.tiles.format import ranges
 from vw_runtime.core.jit import Floats, Ints, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.navigation.mesh import WALL, Mesh
 from vw_runtime.navigation.mesh_queries import closest_on, contains, raycast
+from vw_runtime.navigation.piecework import PIECE, Piecework
+
+Region = tuple[float, float, float, float]  # West, south, east, north.
 
 EAST, NORTH, WEST, SOUTH = range(4)
 CLEAR_SQUARES = 4.0  # How far from a wall its distance is measured.
@@ -53,28 +57,41 @@ class Lattice(NamedTuple):
     ties: Ints
 
 
-def build_lattice(mesh: Mesh, region: tuple[float, float, float, float], goals: Table) -> Lattice:
-    """`region` is west, south, east and north. `goals` are `POINT`s on the mesh."""
+def building_lattice(mesh: Mesh, region: Region, goals: Table) -> Piecework[Lattice]:
+    """`goals` are `POINT`s on the mesh."""
     raster = _raster_over(*region)
-    cells = _ranges(mesh.tile_cells[:, 0], mesh.tile_cells[:, 1] - mesh.tile_cells[:, 0])
+    cells = ranges(mesh.tile_cells[:, 0], mesh.tile_cells[:, 1] - mesh.tile_cells[:, 0])
     counts = mesh.cells["edge_count"][cells]
-    edges, owner = _ranges(mesh.cells["first_edge"][cells], counts), np.repeat(cells, counts)
-    squares, sampled = _raster_points(mesh, raster, cells)
-    points = np.concatenate([sampled, goals, _openings(mesh, edges, owner)])
+    edges, owner = ranges(mesh.cells["first_edge"][cells], counts), np.repeat(cells, counts)
+    yield len(edges) // 2
+    openings = _openings(mesh, edges, owner)
+    yield len(edges) // 2
+    squares, sampled = yield from _raster_points(mesh, raster, cells)
+    points = np.concatenate([sampled, goals, openings])
+    yield len(points) // 2
 
     posts = np.arange(len(sampled), len(points))
     homes = np.concatenate([points["cell"][posts], points["other_cell"][posts]])
     first_post, by_cell = _grouped(homes, np.tile(posts, 2), len(mesh.cells))
+    yield len(homes) // 2
     first_point = _starts(squares, raster.columns * raster.rows)
     sides = np.repeat(np.arange(len(points)), 4).reshape(-1, 4)
     lattice = Lattice(raster, points, first_point, sides, first_post, by_cell, posts, posts)
+    yield len(points) // 2
 
     around = np.empty((len(posts), 4), np.int64)
-    _link(mesh, lattice, around)
-    _measure_clearance(mesh, lattice, edges, owner)
+    for first in range(0, len(points), PIECE):
+        end = min(first + PIECE, len(points))
+        _link(mesh, lattice, first, end, around)
+        yield end - first
+    for first in range(0, len(edges), PIECE):
+        own = slice(first, first + PIECE)
+        _measure_clearance(mesh, lattice, edges[own], owner[own])
+        yield len(edges[own])
     tied, post = around[around >= 0], np.repeat(posts, 4)[around.ravel() >= 0]
     ends = np.concatenate([tied, post]), np.concatenate([post, tied])
     first_tie, ties = _grouped(*ends, len(points))
+    yield len(points) // 2
     return lattice._replace(first_tie=first_tie, ties=ties)
 
 
@@ -85,11 +102,6 @@ def _raster_over(west: float, south: float, east: float, north: float) -> Raster
     return Raster(x, y, step_m, columns, rows)
 
 
-def _ranges(firsts: Ints, counts: Ints) -> Ints:
-    offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
-    return np.asarray(offsets + np.arange(len(offsets)))
-
-
 def _starts(keys: Ints, size: int) -> Ints:
     return np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=size))])
 
@@ -98,21 +110,24 @@ def _grouped(keys: Ints, values: Ints, size: int) -> tuple[Ints, Ints]:
     return _starts(keys, size), values[np.argsort(keys, kind="stable")]
 
 
-def _raster_points(mesh: Mesh, raster: Raster, cells: Ints) -> tuple[Ints, Table]:
+def _raster_points(mesh: Mesh, raster: Raster, cells: Ints) -> Piecework[tuple[Ints, Table]]:
     found = np.empty((_sample(mesh, raster, cells, np.empty((0, 2), np.int64)), 2), np.int64)
+    yield len(found)
     _sample(mesh, raster, cells, found)
+    yield len(found)
     squares, cell = found[np.argsort(found[:, 0], kind="stable")].T
     points = np.zeros(len(found), POINT)
     points["x"] = raster.west + squares % raster.columns * raster.step_m
     points["y"] = raster.south + squares // raster.columns * raster.step_m
     points["cell"], points["level"] = cell, mesh.cells["level"][cell]
     points["clear_m"] = CLEAR_SQUARES * raster.step_m
+    yield len(found)
     return squares, points
 
 
 def _openings(mesh: Mesh, edges: Ints, owner: Ints) -> Table:
     once = mesh.edges["neighbour"][edges] > owner
-    opening, cell = mesh.edges[edges[once]], owner[once]
+    opening, cell = mesh.edges.take(edges[once]), owner[once]
     points = np.zeros(len(opening), POINT)
     points["x"] = (opening["x0"] + opening["x1"]) / 2.0
     points["y"] = (opening["y0"] + opening["y1"]) / 2.0
@@ -183,14 +198,16 @@ def corner_in_reach(
     column, row = math.floor(across + 0.5), math.floor(up + 0.5)
     column += (corner & 1) * (1 if across > column else -1)
     row += (corner >> 1) * (1 if up > row else -1)
+    if not (0 <= column < raster.columns and 0 <= row < raster.rows):
+        return -1
     to_x, to_y = raster.west + column * raster.step_m, raster.south + row * raster.step_m
     return _point_reached(mesh, lattice, cell, x, y, to_x, to_y)
 
 
 @lean_kernel
-def _link(mesh: Mesh, lattice: Lattice, around: Ints) -> None:
+def _link(mesh: Mesh, lattice: Lattice, first: int, end: int, around: Ints) -> None:
     first_post, step_m = lattice.first_point[-1], lattice.raster.step_m
-    for index in range(len(lattice.points)):
+    for index in range(first, end):
         point = lattice.points[index]
         cell, x, y = point["cell"], point["x"], point["y"]
         if index >= first_post:

@@ -1,5 +1,6 @@
 """The city as it is now: the bake, plus this world's changes. Every query goes through it."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,11 +9,14 @@ import numpy as np
 
 from vw_runtime.city.model import City
 from vw_runtime.city.sight import SightGrid, inside_building
-from vw_runtime.city.tiles.format import PERSON, Profile, name_of
+from vw_runtime.city.tiles.changes import Changes
+from vw_runtime.city.tiles.format import PERSON, Key, Profile
 from vw_runtime.core.codec import derived
+from vw_runtime.core.commands import RefusalError
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Table
 from vw_runtime.core.records import StoryEvent
+from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.navigation.mesh import Mesh
 from vw_runtime.navigation.overlay import (
@@ -53,6 +57,31 @@ GROUND_EVENTS = (
 )
 
 
+@attrs.frozen
+class GroundSettings(Settings):
+    registered_as = "ground"
+
+    tiles_a_frame: int = setting(1, "Tiles built in a frame, ahead of a demolition.", low=1)
+
+
+@attrs.frozen
+class Demolition:
+    """It waits until its tiles are built."""
+
+    is_building: bool  # Or else a barrier.
+    number: int
+    cause: int | None
+    tiles_built: int = 0
+
+    def changes(self, overlay: Overlay) -> dict[str, Any]:
+        if not self.is_building:
+            return {"breached": _with(overlay.breached, self.number)}
+        return {
+            "demolished": _with(overlay.demolished, self.number),
+            "interiors": _without(overlay.interiors, self.number),
+        }
+
+
 @attrs.define(eq=False)
 class Ground(System):
     """Its arrays are never written: a change replaces them."""
@@ -60,6 +89,7 @@ class Ground(System):
     version: int = 0  # Counts changes. Cell numbers and paths from an earlier version are void.
     overlay: Overlay = Overlay()
     closures: dict[str, list[tuple[float, float, float]]] = attrs.Factory(dict)  # By owner.
+    demolitions: list[Demolition] = attrs.Factory(list)  # In the order in which they will happen.
 
     mesh: Mesh = derived()  # A person's.
     sight: SightGrid = derived()
@@ -80,6 +110,8 @@ class Ground(System):
         return self.version
 
     def control(self, world: World) -> None:
+        if self.demolitions:
+            self._work_on_demolition(world)
         obstacles = self.overlay.obstacles
         if over := [each for each in obstacles if each.until_frame <= world.frame]:
             for each in over:
@@ -136,15 +168,42 @@ class Ground(System):
             )
         return True
 
-    def demolish_building(self, world: World, building: int, cause: int | None) -> None:
-        told = world.journal.story("building.demolished", None, "command", cause, building=building)
-        demolished = _with(self.overlay.demolished, building)
-        interiors = _without(self.overlay.interiors, building)
-        self._rebuild(world, "demolition", told, demolished=demolished, interiors=interiors)
+    def index_map(self) -> None:
+        """Do now what the first tile to be built would otherwise wait for."""
+        # Imported late: few runs build a tile.
+        from vw_runtime.city.tiles import building, mapped  # noqa: F401
 
-    def demolish_barrier(self, world: World, line: int, cause: int | None) -> None:
-        told = world.journal.story("barrier.demolished", None, "command", cause, line=line)
-        self._rebuild(world, "demolition", told, breached=_with(self.overlay.breached, line))
+        if not self._city.sketched:
+            self._city.derived(mapped.plan_of)
+
+    def demolish(self, world: World, wanted: Demolition) -> None:
+        """A sketch's tiles are quick to build, so there it happens at once."""
+        for each in self.demolitions:
+            if (each.is_building, each.number) == (wanted.is_building, wanted.number):
+                raise RefusalError("nothing_to_demolish", "it is coming down already")
+        if self._city.sketched:
+            self._clear_away(world, wanted)
+        else:
+            self.demolitions.append(wanted)
+
+    def _work_on_demolition(self, world: World) -> None:
+        first = self.demolitions[0]
+        tiles = self._tiles_changed_by(first.changes(self.overlay))
+        built = first.tiles_built + world.get(GroundSettings).tiles_a_frame
+        for key, *before_and_after in tiles[first.tiles_built : built]:
+            for changes in before_and_after:
+                self._meshers[PERSON].prepare(key, changes)
+        self.demolitions[0] = attrs.evolve(first, tiles_built=built)
+        if built > len(tiles):
+            self._clear_away(world, self.demolitions.pop(0))
+
+    def _clear_away(self, world: World, done: Demolition) -> None:
+        tell = functools.partial(world.journal.story, reason="command", cause=done.cause)
+        if done.is_building:
+            told = tell("building.demolished", building=done.number)
+        else:
+            told = tell("barrier.demolished", line=done.number)
+        self._rebuild(world, "demolition", told, **done.changes(self.overlay))
 
     def set_locked(self, world: World, door: int, locked: bool, cause: int | None) -> None:
         self.set_locks(world, {door: cause}, locked, "command")
@@ -166,21 +225,27 @@ class Ground(System):
 
     def _rebuild(self, world: World, reason: str, cause: int, **fields: Any) -> None:
         mesher = self._meshers[PERSON]
-        before = mesher.dirty_tiles(self.overlay)
+        tiles = self._tiles_changed_by(fields)
         self._change(**fields)
-        for key, changes in sorted(mesher.dirty_tiles(self.overlay).items()):
-            if changes != before.get(key):
-                was, tile = (name_of(mesher.tile(key, each)) for each in (before.get(key), changes))
-                world.journal.story(
-                    "tile.rebuilt",
-                    None,
-                    reason,
-                    cause,
-                    row=key[0],
-                    column=key[1],
-                    was=was,
-                    tile=tile,
-                )
+        for key, before, after in tiles:
+            names = {"was": mesher.prepare(key, before), "tile": mesher.prepare(key, after)}
+            row, column = key
+            world.journal.story(
+                "tile.rebuilt", None, reason, cause, row=row, column=column, **names
+            )
+
+    def _tiles_changed_by(
+        self, fields: dict[str, Any]
+    ) -> list[tuple[Key, Changes | None, Changes]]:
+        """With each one's changes, before and after."""
+        mesher = self._meshers[PERSON]
+        before = mesher.dirty_tiles(self.overlay)
+        after = mesher.dirty_tiles(attrs.evolve(self.overlay, **fields))
+        return [
+            (key, before.get(key), after[key])
+            for key in sorted(after)
+            if after[key] != before.get(key)
+        ]
 
     def _change(self, **fields: Any) -> None:
         self.overlay = attrs.evolve(self.overlay, **fields)

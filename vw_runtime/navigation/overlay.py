@@ -9,12 +9,19 @@ import numpy as np
 from vw_runtime.city.model import City, Surface, Tiles, read_only
 from vw_runtime.city.sight import SightGrid, sight_grid
 from vw_runtime.city.tiles.changes import Changes, changes_by_tile, tiles_near
-from vw_runtime.city.tiles.format import PERSON, Key, Profile, take
+from vw_runtime.city.tiles.format import PERSON, Key, Profile, name_of, take
 from vw_runtime.city.tiles.store import changed_tile, whole_city
 from vw_runtime.core.jit import Floats, Table
 from vw_runtime.navigation.clipping import without_disc, without_doorways
 from vw_runtime.navigation.mesh import Mesh
-from vw_runtime.navigation.stitching import Patch, Stitched, patch_of, stitch, with_patches
+from vw_runtime.navigation.stitching import (
+    Patch,
+    Stitched,
+    patch_of,
+    patches_of,
+    stitch,
+    with_patches,
+)
 
 _OCTAGON_REACH = 1.09  # Its corners, in radii of the disc that it holds.
 _WIDEST_CUT_M = 150.0  # A flood of greater radius would take seconds to cut from the mesh.
@@ -64,11 +71,14 @@ class Mesher:
             shared[profile] = stitch(city, self._tiles)
         self._baked = shared[profile]
         self._patches: dict[tuple[Key, _Recipe], Patch] = {}
+        self._uncut: dict[tuple[Key, Changes | None], Patch] = {}
+        self._names: dict[tuple[Key, Changes | None], str] = {}
 
     def mesh(self, overlay: Overlay) -> Mesh:
+        recipes = self._recipes(overlay)
+        self._unpack_baked([key for key, recipe in recipes.items() if recipe.changes is None])
         self._patches = {
-            wanted: self._patches.get(wanted) or self._patch(*wanted)
-            for wanted in self._recipes(overlay).items()
+            wanted: self._patches.get(wanted) or self._patch(*wanted) for wanted in recipes.items()
         }
         return with_patches(self._baked, {key: patch for (key, _), patch in self._patches.items()})
 
@@ -76,6 +86,20 @@ class Mesher:
         interiors = overlay.interiors if self._profile.goes_indoors else ()
         changes = Changes(overlay.demolished, overlay.breached, interiors)
         return changes_by_tile(self._city, changes)
+
+    def prepare(self, key: Key, changes: Changes | None) -> str:
+        """Build a tile, ready for any mesh that needs it. Returns its name."""
+        if (key, changes) not in self._names:
+            tile = self.tile(key, changes)
+            self._uncut[key, changes], self._names[key, changes] = patch_of(tile), name_of(tile)
+        return self._names[key, changes]
+
+    def _unpack_baked(self, keys: list[Key]) -> None:
+        if new := [key for key in keys if (key, None) not in self._uncut]:
+            rows, (north, east) = self._tiles.rows, np.array(new).T
+            among = np.isin(rows["row"], north) & np.isin(rows["column"], east)
+            for key, patch in patches_of(take(self._tiles, np.flatnonzero(among))).items():
+                self._uncut[key, None] = patch
 
     def tile(self, key: Key, changes: Changes | None) -> Tiles:
         if changes is not None:
@@ -104,7 +128,9 @@ class Mesher:
             done = len(last.obstacles)
             if last_key == key and last == attrs.evolve(recipe, obstacles=recipe.obstacles[:done]):
                 return self._without_discs(patch, recipe.obstacles[done:])
-        patch = patch_of(self.tile(key, recipe.changes))
+        if (key, recipe.changes) not in self._uncut:
+            self.prepare(key, recipe.changes)
+        patch = self._uncut[key, recipe.changes]
         if recipe.locked:
             patch = without_doorways(patch, recipe.locked)
         return self._without_discs(patch, recipe.obstacles)

@@ -10,6 +10,7 @@ import numpy as np
 
 from vw_runtime.city.model import City, Surface
 from vw_runtime.city.sight import SightGrid, first_blocker
+from vw_runtime.city.tiles.format import ranges
 from vw_runtime.core.jit import Ints, Table, helper, kernel
 from vw_runtime.core.maths import length
 
@@ -62,7 +63,7 @@ def _spots_along_links(city: City) -> Table:
     chosen = np.flatnonzero(usable)
     counts = np.maximum((links["length_m"][chosen] / SPACING_M + 0.5).astype(np.int64), 1)
     link = np.repeat(chosen, counts)
-    step = np.arange(len(link)) - np.repeat(np.cumsum(counts) - counts, counts)
+    step = ranges(np.zeros_like(counts), counts)
     along = (step + 0.5) / np.repeat(counts, counts)
     spots = np.zeros(len(link), SPOT)
     for axis in ("x", "y"):

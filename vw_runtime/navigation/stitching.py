@@ -52,6 +52,17 @@ def patch_of(tiles: Tiles) -> Patch:
     return Patch(cells, edges)
 
 
+def patches_of(tiles: Tiles) -> dict[Key, Patch]:
+    """One for each tile, for far less than a `patch_of` each."""
+    cells, edges = patch_of(tiles)
+    rows = tiles.rows
+    first_cell, first_edge = starts(rows["cell_count"]), starts(rows["corner_count"])
+    cells["first_edge"] -= np.repeat(first_edge, rows["cell_count"])
+    edges["neighbour"] -= np.repeat(first_cell, rows["corner_count"]) * (edges["neighbour"] != WALL)
+    each = map(Patch, np.split(cells, first_cell[1:]), np.split(edges, first_edge[1:]))
+    return dict(zip(rows[["row", "column"]].tolist(), each, strict=False))
+
+
 def stitch(city: City, tiles: Tiles) -> Stitched:
     west, south, east, north = extent(city)
     columns, rows = east - west + 1, north - south + 1

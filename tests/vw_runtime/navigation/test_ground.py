@@ -15,6 +15,7 @@ from vw_runtime.city.model import Surface
 from vw_runtime.city.sight import is_clear
 from vw_runtime.city.tiles import building
 from vw_runtime.city.tiles.format import COW
+from vw_runtime.city.tiles.store import known_tiles
 from vw_runtime.navigation.ground import Ground
 
 WEST, EAST, INSIDE = (-50, 1), (50, 1), (15, 1)
@@ -165,3 +166,19 @@ def test_the_demolition_slice_passes_and_verifies_without_building_a_tile(tmp_pa
         assert changes_at(recording, recording.seconds).demolished == ground.overlay.demolished
         drawn = mesh_at(recording, recording.city(), recording.seconds)
     assert np.array_equal(drawn.edges, ground.mesh.edges)
+
+
+@pytest.mark.rule("N2")
+def test_a_demolition_in_the_town_builds_a_tile_a_frame_and_survives_a_fork(monkeypatch):
+    sim, built, rebuild = vw.Simulation(vw.load_slice("demolition")), [], building.rebuild_tile
+    monkeypatch.setattr(building, "rebuild_tile", lambda *a: built.append(sim.frame) or rebuild(*a))
+    sim.city.derived(known_tiles).clear()
+    do(sim, "demolish", at=(-4, -57))
+    twin = sim.fork()
+    for each in (sim, twin):
+        each.do("demolish", at=(-4, -57))
+        gone = each.until("building.demolished", within=1)
+    assert len(built) > 1
+    assert built == list(range(1, gone.frame))
+    assert sim.journal.find("command.refused", reason="nothing_to_demolish")
+    assert twin.digest() == sim.digest()

@@ -28,6 +28,7 @@ from vw_runtime import InputError, Record
 from vw_runtime.core.preloading import load_cached_kernels
 from vw_runtime.core.progress import Progress
 from vw_runtime.core.tuning import Tuning
+from vw_runtime.navigation.ground import Ground
 
 _CENSUS = ("people", "near", "mid", "far", "spawned", "culled")
 
@@ -97,6 +98,8 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
 
 def _simulate(simulation: Simulation, cautions: Cautions, progress: Progress) -> dict[str, Any]:
     load_cached_kernels()
+    if any(cue.call.command == "demolish" for cue in simulation.slice.cues):
+        simulation.world.get(Ground).index_map()
     gc.freeze()  # A full collection would walk all of numba's objects.
     began_s = time.perf_counter()
     frames = simulation.world.clock.frames_in(simulation.slice.duration)
