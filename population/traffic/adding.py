@@ -42,6 +42,8 @@ class AddVehicle(Command):
         if driver in world.get(Cabins).vehicle_of:
             raise RefusalError("in_vehicle", f"{self.driver} is in another vehicle")
         model, facing = world.tuning.all(VehicleModel)[self.model], direction(self.facing or 0.0)
+        if not model.on_roads:
+            raise RefusalError("not_drivable", f"the model {self.model!r} does not go by road")
         wanted = Footprint(locate(world, self.at), facing, model.length_m, model.width_m)
         at, spot = find_room(world, wanted, on_lane=self.facing is None)
         row = create_vehicle(world, self.name, self.model, Owner.SCRIPT, at, "script", cause)

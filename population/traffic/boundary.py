@@ -54,7 +54,7 @@ class Boundary(System):
             roads = places["road"][waiting].tolist()
             blocked_at_m[:] = [cells.blocked_at_m.get(road, 0.0) for road in roads]
         count = find_slots(
-            driving.scene(world),
+            driving.scene(world)[:],
             world.get(Bodies).rows,
             (links, places, cells.loads, cells.counts),
             waiting,

@@ -13,8 +13,9 @@ from vw_runtime.city.model import City
 from vw_runtime.core.draws import unit
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.maths import clamp
+from vw_runtime.motion.driving.scene import UNLIMITED
 from vw_runtime.motion.driving.signals import Signals
-from vw_runtime.motion.driving.system import UNLIMITED, Driving
+from vw_runtime.motion.driving.system import Driving
 
 
 @attrs.define(eq=False)

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from population.traffic.keyhole import Sight
-from population.traffic.places import place_on, road_near, safe_speed, unused_name
+from population.traffic.places import place_on, road_near, unused_name
 from population.traffic.settings import TrafficSettings
 from vw_runtime import NameStem, StoryEvent, System, World
 from vw_runtime.city.model import City
@@ -78,13 +78,13 @@ def unseen_room_on(
     world: World, road: int, length_m: float, last_m: float | None = None
 ) -> tuple[int, float, Position] | None:
     """A lane, a place on it for a new vehicle's front short of `last_m`, and its middle."""
-    graph, sight = world.get(City).roads, Sight.now(world)
+    graph, driving, sight = world.get(City).roads, world.get(Driving), Sight.now(world)
     lane = int(graph.roads["first_lane"][road])
     last_m = float(graph.roads["length_m"][road]) if last_m is None else last_m
     for share in _SHARES_OF_A_ROAD:
         at_m = length_m + (last_m - length_m) * share
         at = place_on(graph, lane, at_m - length_m / 2.0)
-        if not sight.would_notice(at.x, at.y) and safe_speed(world, lane, at_m, length_m) >= 0.0:
+        if not sight.would_notice(at.x, at.y) and driving.fits(world, lane, at_m, 0.0, length_m):
             return lane, at_m, at
     return None
 

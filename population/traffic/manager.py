@@ -130,11 +130,8 @@ class Traffic(System):
             self._found,
         )
         for row in self._found[:count].tolist():
-            if (own.id[row], own.owner[row], own.guide[row]) != (
-                boundary.own_ids[row],
-                AMBIENT,
-                LANE,
-            ):
+            is_ours = own.id[row] == boundary.own_ids[row] and own.owner[row] == AMBIENT
+            if not is_ours or own.guide[row] != LANE:
                 boundary.let_go(world, row)
                 continue
             road, x, y = lanes["road"][own.lane[row]], own.x[row], own.y[row]

@@ -1,13 +1,12 @@
 """Places on the lanes, and names, for vehicles that are about to be made."""
 
-import numpy as np
-
 from population.traffic.settings import TrafficSettings
 from vw_runtime import RefusalError, World
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import LaneGraph
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.moving import point_on
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
 
@@ -22,18 +21,8 @@ def road_near(world: World, at: Position) -> tuple[int, float]:
 
 
 def place_on(graph: LaneGraph, lane: int, at_m: float) -> Position:
-    first, count = graph.lanes[["first_point", "point_count"]][lane].tolist()
-    points = graph.points[first : first + count]
-    after = min(max(int(points["at_m"].searchsorted(at_m)), 1), count - 1)
-    (x, y, from_m, level), (to_x, to_y, to_m, _) = points[after - 1 : after + 1].tolist()
-    share = (at_m - from_m) / max(to_m - from_m, 1e-9)
-    return Position(x + (to_x - x) * share, y + (to_y - y) * share, level)
-
-
-def safe_speed(world: World, lane: int, at_m: float, length_m: float) -> float:
-    """For a new vehicle with its front there; negative if the place is not free."""
-    speeds = world.get(Driving).safe_speeds(world, np.array([lane]), np.array([at_m]), length_m)
-    return float(speeds[0])
+    x, y, level = point_on(graph.lanes, graph.points, lane, at_m)
+    return Position(float(x), float(y), int(level))
 
 
 def unused_name(world: World, stem: str, last: int) -> tuple[str, int]:

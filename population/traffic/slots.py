@@ -13,7 +13,7 @@ from vw_runtime.motion.driving.layout import off_segment_m
 from vw_runtime.motion.driving.marks import add_mark
 from vw_runtime.motion.driving.moving import point_on
 from vw_runtime.motion.driving.placing import safe_speed
-from vw_runtime.motion.driving.scene import STRAY, Scene
+from vw_runtime.motion.driving.scene import STRAY, Parts, Scene
 
 _CLEAR_OF_THE_END_M = 0.5
 _CLEAR_OF_PEOPLE_M = 1.5  # From the middle of the lane.
@@ -50,7 +50,7 @@ def _has_people(scene: Scene, bodies: Table, lane: int, from_m: float, to_m: flo
 
 @lean_kernel
 def find_slots(
-    scene: Scene,
+    scene_parts: Parts,
     bodies: Table,
     model: tuple[Table, Table, Table, Ints],
     waiting: Ints,
@@ -64,7 +64,7 @@ def find_slots(
 ) -> int:
     """Spreads each waiting cell's vehicles evenly, from the front, until `slots` is full, and says
     how many have one. `blocked_at_m` is by waiting cell; `lengths_m` are a car's and a van's."""
-    links, cells, loads, counts = model
+    scene, (links, cells, loads, counts) = Scene(*scene_parts), model
     found, jam_m, ring_taken = 0, settings["jam_spacing_m"], False
     for index in range(len(waiting)):
         cell = waiting[index]

@@ -10,7 +10,7 @@ from vw_runtime.city.roads.model import NONE
 from vw_runtime.core.draws import unit
 from vw_runtime.core.jit import Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.motion.driving.conditions import DARK
-from vw_runtime.motion.driving.system import UNLIMITED
+from vw_runtime.motion.driving.scene import UNLIMITED
 
 ENTERED, LEFT = range(2)
 _ROUNDS_A_DEPARTURE = 8  # Parking is looked at this seldom, so an empty road costs next to nothing.

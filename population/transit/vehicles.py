@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable
 
-import numpy as np
-
 from population.traffic.keyhole import Sight
 from population.traffic.priority import hurry_signals
 from population.transit.run import NO_BODY, Run, now_s
@@ -75,7 +73,7 @@ def _place_bus(world: World, run: Run, along_m: float, speed: float) -> bool:
     if at_m > road["length_m"]:
         return False
     lane, length_m = int(road["first_lane"]), run.model(world).length_m
-    safe_mps = float(driving.safe_speeds(world, np.array([lane]), np.array([at_m]), length_m)[0])
+    safe_mps = driving.safe_speed(world, lane, at_m, length_m)
     if safe_mps < 0.0:
         return False
     _create(world, run, along_m).cells.is_bus[run.row] = 1

@@ -1,11 +1,12 @@
 import math
 
+import attrs
 import pytest
 
 from population.manager import Population
 from tests.scenes import actor, box, pose, sketch
 from tests.vehicles.scenes import at_the_wheel, car, causes, refusal
-from vw_runtime import InputError
+from vw_runtime import Contact, InputError, Registry, System
 
 
 @pytest.mark.rule("T50")
@@ -174,3 +175,27 @@ def test_the_tier_that_a_vehicle_is_added_with_is_forced_through_the_manager():
     sim.run(seconds=1)
     changes = sim.journal.find("lod.changed", entity="car")
     assert [(each.reason, each.fields["tier"]) for each in changes] == [("forced", "mid")]
+
+
+@pytest.mark.rule("W9")
+def test_a_post_physics_hook_reads_what_a_steered_car_touches():
+    felt = set()
+
+    @attrs.define(eq=False)
+    class Feeler(System):
+        def post_physics(self, world):
+            felt.update((name, world.contacts(world.named(name))) for name in ("car", "ann"))
+
+    registry = Registry()
+    registry.add(Feeler)
+    ann = actor("ann", 5, 0, personality="stoic")
+    sim = at_the_wheel(ann, buildings=[box(12, -9, 20, 9)], registry=registry)
+    sim.do("steer", throttle=1)
+    sim.until("vehicle.crashed", within=4)
+    touches = {each for each in felt if each[1]}
+    assert touches == {("car", Contact.BODY), ("ann", Contact.BODY), ("car", Contact.WALL)}
+
+
+@pytest.mark.parametrize("model", ["train", "helicopter"])
+def test_only_a_road_vehicle_can_be_added(model):
+    assert refusal(sketch(), "add_vehicle", name="x", at=(0, 50), model=model) == "not_drivable"

@@ -1,20 +1,26 @@
-"""Avoidance among walls against JuPedSim: two-way flow at one person a square metre."""
+"""Avoidance among walls against JuPedSim: two-way flow at one person a square metre.
+And the same on two threads against one."""
 
 import math
 import random
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import shapely
 
+import vw
 from bench.experiments import Trip, staged
 from bench.figures import Figure, mean_cpu_s
 from vw_runtime.motion.steering import Steering
+from vw_runtime.motion.threads import Threads
+from vw_runtime.motion.walking import Walking
 
 SIZES = (1000, 10_000)
 SETTLING_FRAMES = 30
 PILLAR_EVERY_M = 8
 _RUN_OUT_M = 60.0
+_TURNS, _CALLS = 10, 6
 
 
 def _scene(people: int) -> tuple[shapely.Polygon, list[Trip]]:
@@ -51,31 +57,55 @@ def _peer(ground: shapely.Polygon, trips: list[Trip]) -> Callable[[], object]:
     return step
 
 
-def _microseconds(people: int) -> tuple[float, float, float]:
-    """For an agent-step: ours among pillars, JuPedSim's among them, and JuPedSim's without."""
-    ground, trips = _scene(people)
-    with staged(ground, trips, tuning={"walking.search_work": 10**9}) as sim:
-        steering = sim.world.get(Steering)
+def _ours(sim: vw.Simulation, threads: int) -> Callable[[], None]:
+    steering = sim.world.get(Steering)
+    sim.world.get(Walking).threads = Threads(may_use_two=threads == 2, steered_from=0)
 
-        def ours() -> None:
-            sim.world.clock.frame += 1
-            steering.physics(sim.world)
+    def step() -> None:
+        sim.world.clock.frame += 1
+        steering.physics(sim.world)
 
-        rivals = ours, _peer(ground, trips), _peer(shapely.Polygon(ground.exterior), trips)
-        sim.run(seconds=SETTLING_FRAMES / 30)
-        mean_cpu_s(rivals[2], turns=SETTLING_FRAMES)
-        ours_s, among_s, open_s = mean_cpu_s(*rivals, turns=3, calls=6)
-    return ours_s / people * 1e6, among_s / people * 1e6, open_s / people * 1e6
+    return step
+
+
+def _against_jupedsim(sim: vw.Simulation, ground: shapely.Polygon, trips: list[Trip]) -> Figure:
+    """On one thread, since that is what JuPedSim has."""
+    rivals = _ours(sim, 1), _peer(ground, trips), _peer(shapely.Polygon(ground.exterior), trips)
+    mean_cpu_s(rivals[2], turns=SETTLING_FRAMES)
+    ours, among, in_the_open = (
+        seconds / len(trips) * 1e6 for seconds in mean_cpu_s(*rivals, turns=3, calls=6)
+    )
+    measured = {"ours_us": ours, "jupedsim_us": in_the_open, "jupedsim_pillars_us": among}
+    title = f"avoidance, {len(trips):,} agents against JuPedSim"
+    # Pillars slow JuPedSim's routing, not its avoidance, so its quicker figure is the fair one.
+    return Figure(title, min(among, in_the_open) / ours, "x", measured, at_least=3)
+
+
+def _two_threads_against_one(sim: vw.Simulation, people: int) -> Figure:
+    """In wall time, so it needs two idle cores. It has a target only where two are the default."""
+    is_default = people >= Threads().steered_from
+    with sim.fork() as first, sim.fork() as second:
+        rivals, spent_s = (_ours(first, 1), _ours(second, 2)), [0.0, 0.0]
+        for _ in range(_TURNS):
+            for index, step in enumerate(rivals):
+                started = time.perf_counter()
+                for _ in range(_CALLS):
+                    step()
+                spent_s[index] += time.perf_counter() - started
+    one_ms, two_ms = (seconds / (_TURNS * _CALLS) * 1e3 for seconds in spent_s)
+    title = f"avoidance, {people:,} agents on two threads"
+    measured = {"one_ms": one_ms, "two_ms": two_ms}
+    return Figure(title, one_ms / two_ms, "x", measured, at_least=1 if is_default else None)
 
 
 def measure(_map_path: Path | None) -> list[Figure]:
-    figures, costs = [], []
+    figures, threaded = [], []
     for people in SIZES:
-        ours, among, in_the_open = _microseconds(people)
-        measured = {"ours_us": ours, "jupedsim_us": in_the_open, "jupedsim_pillars_us": among}
-        title = f"avoidance, {people:,} agents against JuPedSim"
-        # Pillars slow JuPedSim's routing, not its avoidance, so its quicker figure is the fair one.
-        figures.append(Figure(title, min(among, in_the_open) / ours, "x", measured, at_least=3))
-        costs.append(ours)
-    growth = Figure("avoidance, growth in cost an agent", costs[1] / costs[0], "x", {}, at_most=1.5)
-    return [*figures, growth]
+        ground, trips = _scene(people)
+        with staged(ground, trips, tuning={"walking.search_work": 10**9}) as sim:
+            sim.run(seconds=SETTLING_FRAMES / 30)
+            threaded.append(_two_threads_against_one(sim, people))
+            figures.append(_against_jupedsim(sim, ground, trips))
+    few_us, many_us = (figure.measured["ours_us"] for figure in figures)
+    growth = Figure("avoidance, growth in cost an agent", many_us / few_us, "x", {}, at_most=1.5)
+    return [*figures, growth, *threaded]

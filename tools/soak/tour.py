@@ -3,8 +3,9 @@
 import numpy as np
 
 import vw
-from population.traffic.places import place_on, safe_speed
+from population.traffic.places import place_on
 from vw_runtime.motion.driving.fleet import Fleet
+from vw_runtime.motion.driving.system import Driving
 
 _ROUND_S = 60
 _STINTS_S = {"walk": 7, "spin": 8, "drive": 32, "teleport": 6, "shoot": 7}
@@ -72,8 +73,8 @@ def _drive(sim: vw.Simulation, *, is_fast: bool) -> bool:
     for attempt in range(_TRIES if len(roads) else 0):
         road = roads[sim.world.draws.below(len(roads), "soak road", str(attempt), sim.frame)]
         lane = int(road["first_lane"] + road["lane_count"] - 1)
-        at = place_on(graph, lane, _ROOM_M)
-        if at.level == 0 and safe_speed(sim.world, lane, 1.5 * _ROOM_M, _ROOM_M) >= 0:
+        at, driving = place_on(graph, lane, _ROOM_M), sim.world.get(Driving)
+        if at.level == 0 and driving.fits(sim.world, lane, 1.5 * _ROOM_M, 0, _ROOM_M):
             _cut(sim)
             sim.do("add_vehicle", name=_CAR, at=(at.x, at.y), driver=sim.camera.name)
             sim.do("cruise", speed=_DRIVING_MPS)

@@ -8,6 +8,7 @@ from vw_runtime.core.decisions import compared
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Floats, Table, lean_kernel
 from vw_runtime.core.maths import length
+from vw_runtime.core.phases import Contact
 from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.entities.harm import HarmSettings, condition_of, fall, hurt
@@ -72,6 +73,10 @@ class Crashes(System):
             if fleet.cells.speed[row] >= least:
                 self._find_people(world, row, before)
         for impact in wheel.impacts:
+            is_body = impact.other >= 0
+            _touch(world, fleet.names[impact.row], Contact.BODY if is_body else Contact.WALL)
+            if is_body:
+                _touch(world, fleet.names[impact.other], Contact.BODY)
             if impact.speed >= least and not cabin_of(world, impact.row).wrecked:
                 _collide(world, impact)
 
@@ -79,6 +84,8 @@ class Crashes(System):
         bodies, fleet, person = world.get(Bodies), world.get(Fleet), -1
         while (person := _next_under(bodies.rows, fleet.rows, row, person + 1)) >= 0:
             self.touching.append((fleet.cells.id[row], bodies.cells.id[person]))
+            for name in (fleet.names[row], bodies.names[person]):
+                _touch(world, name, Contact.BODY)
             if self.touching[-1] not in before:
                 at, cause = bodies.position(person), cabin_of(world, row).moved_by
                 least = world.get(CrashSettings).bump_from_speed
@@ -89,6 +96,11 @@ class Crashes(System):
                 )
                 raise_stimulus(world, "crash", at, cause=told)
                 _run_over(world, row, person, told)
+
+
+def _touch(world: World, name: str, contact: Contact) -> None:
+    if (handle := world.named(name)) is not None:
+        world.touch(handle, contact)
 
 
 def _run_over(world: World, vehicle: int, person: int, cause: int) -> None:

@@ -26,6 +26,7 @@ class VehicleModel:
     seats: int = setting(4, "The driver's included.", low=1, high=2000)
     companions: int = setting(3, "The most passengers that come with it.", high=8)
     companion_chance: float = setting(0.12, "The chance that each of those is there.", high=1)
+    on_roads: bool = True  # False for what runs on rails, or flies.
 
     @property
     def key(self) -> int:
@@ -36,7 +37,7 @@ VEHICLE_MODELS = (
     VehicleModel("car"),
     VehicleModel("van", "civilian", 5.5, 2.0, 3.4, 1.4, 3.0, 40.0, seats=3, companions=1),
     VehicleModel("bus", "civilian", 12.0, 2.5, 6.0, 1.0, 1.5, 25.0, seats=70, companions=0),
-    VehicleModel("train", "civilian", 60.0, 2.8, 50.0, 0.8, 1.0, 40.0, seats=400, companions=0),
+    VehicleModel("train", "civilian", 60.0, 2.8, 50.0, 0.8, 1.0, 40.0, 400, 0, on_roads=False),
     VehicleModel("police", "police", 4.8, 1.9, 2.9, 2.2, 5.0, 60.0, 4, 1, companion_chance=1.0),
     VehicleModel("ambulance", "civilian", 6.0, 2.1, 3.7, 1.6, 3.0, 40.0, 4, 1, 1.0),
     VehicleModel("fire_engine", "civilian", 8.5, 2.5, 4.5, 1.2, 2.0, 30.0, 6, 3, 1.0),
@@ -44,10 +45,10 @@ VEHICLE_MODELS = (
     VehicleModel("squad_car", "constable", 4.6, 1.8, 2.8, 1.6, 2.5, 32.0, 4, 1, 1.0),
     VehicleModel("riot_van", "constable", 5.5, 2.0, 3.4, 1.2, 2.0, 24.0, 6, 3, 1.0),
     VehicleModel("steam_wagon", "constable", 5.5, 2.1, 3.2, 0.9, 1.2, 11.0, 4, 2, 1.0),
-    VehicleModel("helicopter", "police", 12.0, 3.0, 3.0, 5.0, 5.0, 45.0, 4, 0),
-    VehicleModel("vtol", "tactical", 16.0, 4.0, 6.0, 8.0, 8.0, 70.0, 8, 0),
-    VehicleModel("airship", "constable", 30.0, 4.0, 6.0, 1.5, 1.5, 16.0, 4, 0),
-    VehicleModel("cruiser", "trooper", 9.0, 3.5, 4.0, 10.0, 10.0, 80.0, 4, 0),
+    VehicleModel("helicopter", "police", 12.0, 3.0, 3.0, 5.0, 5.0, 45.0, 4, 0, on_roads=False),
+    VehicleModel("vtol", "tactical", 16.0, 4.0, 6.0, 8.0, 8.0, 70.0, 8, 0, on_roads=False),
+    VehicleModel("airship", "constable", 30.0, 4.0, 6.0, 1.5, 1.5, 16.0, 4, 0, on_roads=False),
+    VehicleModel("cruiser", "trooper", 9.0, 3.5, 4.0, 10.0, 10.0, 80.0, 4, 0, on_roads=False),
 )
 
 

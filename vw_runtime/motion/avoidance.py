@@ -100,8 +100,8 @@ def choose_velocity(
         apart_m, share = settings["apart_m"] * courtesy, 0.5 if other["part"] == ACTIVE else 1.0
         if not _goes_alongside(me, other):
             confronted = confronted or (ahead > 0.0 and distance_m < apart_m + _TOUCHING_M)
-            apart_m = _apart_from_opponent_m(max(me["blocked_s"], other["blocked_s"]), settings)
-            apart_m *= courtesy
+            blocked_s = max(me["blocked_s"], other["was_blocked_s"])
+            apart_m = _apart_from_opponent_m(blocked_s, settings) * courtesy
             if apart_m <= 0.0:
                 continue
         elif ahead + to_x * other["wish_x"] + to_y * other["wish_y"] > 0.0:

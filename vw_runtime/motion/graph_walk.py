@@ -136,9 +136,12 @@ def walk(rows: Table, routes: Floats, graph: Graph, dt: float, arrived: Ints) ->
         if body["mode"] == STILL or body["steered"]:
             continue
         pace = body["pace"] * (1.0 - body["drag"])
-        wanted = 0.0 if body["held"] else pace * (1.0 - body["slowed"] * (body["tier"] == MID))
-        change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
-        body["speed"] += clamp(wanted - body["speed"], -change, change)
+        if body["tier"] == MID:
+            pace *= 1.0 - body["slowed"]
+        wanted = 0.0 if body["held"] else pace
+        if wanted != body["speed"]:
+            change = max(wanted, body["speed"], 1.0) * dt / settings["reach_pace_s"]
+            body["speed"] += clamp(wanted - body["speed"], -change, change)
         stride_m = body["speed"] * dt
         while stride_m > 0.0:
             to_x, to_y = body["target_x"] - body["x"], body["target_y"] - body["y"]

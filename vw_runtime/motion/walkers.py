@@ -12,8 +12,8 @@ NO_CELL = -1  # The ground has changed under it.
 # A body's part in avoidance.
 PASSIVE, ACTIVE = 0, 1
 
-# What a kernel has to tell Python about a row.
-ARRIVED, LOST, GOING_IN, GOING_OUT = 0, 1, 2, 3
+# What a kernel has to tell Python about a row, as bits.
+ARRIVED, LOST, GOING_IN, GOING_OUT = 1, 2, 4, 8
 
 WALKER = np.dtype(
     [
@@ -26,7 +26,7 @@ WALKER = np.dtype(
         ("wish_y", "f8"),
         ("part", "i8"),
         ("frame", "i8"),  # In which it last took part.
-        ("blocked_s", "f8"),  # How long someone who will not follow it has been in its way.
+        ("was_blocked_s", "f8"),  # `blocked_s`, as the frame began.
         ("onward_x", "f8"),  # The way it will go after its next corner.
         ("onward_y", "f8"),
         ("square", "i8"),  # Of the neighbour grid; includes the level.
@@ -38,6 +38,7 @@ WALKER = np.dtype(
         ("next_vy", "f8"),
         ("stride", "f8"),  # The speed that it is trying for, after easing.
         ("stalled_s", "f8"),
+        ("blocked_s", "f8"),  # How long someone who will not follow it has been in its way.
         ("gained_m", "f8"),  # Toward its target, since `waited_s` began.
         ("waited_s", "f8"),
         ("blind_looks", "i8"),  # Looks in a row in which a wall hid its target.

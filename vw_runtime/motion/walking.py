@@ -7,7 +7,7 @@ from vw_runtime.city.model import City
 from vw_runtime.city.sight import building_at
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
-from vw_runtime.core.jit import Floats
+from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import length
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.tuning import Settings, setting
@@ -17,6 +17,7 @@ from vw_runtime.motion.graph_walk import Graph, set_off, walk
 from vw_runtime.motion.legs import Legs
 from vw_runtime.motion.route_steps import UNPLANNED
 from vw_runtime.motion.routes import Routes
+from vw_runtime.motion.threads import Threads, side_by_side
 from vw_runtime.motion.ways_out import building_around, open_way_out, route_from
 from vw_runtime.navigation.answers import NoPathError, Position
 from vw_runtime.navigation.ground import Ground
@@ -58,8 +59,10 @@ class Walking(System):
     allure: Floats = NO_ALLURE  # Of each node, to wanderers. Replaced, and never written.
 
     finished: list[int] = derived(list)  # Rows whose intent ended in this frame.
+    threads: Threads = derived(Threads)  # Steering's too.
     _bodies: Bodies = derived()
     _stream: int = derived(int)
+    _arrived: Ints = derived(lambda: np.zeros(0, np.int64))  # Scratch.
 
     def attach(self, world: World) -> None:
         self._bodies = world.get(Bodies)
@@ -83,9 +86,18 @@ class Walking(System):
 
     def physics(self, world: World) -> None:
         rows = self._bodies.rows
-        arrived = np.empty(len(rows), np.int64)
-        count = walk(rows, self.routes.points, self.graph(world), world.dt, arrived)
-        for row in arrived[:count].tolist():
+        if len(self._arrived) < len(rows):
+            self._arrived = np.empty(len(self._bodies.table), np.int64)
+        if self.threads.may_use_two and len(rows) >= self.threads.bodies_from:
+            middle, first, second = len(rows) // 2, list[int](), list[int]()
+            side_by_side(
+                lambda: first.extend(self._walk(world, rows[:middle], 0)),
+                lambda: second.extend(self._walk(world, rows[middle:], middle)),
+            )
+            arrived = first + second
+        else:
+            arrived = self._walk(world, rows, 0)
+        for row in arrived:
             self.arrive(row)
 
     def graph(self, world: World) -> Graph:
@@ -205,6 +217,12 @@ class Walking(System):
             self.flow(world, row)
         elif cells.mode[row] != Mode.STILL:
             self._take_to_graph(world, row)
+
+    def _walk(self, world: World, rows: Table, first: int) -> list[int]:
+        """Moves a stretch of the table, which begins at row `first`. Gives those who arrived."""
+        arrived = self._arrived[first:] if first else self._arrived
+        count = walk(rows, self.routes.points, self.graph(world), world.dt, arrived)
+        return [first + row for row in arrived[:count].tolist()] if count else []
 
     def _begin(self, row: int, mode: Mode, status: Status = Status.MOVING) -> None:
         self.routes.drop(self._bodies, row)

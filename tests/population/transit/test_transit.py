@@ -173,6 +173,18 @@ def test_a_tram_stays_a_count_and_the_journal_says_why(scene):
         assert sim.until("transit.arrived").reason == "timetable"
 
 
+def test_a_bus_whose_driver_is_killed_stays_where_it_stops_when_the_player_leaves(scene):
+    with vw.Simulation(scene()) as sim:
+        sim.until("transit.departed")
+        sim.do("kill", target="bus-1-driver")
+        sim.do("teleport", to=(150, -6))
+        sim.run(seconds=3)
+        stopped_at = pose(sim, "bus-1")["x"]
+        sim.run(seconds=10)
+        assert pose(sim, "bus-1")["x"] == stopped_at
+        assert sim.journal.find("transit.cancelled")
+
+
 def test_a_bus_that_is_removed_is_cancelled_and_its_rider_is_left(scene):
     with vw.Simulation(scene()) as sim:
         sim.do("ride")

@@ -167,7 +167,7 @@ def test_a_car_stops_for_someone_in_its_lane_and_the_long_wait_is_told():
     street.run(25)
     assert -10 < street.cars["x"][car] < -3
     assert [record.reason for record in street.told("vehicle.delayed")] == ["person"]
-    assert street.driving.stuck_s(car) > 5
+    assert street.cars["stood_s"][car] > 5
 
 
 @pytest.mark.rule("T21")

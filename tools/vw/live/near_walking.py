@@ -34,7 +34,7 @@ from vw_runtime.motion.leases import SLOTS
 from vw_runtime.motion.legs import Legs
 from vw_runtime.motion.routes import Routes
 from vw_runtime.motion.steer import steer
-from vw_runtime.motion.steering import NO_LEADS, scratch_for
+from vw_runtime.motion.steering import ALONE, NO_LEADS, scratch_for
 from vw_runtime.motion.walkers import NO_CELL, WALKER, SteeringSettings
 from vw_runtime.motion.walking import NO_ALLURE, WalkingSettings
 from vw_runtime.navigation.overlay import Mesher, Obstacle, Overlay
@@ -187,8 +187,8 @@ class NearWalking:
         self._steps += 1
         bodies, walkers, mesh, dt = self.bodies, self._walkers, self._mesh, 1.0 / STEP_HZ
         steer(
-            *(bodies, walkers, mesh, self._routes, self._graph, self._steering, self._scratch),
-            *(NO_LEADS, self._steps, dt),
+            *(bodies, walkers, mesh[:], self._routes, self._graph, self._steering),
+            *(self._scratch[:], NO_LEADS, self._steps, dt, *ALONE),
         )
         berth_m = float(self._tuning["crossings.berth_m"])
         react(bodies, walkers, self.people, self._vehicles, mesh, berth_m, dt)

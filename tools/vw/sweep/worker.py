@@ -12,6 +12,7 @@ import attrs
 from vw.sweep.model import Delivery, Request, Result, Run, Status
 from vw.sweep.parcel import Unwrapped
 from vw_runtime import InputError
+from vw_runtime.motion.walking import Walking
 
 
 def carry_out(parcel: Unwrapped, request: Request) -> Delivery:
@@ -45,6 +46,7 @@ def _simulate(parcel: Unwrapped, run: Run, record: Path | None) -> Result:
     began_s, simulation = time.perf_counter(), None
     try:
         with parcel.start(run, record) as simulation:
+            simulation.world.get(Walking).threads.may_use_two = False  # Other runs have the cores.
             simulation.run()
     except (Exception, SystemExit) as error:
         if simulation is None and isinstance(error, InputError):

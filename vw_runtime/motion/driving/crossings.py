@@ -7,7 +7,6 @@ from vw_runtime.city.model import City
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Floats, Ints, Table
-from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.crossings_detour import keep_out_of_vehicles, list_meetings
@@ -32,31 +31,6 @@ from vw_runtime.motion.walkers import SteeringSettings
 from vw_runtime.motion.walking import Walking
 from vw_runtime.navigation.ground import Ground
 
-CROSSING_EVENTS = (
-    StoryEvent(
-        "kerb.waited",
-        "Trace: someone waits to cross, or now waits for another reason.",
-        ("crossing", "x", "y"),
-        reasons=tuple(wait.name.lower() for wait in Wait),
-        trace_only=True,
-        says="{entity} waited at the kerb",
-    ),
-    StoryEvent(
-        "kerb.left",
-        "Trace: someone's wait to cross is over.",
-        ("waited_s",),
-        reasons=(),
-        trace_only=True,
-        says="{entity} went on after {waited_s} s at the kerb",
-    ),
-    StoryEvent(
-        "walker.leapt",
-        "Someone on a crossing leapt clear of a vehicle that could not stop.",
-        ("vehicle", "x", "y"),
-        reasons=("about_to_be_hit",),
-        says="{entity} leapt clear of {vehicle}",
-    ),
-)
 _MOST_WAYS = 64
 
 
@@ -71,20 +45,19 @@ class Crossings(System):
     placings: int = 0  # Spawns and teleports, when those were listed.
 
     _sharing: Sharing | None = derived()  # None in a city with no crossings.
-    _settings: Table = derived()  # Of one row, which is quicker to pass than the row.
+    _settings: Table = derived()  # Of one row.
     _every: int = derived(int)  # Frames between looks.
     _last_start_s: float = derived(float)
     _stirred: Ints = derived(lambda: np.zeros(0, np.int64))  # Scratch, as are the rest.
     _wary: Ints = derived(lambda: np.zeros(0, np.int64))
     _reaches: Floats = derived(lambda: np.zeros((0, 3)))
     _pairs: Ints = derived(lambda: np.zeros((0, 2), np.int64))
+    _leapt: Ints = derived(lambda: np.zeros((0, 2), np.int64))
 
     def attach(self, world: World) -> None:
         city, settings = world.get(City), world.get(CrossingSettings)
-        self._settings, self._every = (
-            np.array([world.tuning.row(settings)]),
-            world.clock.frames_in(LOOK_EVERY_S),
-        )
+        self._settings = np.array([world.tuning.row(settings)])
+        self._every = world.clock.frames_in(LOOK_EVERY_S)
         self._last_start_s = min(settings.last_start_s, world.get(SignalSettings).green_s / 2)
         if len(city.roads.crossings):
             ground = city.derived(crossing_map)
@@ -131,7 +104,8 @@ class Crossings(System):
         if not len(self.meetings):
             return
         bodies, fleet = world.get(Bodies), world.get(Fleet)
-        leapt = np.empty_like(self.meetings)
+        if len(self._leapt) < len(self.meetings):
+            self._leapt = np.empty((2 * len(self.meetings), 2), np.int64)
         count = keep_out_of_vehicles(
             bodies.rows,
             self.meetings,
@@ -140,13 +114,13 @@ class Crossings(System):
             world.get(Steering).walkers,
             fleet.rows,
             *_ways(world),
-            world.get(Ground).mesh,
+            world.get(Ground).mesh[:],
             self._settings,
-            leapt,
+            self._leapt,
             world.frame + 1,
             world.dt,
         )
-        for row, vehicle in leapt[:count].tolist() if count else ():
+        for row, vehicle in self._leapt[:count].tolist() if count else ():
             told = {"vehicle": fleet.names[vehicle], **_place(bodies, row)}
             world.journal.story("walker.leapt", bodies.names[row], "about_to_be_hit", None, **told)
 
@@ -171,10 +145,8 @@ class Crossings(System):
         return {bodies.names[row]: Wait(kerbs["waits"][row]) for row in rows.tolist()}
 
     def _covered(self, world: World, places: Floats, apron_m: float) -> Ints:
-        covered, within_m = (
-            np.zeros(len(places), np.int64),
-            world.get(CrossingSettings).stand_back_m,
-        )
+        covered = np.zeros(len(places), np.int64)
+        within_m = world.get(CrossingSettings).stand_back_m
         if self._sharing is not None:
             mark_near_boxes(self._sharing.ground, places, within_m, apron_m, covered)
         return covered

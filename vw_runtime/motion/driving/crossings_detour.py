@@ -10,7 +10,7 @@ from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
-from vw_runtime.motion.driving.crossings_state import IN_LANE, STANDING_MPS, was_put_there
+from vw_runtime.motion.driving.crossings_state import IN_LANE, was_put_there
 from vw_runtime.motion.driving.crossings_sweep import (
     NOWHERE_M,
     follows_path,
@@ -20,6 +20,7 @@ from vw_runtime.motion.driving.crossings_sweep import (
     way_out,
 )
 from vw_runtime.motion.driving.fleet import FREE, LANE
+from vw_runtime.motion.driving.scene import STANDING_MPS, Parts
 from vw_runtime.motion.route_steps import ends_at_target, has_next_point
 from vw_runtime.motion.watchdog import reset_watch
 from vw_runtime.navigation.mesh import Mesh
@@ -177,13 +178,14 @@ def keep_out_of_vehicles(
     paths: Table,
     lanes: Table,
     points: Table,
-    mesh: Mesh,
+    mesh_parts: Parts,
     tuning: Table,
     leapt: Ints,
     now: int,
     dt: float,
 ) -> int:
     """Lists in `leapt`, and counts, each body and vehicle where only a leap avoided a hit."""
+    mesh = Mesh(*mesh_parts)
     count, settings, berth_m = 0, tuning[0], tuning[0]["berth_m"]
     last, step_x, step_y = -1, 0.0, 0.0  # A body's meetings come together, and share one step.
     for meeting in range(len(meetings)):
@@ -191,10 +193,8 @@ def keep_out_of_vehicles(
         body, me, walker, vehicle = rows[row], kerbs[row], walkers[row], vehicles[index]
         if body["riding"] or not body["id"] or vehicle["guide"] == FREE:
             continue
-        crossing, walks = (
-            glances[row]["exposed"] != 0,
-            body["mode"] != STILL and body["speed"] > 0.0,
-        )
+        crossing = glances[row]["exposed"] != 0
+        walks = body["mode"] != STILL and body["speed"] > 0.0
         if not (walks or crossing):
             continue
         # A kerb is off the lanes. Dodging where a swerving vehicle points would lead onto one.

@@ -3,8 +3,6 @@
 It knows only where a body is and where it is heading, so it serves every tier and every intent.
 """
 
-from typing import Any
-
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.bodies import AWAY, FLOW, PLAYER, STILL
@@ -34,7 +32,7 @@ from vw_runtime.motion.driving.crossings_traffic import (
     tell_vehicles,
     watch_traffic,
 )
-from vw_runtime.motion.driving.scene import LYING
+from vw_runtime.motion.driving.scene import LYING, Parts
 
 _PULL_UP_S = 0.4  # A walker notices and stops within the distance of this much walking.
 _BRINK_M = 0.35  # Nearer than this, it stops dead.
@@ -105,8 +103,8 @@ def mind_kerbs(
     vehicles: Table,
     reaches: Floats,
     lights: Table,
-    ground_parts: tuple[Any, ...],
-    sharing_parts: tuple[Any, ...],
+    ground_parts: Parts,
+    sharing_parts: Parts,
     count: int,
     stirred: Ints,
     fastest: float,
@@ -116,7 +114,7 @@ def mind_kerbs(
 ) -> tuple[int, int]:
     """Hold or free each body in `stirred`, and tell the vehicles. Returns how many spans are now
     in `taken`, and how many rows, now at the head of `stirred`, have a new reason to wait or none.
-    Named tuples come in parts, because they are slow to pass."""
+    """
     ground, told = CrossingMap(*ground_parts), 0
     sharing = Sharing(ground, *sharing_parts)
     least_m, depth_m = sharing.settings[0]["stand_back_m"], sharing.settings[0]["bunch_depth_m"]

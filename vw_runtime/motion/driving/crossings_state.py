@@ -13,7 +13,6 @@ IN_LANE = 2  # A bit of `exposed`: it waits in line with a lane, beyond the end 
 LOOK_EVERY_S = 0.1
 LOOKS_A_RETHINK = 4  # For someone who stands at a red light.
 JUMP_M = 1.0  # Nobody walks this far between two looks.
-STANDING_MPS = 0.3  # A slower vehicle is standing.
 
 
 class Wait(enum.IntEnum):

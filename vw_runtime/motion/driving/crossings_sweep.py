@@ -2,10 +2,10 @@
 
 from vw_runtime.core.jit import Row, Table, helper, inlined
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS
 from vw_runtime.motion.driving.crossings_traffic import stopping_m
 from vw_runtime.motion.driving.fleet import LANE
 from vw_runtime.motion.driving.moving import point_on
+from vw_runtime.motion.driving.scene import STANDING_MPS
 
 NOWHERE_M = 1e9
 _PATH_SHARE = 0.7  # Of a vehicle's stopping distance: one that is giving way alarms nobody.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from vw_runtime.core.jit import Floats, Ints, Row, Table, helper, inlined
 from vw_runtime.motion.driving.crossings_map import CrossingMap, gap_to_span, in_frame_of
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS
 from vw_runtime.motion.driving.fleet import LANE, WHEEL
+from vw_runtime.motion.driving.scene import STANDING_MPS
 
 _HELD_UP_WITHIN_M = 6.0
 _HOLD_UP_FORGOTTEN_S = 3.0
@@ -98,17 +98,11 @@ def _look_ahead(vehicle: Row, stop_m: float, span: int, sharing: Sharing, now: i
 
 
 @inlined
-def _watched_m(speed: float, settings: Row) -> float:
-    s_per_mps = 0.5 / settings["comfortable_braking"]
-    return float(max(speed, 0.0) * (settings["reaction_s"] + speed * s_per_mps))
-
-
-@inlined
 def note_reaches(vehicles: Table, settings: Row, reaches: Floats) -> None:
     """The little of each vehicle that rules it out for most spans, side by side."""
     for row in range(len(vehicles)):
         vehicle = vehicles[row]
-        ahead_m = _BEND_SHARE * (_watched_m(vehicle["speed"], settings) + _HELD_UP_WITHIN_M)
+        ahead_m = _BEND_SHARE * (stopping_m(vehicle["speed"], settings) + _HELD_UP_WITHIN_M)
         reaches[row, 0], reaches[row, 1] = vehicle["x"], vehicle["y"]
         reaches[row, 2] = vehicle["length_m"] + ahead_m
 
@@ -127,7 +121,7 @@ def watch_traffic(vehicles: Table, reaches: Floats, sharing: Sharing, index: int
             continue
         vehicle = vehicles[row]
         speed = vehicle["speed"]
-        stop_m = _watched_m(speed, sharing.settings[0])
+        stop_m = stopping_m(speed, sharing.settings[0])
         on_lane = vehicle["guide"] == LANE and vehicle["lane"] >= 0
         standing = abs(speed) < STANDING_MPS
         counts = on_lane or (vehicle["guide"] == WHEEL and not standing)

@@ -18,7 +18,6 @@ from vw_runtime.motion.driving.following import (
     stopping_m,
     wanted_speed,
 )
-from vw_runtime.motion.driving.layout import LaneGrid
 from vw_runtime.motion.driving.marks import neighbours, survey
 from vw_runtime.motion.driving.minding import (
     mind_bends,
@@ -46,6 +45,7 @@ from vw_runtime.motion.driving.scene import (
     SIGNAL,
     STAND,
     STANDING_MPS,
+    Parts,
     Scene,
 )
 
@@ -56,8 +56,8 @@ _LOOK_M, _LOOK_S = 30.0, 5.0  # Ahead, beyond the distance needed to stop.
 
 @lean_kernel
 def decide(
-    scene: Scene,
-    grid: LaneGrid,
+    scene_parts: Parts,
+    grid_parts: Parts,
     discs: Table,
     bodies: Table,
     turn: int,
@@ -66,8 +66,9 @@ def decide(
 ) -> int:
     """`turn` counts calls. Writes each row that has news, with its news, and says how many; or
     -1 if the marks need more room. It surveys first, since a scene is costly to hand over twice."""
-    if not survey(scene, grid, discs, bodies):
+    if not survey(scene_parts, grid_parts, discs, bodies):
         return -1
+    scene = Scene(*scene_parts)
     count, settings = 0, scene.settings
     # All waits grow at once. If each grew in its turn, two could each find the other's the longer.
     for row in range(len(scene.vehicles)):

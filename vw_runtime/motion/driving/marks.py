@@ -18,6 +18,7 @@ from vw_runtime.motion.driving.scene import (
     STRAY,
     WALKER,
     WISH,
+    Parts,
     Scene,
 )
 
@@ -81,8 +82,9 @@ def mark_beside(scene: Scene, row: int) -> None:
 
 
 @lean_kernel
-def survey(scene: Scene, grid: LaneGrid, discs: Table, bodies: Table) -> bool:
+def survey(scene_parts: Parts, grid_parts: Parts, discs: Table, bodies: Table) -> bool:
     """Says whether the table had room for all the marks, and for those that deciding can add."""
+    scene, grid = Scene(*scene_parts), LaneGrid(*grid_parts)
     marks = scene.marks
     for index in range(1, marks[0]["row"] + 1):
         scene.first_mark[marks[index]["lane"]] = 0

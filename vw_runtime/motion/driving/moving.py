@@ -1,6 +1,6 @@
 """Each frame's step along the path, and the pose that follows from it."""
 
-from vw_runtime.core.jit import Table, helper, lean_kernel
+from vw_runtime.core.jit import Ints, Row, Table, helper, inlined, lean_kernel
 from vw_runtime.core.maths import clamp, length
 from vw_runtime.motion.driving.fleet import LANE
 
@@ -9,9 +9,16 @@ _REAR_LAG = 0.15  # The share of a sideways shift by which the rear follows the 
 
 @lean_kernel
 def move(
-    vehicles: Table, paths: Table, lanes: Table, points: Table, dt: float, change_s: float
+    vehicles: Table,
+    paths: Table,
+    guesses: Ints,
+    lanes: Table,
+    points: Table,
+    dt: float,
+    change_s: float,
 ) -> int:
-    """Says how many vehicles are on lanes."""
+    """Says how many vehicles are on lanes. `guesses` only saves time: by row, it has the segments
+    that the two bumpers were last on."""
     count = 0
     for row in range(len(vehicles)):
         car = vehicles[row]
@@ -42,9 +49,12 @@ def move(
         while rear_m < 0.0 and step > 0:
             step -= 1
             rear_m += lanes[paths[row, step]["lane"]]["length_m"]
-        x, y, level = point_on(lanes, points, car["lane"], car["at_m"])
-        rear_lane = paths[row, step]["lane"]
-        rear_x, rear_y, rear_level = point_on(lanes, points, rear_lane, rear_m)
+        rear_lane = paths[row, step]["lane"] if step < car["here"] else car["lane"]
+        front = _segment_at(lanes[car["lane"]], points, car["at_m"], guesses[row, 0])
+        rear = _segment_at(lanes[rear_lane], points, rear_m, guesses[row, 1])
+        guesses[row, 0], guesses[row, 1] = front, rear
+        x, y, level = _point_in(points, front, car["at_m"])
+        rear_x, rear_y, rear_level = _point_in(points, rear, rear_m)
         if level != rear_level:  # Its level is its middle's.
             middle_m = car["at_m"] - car["length_m"] / 2.0
             level = (
@@ -78,14 +88,26 @@ def _eased(aside: float, lag: float) -> float:
 @helper
 def point_on(lanes: Table, points: Table, lane: int, at_m: float) -> tuple[float, float, int]:
     """Beyond a lane's ends, its line is carried straight on."""
-    low = lanes[lane]["first_point"]
-    high = low + lanes[lane]["point_count"] - 1
+    return _point_in(points, _segment_at(lanes[lane], points, at_m, -1), at_m)
+
+
+@inlined
+def _segment_at(lane: Row, points: Table, at_m: float, guess: int) -> int:
+    """The point at which it starts."""
+    low, high = lane["first_point"], lane["first_point"] + lane["point_count"] - 1
+    if low <= guess < high and points[guess]["at_m"] <= at_m < points[guess + 1]["at_m"]:
+        return guess
     while high - low > 1:
         middle = (low + high) >> 1
         if points[middle]["at_m"] <= at_m:
             low = middle
         else:
             high = middle
-    a, b = points[low], points[high]
+    return int(low)
+
+
+@inlined
+def _point_in(points: Table, segment: int, at_m: float) -> tuple[float, float, int]:
+    a, b = points[segment], points[segment + 1]
     share = (at_m - a["at_m"]) / max(b["at_m"] - a["at_m"], 1e-9)
     return a["x"] + (b["x"] - a["x"]) * share, a["y"] + (b["y"] - a["y"]) * share, a["level"]

@@ -3,23 +3,15 @@
 import math
 
 from vw_runtime.city.roads.model import PORTAL
-from vw_runtime.core.jit import Floats, Ints, helper, lean_kernel
+from vw_runtime.core.jit import helper, lean_kernel
 from vw_runtime.motion.driving.following import PORTAL_BRAKING, REACH_S, SHORT_M, stopping_m
 from vw_runtime.motion.driving.junctions import room_m, would_fill_ring
 from vw_runtime.motion.driving.marks import neighbours
-from vw_runtime.motion.driving.scene import CLAIM, FAR_M, Scene
+from vw_runtime.motion.driving.scene import CLAIM, FAR_M, Parts, Scene
 
 _LEAST_GAP_M = 1.0
 _REACTION_S = 0.5
 _NOBODY = -2
-
-
-@lean_kernel
-def find_safe_speeds(
-    scene: Scene, lanes: Ints, at_ms: Floats, length_m: float, speeds: Floats
-) -> None:
-    for index in range(len(lanes)):
-        speeds[index] = safe_speed(scene, lanes[index], at_ms[index], length_m)
 
 
 @helper
@@ -66,3 +58,8 @@ def safe_speed(scene: Scene, index: int, at_m: float, length_m: float) -> float:
         return -1.0
     lost = braking * _REACTION_S
     return float(min(math.sqrt(lost * lost + 2.0 * braking * free_m) - lost, fastest))
+
+
+@lean_kernel
+def find_safe_speed(scene_parts: Parts, lane: int, at_m: float, length_m: float) -> float:
+    return safe_speed(Scene(*scene_parts), lane, at_m, length_m)

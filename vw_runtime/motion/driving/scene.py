@@ -1,13 +1,14 @@
 """Everything that the driving kernels read and write, and the words that they share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vw_runtime.core.jit import Floats, Ints, Row, Table
+from vw_runtime.motion.bodies import Status
 
 ROAM, ROUTE, STAND, LEAVE = range(4)  # Intents. One that has reached a portal waits to LEAVE.
-IDLE, MOVING, ARRIVED, FAILED = range(4)  # As `bodies.Status`.
+IDLE, MOVING, ARRIVED, FAILED = (int(status) for status in Status)
 
 BRAKING_FOR = (
     *("nothing", "vehicle", "bend", "signal", "crossing", "giving_way", "junction_in_use"),
@@ -22,7 +23,8 @@ ASKED, MISSED_LANE, FOUND_CLOSED, LONG_WAIT = range(1, 5)
 HAS_ARRIVED, NEEDS_ROUTE, IS_DELAYED = 1, 2, 4  # News from a decision.
 
 FAR_M = 1e9
-STANDING_MPS = 0.3
+STANDING_MPS = 0.3  # A slower vehicle is standing.
+UNLIMITED = 1 << 30  # Room on a road.
 LYING = 2  # As `harm.Health.UNCONSCIOUS`. From this `condition` on, a person is an obstacle.
 
 PATH_STEPS = 32
@@ -70,6 +72,9 @@ MEETING = np.dtype(  # Of a turn with another. With no meeting, `other_to_m` is 
         ("lead_m", "f8"),  # It may go past `from_m` while the other's tail is this much further on.
     ]
 )
+
+Parts = tuple[Any, ...]
+"""A named tuple's fields as a plain tuple, which is far quicker to pass to a kernel."""
 
 
 class Scene(NamedTuple):

@@ -4,18 +4,18 @@ import attrs
 import numpy as np
 
 from vw_runtime.city.model import City
-from vw_runtime.city.roads.model import NONE, SIGNALS, LaneGraph
+from vw_runtime.city.roads.model import SIGNALS, LaneGraph
 from vw_runtime.core.codec import derived
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.draws import mix
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Ints, Table
-from vw_runtime.core.records import Link, StoryEvent
 from vw_runtime.core.world import World
 from vw_runtime.fields.discs import Disc, discs_above
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
-from vw_runtime.fields.system import Circle, Fields
+from vw_runtime.fields.system import Fields
 from vw_runtime.motion.driving.conditions import DARK, GREEN, LIGHTS, Conditions
+from vw_runtime.motion.driving.signals_closing import roads_under
 from vw_runtime.motion.driving.signals_timing import (
     SignalSettings,
     end_green,
@@ -23,46 +23,6 @@ from vw_runtime.motion.driving.signals_timing import (
     set_lights,
 )
 
-SIGNAL_EVENTS = (
-    StoryEvent(
-        "signals.failed",
-        "A junction's signals went dark.",
-        ("junction", "x", "y"),
-        reasons=("no_power",),
-        says="the signals at junction {junction} went dark",
-        follows=(Link("command.received", {"command": ("power_cut",)}, anyone=True),),
-    ),
-    StoryEvent(
-        "signals.restored",
-        "A junction's signals work again, and begin with red for everyone.",
-        ("junction", "x", "y"),
-        reasons=("power_back",),
-        says="the signals at junction {junction} came back on",
-        follows=(
-            Link("command.received", {"command": ("power_cut", "restore_power")}, anyone=True),
-        ),
-    ),
-    StoryEvent(
-        "road.closed",
-        "Nothing may enter a road.",
-        ("road", "x", "y"),
-        reasons=("flooded", "too_hot"),
-        says="road {road} was closed",
-        follows=(Link("command.received", {"command": ("flood", "fire")}, anyone=True),),
-    ),
-    StoryEvent(
-        "road.reopened",
-        "A closed road is open again.",
-        ("road",),
-        reasons=("drained", "cooled"),
-        says="road {road} was opened again",
-        follows=(
-            Link(
-                "command.received", {"command": ("flood", "drain", "fire", "put_out")}, anyone=True
-            ),
-        ),
-    ),
-)
 _CLOSERS = (  # A field, the setting that limits it, and the reason for what it closes.
     (WATER_DEPTH.name, "closing_depth_m", "flooded"),
     ("heat", "closing_heat", "too_hot"),
@@ -136,9 +96,9 @@ class Signals(System):
         return len(moved) > 0
 
     def _set_timers(self, world: World) -> None:
-        graph, stream = world.get(City).roads, world.draws.stream("signal offset")
-        working = np.setdiff1d(_signalled(graph), self.dark).astype(np.int64)
-        self._timers, self._plans = make_timers(graph, working, world.get(SignalSettings))
+        city, stream = world.get(City), world.draws.stream("signal offset")
+        working = np.setdiff1d(_signalled(city.roads), self.dark).astype(np.int64)
+        self._timers, self._plans = make_timers(city, working, world.get(SignalSettings))
         self._lit_frame, whole = -1, sum(self._durations)  # portable: whole frames
         self._timers["began_frame"] = [
             self.restarted.get(junction, -(mix(stream, leader) % (slots * whole)))
@@ -151,8 +111,9 @@ class Signals(System):
         power, was_dark = fields.field(world, POWER.name), set(self.dark)
         restart = world.frame + world.clock.frames_in(world.get(SignalSettings).restart_s)
         self.dark = []
-        for junction in _signalled(graph).tolist():
-            x, y = graph.junctions[["x", "y"]][junction].tolist()
+        junctions = _signalled(graph)
+        xs, ys = (graph.junctions[axis][junctions].tolist() for axis in "xy")
+        for junction, x, y in zip(junctions.tolist(), xs, ys, strict=True):
             told = {"junction": junction, "x": round(x, 2), "y": round(y, 2)}
             if (patch := patch_at(power, x, y)) >= 0:
                 self.dark.append(junction)
@@ -163,7 +124,8 @@ class Signals(System):
                 self.restarted[junction] = restart
                 cause = fields.lifted_by[POWER.name]
                 world.journal.story("signals.restored", None, "power_back", cause, **told)
-        self._set_timers(world)
+        if set(self.dark) != was_dark:
+            self._set_timers(world)
 
     def _close_roads(self, world: World) -> None:
         settings, is_closed = world.get(SignalSettings), self._conditions.road_closed
@@ -175,7 +137,7 @@ class Signals(System):
         for (_, key, reason), of_field in zip(_CLOSERS, discs, strict=True):
             for circle, peak, cause in of_field:
                 decided = compared(peak, getattr(settings, key), f"signals.{key}")
-                for road, (x, y) in _roads_under(world.get(City).roads, circle).items():
+                for road, (x, y) in roads_under(world.get(City), circle).items():
                     if not is_closed[road] and road not in barred:
                         told = {"road": road, "x": x, "y": y}
                         world.journal.story("road.closed", None, reason, cause, **told, **decided)
@@ -198,24 +160,3 @@ class Signals(System):
 
 def _signalled(graph: LaneGraph) -> Ints:
     return np.flatnonzero((graph.junctions["control"] == SIGNALS) & (graph.junctions["stages"] > 0))
-
-
-def _roads_under(graph: LaneGraph, circle: Circle) -> dict[int, tuple[float, float]]:
-    """The roads that a circle touches, each with a place in it. A bridge is spared; a turn closes
-    the road that it leads to."""
-    middle_x, middle_y, radius_m = circle
-    counts = graph.lanes["point_count"] - 1
-    lane = np.repeat(np.arange(len(counts)), counts)
-    first = (
-        graph.lanes["first_point"][lane] + np.arange(len(lane)) - (np.cumsum(counts) - counts)[lane]
-    )
-    a, b = graph.points[first], graph.points[first + 1]
-    east, north = b["x"] - a["x"], b["y"] - a["y"]
-    toward = (middle_x - a["x"]) * east + (middle_y - a["y"]) * north
-    share = np.clip(toward / np.maximum(east * east + north * north, 1e-12), 0.0, 1.0)
-    x, y = a["x"] + east * share, a["y"] + north * share
-    off_x, off_y, road = x - middle_x, y - middle_y, graph.lanes["road"][lane]
-    wet = off_x * off_x + off_y * off_y <= radius_m * radius_m
-    wet &= (np.minimum(a["level"], b["level"]) <= 0) & (road != NONE)
-    places = zip(x[wet].round(2).tolist(), y[wet].round(2).tolist(), strict=True)
-    return dict(zip(road[wet].tolist(), places, strict=True))

@@ -7,8 +7,10 @@ They share a cycle of equal *slots*, as many as the most stages that any of them
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
+from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE, LaneGraph
 from vw_runtime.core.jit import Table
 
@@ -27,7 +29,17 @@ class _Link(NamedTuple):
     lanes: int
 
 
-def linked_plans(graph: LaneGraph, within_m: float) -> dict[int, tuple[int, Plan]]:
+@attrs.frozen
+class LinkedPlans:
+    """For `City.derived`, so that a power cut need not work them out again."""
+
+    within_m: float
+
+    def __call__(self, city: City) -> dict[int, tuple[int, Plan]]:
+        return _linked_plans(city.roads, self.within_m)
+
+
+def _linked_plans(graph: LaneGraph, within_m: float) -> dict[int, tuple[int, Plan]]:
     """For each junction that is linked to another: the one that leads its group, and its plan."""
     stages, links = graph.junctions["stages"].tolist(), _links(graph, within_m)
     found: dict[int, tuple[int, Plan]] = {}

@@ -5,9 +5,8 @@ import vw_runtime.motion.driving.signals_display
 from vw_runtime.core.registry import Registry
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH
 from vw_runtime.fields.system import FIELD_EVENTS
-from vw_runtime.motion.driving.crossings import CROSSING_EVENTS
 from vw_runtime.motion.driving.crossings_state import CrossingSettings
-from vw_runtime.motion.driving.signals import SIGNAL_EVENTS
+from vw_runtime.motion.driving.events import CROSSING_EVENTS, SIGNAL_EVENTS
 from vw_runtime.motion.driving.signals_timing import SignalSettings
 
 

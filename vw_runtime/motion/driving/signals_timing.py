@@ -3,11 +3,11 @@
 import attrs
 import numpy as np
 
-from vw_runtime.city.roads.model import LaneGraph
+from vw_runtime.city.model import City
 from vw_runtime.core.jit import Ints, Table, lean_kernel
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.motion.driving.conditions import ALL_RED, AMBER, GREEN
-from vw_runtime.motion.driving.signals_linking import linked_plans
+from vw_runtime.motion.driving.signals_linking import LinkedPlans
 
 TIMER = np.dtype(  # One for each junction whose signals work.
     [
@@ -34,10 +34,11 @@ class SignalSettings(Settings):
     closing_heat: float = setting(0.15, "Greater heat closes a road.", high=1)
 
 
-def make_timers(graph: LaneGraph, junctions: Ints, settings: SignalSettings) -> tuple[Table, Ints]:
+def make_timers(city: City, junctions: Ints, settings: SignalSettings) -> tuple[Table, Ints]:
     """With their plans, end to end. The caller says when each began."""
     timers, plans = np.zeros(len(junctions), TIMER), list[int]()
-    linked, stages = linked_plans(graph, settings.linked_within_m), graph.junctions["stages"]
+    linked = city.derived(LinkedPlans(settings.linked_within_m))
+    stages = city.roads.junctions["stages"]
     for index, junction in enumerate(junctions.tolist()):
         leader, plan = linked.get(junction, (junction, range(stages[junction])))
         timers[index] = junction, leader, len(plan), len(plans), 0, 0

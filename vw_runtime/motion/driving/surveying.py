@@ -4,22 +4,22 @@ import numpy as np
 
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import LaneGraph
+from vw_runtime.core.clock import FOR_EVER
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.core.world import World
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving import scene as words
 from vw_runtime.motion.driving.fleet import Fleet
-from vw_runtime.motion.driving.layout import LaneGrid, bend_radii, lane_grid, stretches
+from vw_runtime.motion.driving.layout import bend_radii, lane_grid, stretches
 from vw_runtime.motion.driving.marks import DISC, survey
 from vw_runtime.motion.driving.meetings import find_meetings
-from vw_runtime.motion.driving.scene import MARK, Scene
+from vw_runtime.motion.driving.scene import MARK, Parts, Scene
 from vw_runtime.motion.driving.settings import DrivingSettings
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.navigation.ground import Ground
 
 _SPARE_MARKS = 256
 _WEAVE_M = 8.0  # Obstacles in two lanes need this between them for a car to get through.
-_UNDER_A_CAR = 1 << 62  # The last frame of the discs that keep walkers out of a parked vehicle.
 
 
 class Surveyor:
@@ -34,7 +34,7 @@ class Surveyor:
         """The scene, with fresh marks and lights."""
         while not survey(*(sources := self.sources(world, paths, legs, room))):
             self.make_room()
-        return sources[0]
+        return Scene(*sources[0])
 
     def make_room(self) -> None:
         """After a survey that had too little."""
@@ -43,7 +43,7 @@ class Surveyor:
 
     def sources(
         self, world: World, paths: Table, legs: Table, room: Ints
-    ) -> tuple[Scene, LaneGrid, Table, Table]:
+    ) -> tuple[Parts, Parts, Table, Table]:
         """What a survey takes. The scene's lights are fresh, but not yet its marks."""
         world.get(Signals).conditions(world)
         scene, ground, rows = self._scene, world.get(Ground), self._fleet.rows
@@ -59,10 +59,11 @@ class Surveyor:
             discs = [
                 (d.x, d.y, d.level, d.radius_m)
                 for d in ground.overlay.obstacles
-                if d.until_frame < _UNDER_A_CAR
+                if d.until_frame < FOR_EVER  # Those keep walkers out of a parked vehicle.
             ]
             self._discs = ground.version, np.array(discs, DISC)
-        return scene, world.get(City).derived(lane_grid), self._discs[1], world.get(Bodies).rows
+        grid = world.get(City).derived(lane_grid)
+        return scene[:], grid[:], self._discs[1], world.get(Bodies).rows
 
     def _new_scene(self, world: World, paths: Table, legs: Table, room: Ints) -> Scene:
         city = world.get(City)

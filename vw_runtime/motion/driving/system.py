@@ -21,14 +21,13 @@ from vw_runtime.motion.driving.following import REACH_S
 from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.layout import nearest_lane
 from vw_runtime.motion.driving.moving import move
-from vw_runtime.motion.driving.placing import find_safe_speeds
+from vw_runtime.motion.driving.placing import find_safe_speed
 from vw_runtime.motion.driving.routing import Router
-from vw_runtime.motion.driving.scene import FIXED, MARK, PATH_STEPS, STEP, Scene
+from vw_runtime.motion.driving.scene import FIXED, MARK, PATH_STEPS, STEP, UNLIMITED, Scene
 from vw_runtime.motion.driving.settings import DrivingSettings
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.motion.driving.surveying import Surveyor, find_blockages
 
-UNLIMITED = 1 << 30
 _BLOCKED_S = 3600.0  # What a driver who has waited long reckons that an obstacle will cost.
 
 
@@ -46,10 +45,18 @@ class Driving(System):
     _graph: LaneGraph = derived()
     _surveyor: Surveyor = derived()
     _news: Ints = derived()
+    _guesses: Ints = derived()  # See `move`.
+    # Columns, taken once: to pick a structured table's column costs more than to read from it.
+    _lane_at: Ints = derived()  # By row and step, as is the next.
+    _leg_at: Ints = derived()
+    _road_of: Ints = derived()  # By lane, as is the next.
+    _source_of: Ints = derived()
 
     def attach(self, world: World) -> None:
         self._fleet, self._graph = world.get(Fleet), world.get(City).roads
         self._surveyor, self._news = Surveyor(world), np.zeros((0, 2), np.int64)
+        self._road_of, self._source_of = self._graph.lanes["road"], self._graph.lanes["source"]
+        self._view_paths()
         if len(self.room) != len(self._graph.roads):
             self.room = np.full(len(self._graph.roads), UNLIMITED)
 
@@ -69,30 +76,26 @@ class Driving(System):
         frames = max(int(settings.decide_every_s * world.clock.hz + 1e-9), 1)
         if world.frame % frames == 0:
             self._decide(world, world.frame // frames, frames * world.dt)
-        lanes, points = self._graph.lanes, self._graph.points
-        rows = self._fleet.rows
-        self.in_use = move(rows, self.paths, lanes, points, world.dt, settings.change_s) > 0
+        tables = self._fleet.rows, self.paths, self._guesses, self._graph.lanes, self._graph.points
+        self.in_use = move(*tables, world.dt, settings.change_s) > 0
 
     def scene(self, world: World) -> Scene:
         """As the kernels see it, with fresh marks. It holds until a vehicle moves or is placed."""
         return self._surveyor.survey(world, self.paths, self.itineraries.legs, self.room)
 
-    def safe_speeds(self, world: World, lanes: Ints, at_ms: Floats, length_m: float) -> Floats:
-        """The highest safe speed for a new vehicle with its front at each place, or -1."""
-        speeds = np.empty(len(lanes))
-        lanes, at_ms = np.array(lanes, np.int64), np.array(at_ms, np.float64)
-        find_safe_speeds(self.scene(world), lanes, at_ms, float(length_m), speeds)
-        return speeds
+    def safe_speed(self, world: World, lane: int, at_m: float, length_m: float) -> float:
+        """The highest for a new vehicle with its front there; negative if the place is not free."""
+        return find_safe_speed(self.scene(world)[:], int(lane), float(at_m), float(length_m))
 
     def fits(self, world: World, lane: int, at_m: float, speed: float, length_m: float) -> bool:
-        safe = self.safe_speeds(world, np.array([lane]), np.array([at_m]), length_m)
-        return bool(safe[0] >= speed)
+        return self.safe_speed(world, lane, at_m, length_m) >= speed
 
     def place(self, world: World, row: int, lane: int, at_m: float, speed: float) -> None:
         """Put a vehicle's front on a road's lane. It roams until it is told otherwise."""
         if row >= len(self.paths):
             more = np.zeros((len(self._fleet.table) - len(self.paths), PATH_STEPS), STEP)
             self.paths = np.concatenate([self.paths, more])
+            self._view_paths()
         self.lift(row)
         cells, lanes = self._fleet.cells, self._graph.lanes
         cells.guide[row], cells.lane[row], cells.at_m[row] = LANE, lane, at_m
@@ -100,7 +103,8 @@ class Driving(System):
         self.paths[row, 0], self.in_use = (lane, -1, 0), True
         self._begin(row, words.ROAM)
         one = slice(row, row + 1)
-        move(self._fleet.rows[one], self.paths[one], lanes, self._graph.points, 0.0, 1.0)
+        own = self._fleet.rows[one], self.paths[one], self._guesses[one]
+        move(*own, lanes, self._graph.points, 0.0, 1.0)
 
     def lift(self, row: int) -> None:
         """Take a vehicle off the lanes, if it is on them. It keeps its pose and its speed."""
@@ -153,15 +157,9 @@ class Driving(System):
         if cells.held[row] != held:
             cells.held[row], cells.stood_s[row] = int(held), 0.0
 
-    def stuck_s(self, row: int) -> float:
-        """How long it has stood while wanting to go on."""
-        cells = self._fleet.cells
-        is_idle = cells.held[row] or cells.intent[row] == words.STAND
-        return 0.0 if is_idle else float(cells.stood_s[row])
-
     def roads_ahead(self, row: int) -> list[int]:
         """What is left of its route, from the road that it is on or is turning into."""
-        cells, leg = self._fleet.cells, int(self.paths[row, self._road_step(row)]["leg"])
+        cells, leg = self._fleet.cells, self._leg_at.item(row, self._road_step(row))
         if leg < 0 or cells.intent[row] != words.ROUTE:
             return self._committed_roads(row)
         legs = self.itineraries.legs[cells.route_first[row] + leg : cells.route_end[row]]
@@ -188,12 +186,6 @@ class Driving(System):
         way = None if facing is None else direction(facing)
         return nearest_lane(world.get(City), x, y, level, way)
 
-    def counts(self, world: World) -> Ints:
-        """By road: the vehicles on it, or turning into it."""
-        rows = self._fleet.rows
-        roads = self._graph.lanes["road"][rows["lane"][rows["guide"] == LANE]]
-        return np.bincount(roads, minlength=len(self._graph.roads))
-
     def obstacles(self, world: World) -> Table:
         """The `lane`, `rear_m` and `front_m` of each stretch under something that stays put."""
         if not len(self._graph.lanes):
@@ -213,15 +205,19 @@ class Driving(System):
         cells.intent[row], cells.status[row] = intent, status
         cells.route_first[row] = cells.route_end[row] = cells.wants_route[row] = 0
         cells.planned[row], cells.wished[row], cells.goal_road[row] = cells.cleared[row], 0, -1
-        self.paths["leg"][row] = -1
+        self._leg_at[row] = -1
+
+    def _view_paths(self) -> None:
+        self._lane_at, self._leg_at = self.paths["lane"], self.paths["leg"]
+        self._guesses = np.zeros((len(self.paths), 2), np.int64)
 
     def _road_step(self, row: int) -> int:
         cells = self._fleet.cells
-        return int(cells.here[row] + (self._graph.lanes["source"][cells.lane[row]] >= 0))
+        return int(cells.here[row] + (self._source_of.item(cells.lane[row]) >= 0))
 
     def _committed_roads(self, row: int) -> list[int]:
-        lanes = self.paths["lane"][row, self._road_step(row) : self._fleet.cells.cleared[row] + 1]
-        return list(self._graph.lanes["road"][lanes[::2]].tolist())
+        steps = range(self._road_step(row), self._fleet.cells.cleared[row] + 1, 2)
+        return [self._road_of.item(self._lane_at.item(row, step)) for step in steps]
 
     def _set_route(self, world: World, row: int, roads: list[int], first_step: int) -> None:
         """`roads` begins with the one at `first_step`, and keeps to what has been claimed."""
@@ -229,7 +225,7 @@ class Driving(System):
         legs = _router(world).legs(np.array(roads), cells.goal_m[row] >= 0.0)
         self.itineraries.give(self._fleet, row, legs)
         cells.planned[row], cells.wished[row], cells.wants_route[row] = cells.cleared[row], 0, 0
-        steps = self.paths["leg"][row]
+        steps = self._leg_at[row]
         steps[:] = -1
         for step in range(first_step, min(cells.cleared[row], first_step + 2 * len(roads) - 2) + 1):
             steps[step] = (step - first_step + 1) // 2
@@ -247,7 +243,7 @@ class Driving(System):
         if goal in roads[is_passed:]:
             roads = roads[: roads.index(goal, is_passed) + 1]
         else:
-            lane = int(self.paths[row, cells.cleared[row]]["lane"])
+            lane = self._lane_at.item(row, cells.cleared[row])
             left_m = float(self._graph.lanes["length_m"][lane]) - (at_m if len(roads) == 1 else 0.0)
             closed = world.get(Signals).conditions(world).road_closed
             delays_s = self._delays(world, row) if reason == words.LONG_WAIT else None
@@ -276,7 +272,7 @@ class Driving(System):
         np.maximum.at(delays_s, driven["lane"], driven["stood_s"])
         delays_s[self.obstacles(world)["lane"]] = _BLOCKED_S
         if cells.planned[row] > cells.cleared[row]:
-            delays_s[self.paths[row, cells.cleared[row] + 1]["lane"]] += 2.0 * cells.stood_s[row]
+            delays_s[self._lane_at[row, cells.cleared[row] + 1]] += 2.0 * cells.stood_s[row]
         return delays_s
 
     def _decide(self, world: World, turn: int, elapsed_s: float) -> None:
@@ -289,7 +285,7 @@ class Driving(System):
             if (count := decide(*sources, turn, elapsed_s, self._news)) >= 0:
                 break
             self._surveyor.make_room()
-        for row, news in self._news[:count].tolist():
+        for row, news in self._news[:count].tolist() if count else ():
             if news & words.HAS_ARRIVED:
                 self.finished.append(row)
             if news & words.NEEDS_ROUTE:

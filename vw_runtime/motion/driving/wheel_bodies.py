@@ -79,7 +79,7 @@ def track_lanes(vehicles: Table, steered: Table, settings: Row, dt: float) -> No
     pose in that one's place. A body that is no longer real closes the gap before it is dropped."""
     for row in range(min(len(vehicles), len(steered))):
         vehicle, body = vehicles[row], steered[row]
-        if vehicle["guide"] != LANE or body["id"] != vehicle["id"]:
+        if not body["id"] or body["id"] != vehicle["id"] or vehicle["guide"] != LANE:
             continue
         least_m = settings["track_within_m"] if vehicle["tier"] == NEAR else 0.0
         if body["slack_m"] > 0.0:
