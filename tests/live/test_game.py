@@ -318,3 +318,13 @@ def test_no_command_ends_the_run_opens_a_file_or_loads_code(sim):
     assert not touched
     assert len(done) > len(ALLOWED) * 0.7
     assert sim.digest() == twin.digest()
+
+
+def test_an_argument_beside_arguments_is_refused_and_another_unknown_key_is_not(sim):
+    game = Table(sim)
+    guest = game.join()
+    refused = guest.say("do", id=1, command="gunshot", at=[9, 9])
+    assert (refused["code"], "'at' belongs inside" in refused["message"]) == ("bad_arguments", True)
+    assert guest.say("do", id=2, command="gunshot", at=None, colour="red")["type"] == "done"
+    game.run(1)
+    assert len(sim.journal.find("command.received", command="gunshot")) == 1

@@ -202,7 +202,7 @@ def test_compiling_is_reported_in_plain_lines_when_there_is_no_terminal(capsys):
         pytest.skip("nothing compiles with the JIT off")
     with reporting.reporting():
         numba.njit(lambda: 1)()
-    assert capsys.readouterr() == ("", "compiling kernels (first run only): 1\n")
+    assert capsys.readouterr() == ("", "compiling kernels: 1\n")
 
 
 def test_a_terminal_gets_a_bar(capsys, monkeypatch):
@@ -223,3 +223,33 @@ def test_tuning_lists_defaults_and_meanings(cli):
 def test_the_generated_pages_are_current(cli, command, page):
     written = (ROOT / "docs" / page).read_text(encoding="utf-8")
     assert written == cli(command, "--markdown").out, f"run: vw {command} --markdown > docs/{page}"
+
+
+def test_a_summary_holds_the_census_and_what_each_phase_and_system_cost(cli, write_slice):
+    (summary,) = json_lines(cli("run", write_slice(SHOT), "--json"))
+    statistics = summary["statistics"]
+    assert statistics["frames"] == summary["frames"]
+    assert statistics["systems"]["walking"]["calls"] >= summary["frames"]
+    assert set(statistics["physics"]) == {"done", "needs_another_step", "skipped"}
+    assert summary["population"]["over_cap"] is False
+
+
+@pytest.mark.parametrize(
+    ("cache", "promise"), [("cache", "later runs load them from"), ("file", "every run will")]
+)
+def test_a_cold_cache_is_explained_once(run_python, tmp_path, cache, promise):
+    script = """
+        import sys, numba, vw.first_run
+        sys.stderr = sys.stdout
+        vw.first_run.explain_compiling()
+        for module in ("users_own", "ai.one", "population.another"):
+            function = lambda: 1
+            function.__module__ = module
+            sys.modules[module] = sys.modules["__main__"]
+            numba.njit(function)()
+            print(module)
+    """
+    (tmp_path / "file").touch()
+    said = run_python(script, VW_CACHE_DIR=str(tmp_path / cache), NUMBA_DISABLE_JIT="0")
+    first, notice, *rest = said.splitlines()
+    assert (first, promise in notice, rest) == ("users_own", True, ["ai.one", "population.another"])

@@ -121,6 +121,13 @@ def test_a_generated_name_that_nobody_had_is_pointed_out(run):
     assert "never mentions visitor-999" in str(vw.why_not(run[1], "visitor-999", "flee"))
 
 
+@pytest.mark.parametrize("what", ["flee", "sit", "entity.spawned"])
+def test_a_resident_who_never_woke_is_said_to_be_dormant(run, what):
+    answer = vw.why_not(run[1], "resident-5", what)
+    assert (answer.verdict, "dormant" in answer.summary) == ("absent", True)
+    assert "dormant" in str(vw.why(run[1], "resident-5"))
+
+
 def test_the_trace_of_one_entity_has_the_refusals_that_why_not_sees(cli, run):
     result = cli("log", run[1], "--trace", "--entity", "eve", "--to", "1", "--json")
     seen = {(r["event"], r["reason"]) for r in map(json.loads, result.out.splitlines())}

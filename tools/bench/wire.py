@@ -14,8 +14,9 @@ import vw
 from bench.figures import Figure
 from bench.wire_clients import CONDUCTS, Venue
 from vw.live.chronicle import Entry
-from vw.live.client import Client, Message
+from vw.live.client import Client
 from vw.live.codes import Close
+from vw.live.conversation import Message
 from vw.live.game import Game
 from vw.live.limits import Limits
 from vw.live.owning_client import OwningClient

@@ -3,6 +3,7 @@
 Names load on first use, so importing this package costs nothing.
 """
 
+import gc
 import importlib
 from typing import TYPE_CHECKING, Any
 
@@ -77,7 +78,13 @@ def __getattr__(name: str) -> Any:
     from vw.shadowing import refuse_shadowed_packages
 
     refuse_shadowed_packages()
-    globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
+    was_collecting = gc.isenabled()
+    gc.disable()  # Importing makes no garbage, and looking for some is a tenth of its time.
+    try:
+        globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
+    finally:
+        if was_collecting:
+            gc.enable()
     return value
 
 

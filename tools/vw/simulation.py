@@ -14,6 +14,7 @@ from vw.errors import ExpectationError
 from vw.explain import breaks, causes
 from vw.explain.answer import Explanation
 from vw.explain.live import History
+from vw.first_run import explain_compiling
 from vw.judging import Judged, judge, require_passed
 from vw.outputs import output_path
 from vw.recording.recorder import Recorder
@@ -54,6 +55,8 @@ from vw_runtime.fields.climate import Weather
 from vw_runtime.fields.system import Fields
 from vw_runtime.fields.weather import weather_of
 from vw_runtime.motion.bodies import Bodies
+
+explain_compiling()
 
 
 class Simulation:

@@ -12,7 +12,7 @@ from vw_runtime.core.progress import Progress
 _QUIET_START_S = 0.5  # Quick work reports nothing.
 _LINE_EVERY_S = 2.0
 _REDRAW_EVERY_S = 0.1
-COMPILING = "compiling kernels (first run only)"
+COMPILING = "compiling kernels"
 
 
 class _Display(Protocol):

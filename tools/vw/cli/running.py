@@ -27,10 +27,9 @@ from vw.wording import printable
 from vw_runtime import InputError, Record
 from vw_runtime.core.preloading import load_cached_kernels
 from vw_runtime.core.progress import Progress
+from vw_runtime.core.statistics import Statistics
 from vw_runtime.core.tuning import Tuning
 from vw_runtime.navigation.ground import Ground
-
-_CENSUS = ("people", "near", "mid", "far", "spawned", "culled")
 
 
 def load(
@@ -120,8 +119,14 @@ def _simulate(simulation: Simulation, cautions: Cautions, progress: Progress) ->
         "passed": all(outcome.passed for outcome in outcomes),
         "expectations": [attrs.asdict(outcome) for outcome in outcomes],
         "warnings": [attrs.asdict(caution) for caution in cautions.at_end(simulation)],
-        "population": {name: getattr(census, name) for name in _CENSUS},
+        "population": attrs.asdict(census),
+        "statistics": _statistics_json(simulation.world.statistics),
     }
+
+
+def _statistics_json(statistics: Statistics) -> dict[str, Any]:
+    physics = {answer.name.lower(): count for answer, count in statistics.physics.items()}
+    return attrs.asdict(statistics) | {"physics": physics}
 
 
 def _print_summary(summary: dict[str, Any]) -> None:

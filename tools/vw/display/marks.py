@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vw.display.gaps import filled, matches
+from vw.display.gaps import filled
 from vw.display.model import Shown
 from vw.recording.reader import Recording
 from vw.recording.track import Block
@@ -36,7 +36,7 @@ class Marker:
         is_traced = mark.event in recording.trace_only
         for record in filter(query.matches, traces) if is_traced else recording.story(query):
             ends = record.frame + stays - 1
-            if ends >= first and matches(record, mark.where) and (shape := self._of(mark, record)):
+            if ends >= first and record.fits(mark.where) and (shape := self._of(mark, record)):
                 yield Shown(max(record.frame, first), min(ends, last), shape)
 
     def _of(self, mark: Mark, record: Record) -> Shape | None:

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from vw.display.gaps import filled, matches
+from vw.display.gaps import filled
 from vw.display.model import Rows
 from vw.display.watchers import InspectorWatcher, Said
 from vw.recording.reader import Recording
@@ -35,7 +35,7 @@ def told(recording: Recording, story_rows: Sequence[StoryRow], last_frame: int) 
 def set_rows(rows: dict[str, str], story_rows: Sequence[StoryRow], record: Record) -> None:
     """Bring the `rows` of a record's entity up to date with it."""
     for row in story_rows:
-        if row.event == record.event and matches(record, row.where):
+        if row.event == record.event and record.fits(row.where):
             label = filled(row.label, record)
             if row.replaces is None or rows.get(label) == filled(row.replaces, record):
                 rows[label] = filled(row.value, record)

@@ -48,7 +48,11 @@ def explanation(
     notes: Sequence[str] = (),
     more: Sequence[str] = (),
 ) -> Explanation:
-    summary, notes = printable(summary), [*map(printable, (*notes, *evidence.notes))]
+    summary, notes = printable(summary), [*map(printable, notes)]
+    if dropped := evidence.dropped:
+        notes.append(
+            f"The journal has dropped its oldest {dropped} records; record the run to keep all."
+        )
     blocks = [summary, chain_text(evidence, chain), *more, "\n".join(notes)]
     decided = decided_by(chain[-1], evidence.tuning) if chain else ""
     text = "\n\n".join(filter(None, blocks))

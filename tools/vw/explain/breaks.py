@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from vw.explain.answer import Explanation, chain_to, explanation, sentence, spaced
+from vw.explain.dormancy import WAS_DORMANT, is_resident, never_woke
 from vw.explain.evidence import Evidence, NoTraceError
 from vw.explain.terms import Goal
 from vw_runtime import Record
@@ -292,8 +293,11 @@ class _Inquiry:
 
         last = evidence.latest(attrs.evolve(about, to_time=time), marks_life)
         record = last or evidence.first(about, marks_life)
+        if record is None and never_woke(evidence, self._entity):
+            return _Finding("absent", f"{self._entity} {WAS_DORMANT}")
         if record is None or (self._terms.of(record).lifetime == "ends") != (last is not None):
             return None
+        state = "was not awake" if is_resident(self._entity) else "did not exist"
         when = f"{'since' if last else 'until'} {record.time:.2f} s"
-        phrase = f"{self._entity} did not exist then (not in the world {when})"
+        phrase = f"{self._entity} {state} then (not in the world {when})"
         return _Finding("absent", phrase, record)

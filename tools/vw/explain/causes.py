@@ -3,6 +3,7 @@
 import attrs
 
 from vw.explain.answer import Explanation, chain_text, chain_to, explanation, sentence, spaced
+from vw.explain.dormancy import WAS_DORMANT, never_woke
 from vw.explain.evidence import Evidence
 from vw_runtime import InputError, Record
 from vw_runtime.core.records import Query
@@ -26,6 +27,8 @@ def why(
         note = "For the reason that something has not happened, ask why not."
         if later := evidence.first(about, wanted):
             note = f"The first is at {later.time:.2f} s."
+        elif never_woke(evidence, entity):
+            note = f"{entity} {WAS_DORMANT}."
         return explanation(evidence, entity, None, summary, [], [note])
     newest_first = sorted(latest.values(), key=lambda each: -(each.id or 0))
     record, *others = _from_the_end_of_life(evidence, newest_first)

@@ -24,7 +24,7 @@ class Evidence:
     seconds: float  # How long the run is.
     story: Callable[[Query], Iterable[Record]]
     trace: Callable[[str, float, float], list[Record]]  # About someone, between two times.
-    notes: tuple[str, ...] = ()  # What every answer from it should add.
+    dropped: int = 0  # How many of its oldest records the story has lost.
 
     def latest(self, query: Query, test: Callable[[Record], bool] = bool) -> Record | None:
         return next(iter(deque(filter(test, self.story(query)), maxlen=1)), None)

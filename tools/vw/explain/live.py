@@ -38,9 +38,8 @@ class History:
     def evidence(self) -> Evidence:
         world = self._world
         dropped = getattr(world.journal.store, "dropped", 0)
-        note = f"The journal has dropped its oldest {dropped} records; record the run to keep all."
-        terms, notes = Terms(declarations(world.registry)), (note,) if dropped else ()
-        return Evidence(terms, dict(world.tuning), world.time, self._story, self._trace, notes)
+        terms = Terms(declarations(world.registry))
+        return Evidence(terms, dict(world.tuning), world.time, self._story, self._trace, dropped)
 
     def broken_link(self, pattern: Pattern | None) -> Explanation | None:
         """Why nothing matches `pattern`, if the journal can tell."""

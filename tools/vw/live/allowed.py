@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 
 from vw.live.limits import Rate
-from vw.live.protocol import ProtocolError
+from vw.live.protocol import Do, ProtocolError
+from vw_runtime import Command, Registry
 
 _LONGEST_TEXT = 120
 _PLACES = ("at", "to", "about")
@@ -64,6 +65,13 @@ def allowance_of(command: str) -> Allowance:
             "not_allowed", f"a client may not give {command[:40]!r}; welcome lists the commands"
         )
     return ALLOWED[command]
+
+
+def refuse_misplaced(do: Do, registry: Registry) -> None:
+    """Ignored like other unknown keys, an argument would leave the command to do something else."""
+    for key in do.unknown:
+        if key in attrs.fields_dict(registry.all(Command.category)[do.command]):
+            raise ProtocolError("bad_arguments", f"{key!r} belongs inside 'arguments'")
 
 
 def ration_of(command: str, arguments: Mapping[str, Any]) -> str:

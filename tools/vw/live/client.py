@@ -1,35 +1,23 @@
-"""A client of `vw serve`, for scripts and game loops. It loads nothing of the simulation.
-
-A thread of its own reads the socket, so the client is current whenever it is asked, and a script
-that is busy elsewhere never looks stalled to the server.
-"""
+"""A client of `vw serve`, for scripts and game loops. It loads nothing of the simulation."""
 
 import collections
-import contextlib
-import itertools
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Self, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
 
 import attrs
-import orjson
 
 from vw.interpolation import Poses
 from vw.live import protocol
 from vw.live.client_checks import checked_seconds, checked_text
-from vw.live.client_errors import DisconnectedError, RefusedError
-from vw.live.dialling import dial, read_address
+from vw.live.client_errors import RefusedError
+from vw.live.conversation import Conversation, Found, Message
 from vw.live.playback import Playback, Sample
 from vw_runtime import InputError
 
-Found = TypeVar("Found")
-Message = dict[str, Any]
 Place = str | Sequence[float]
 
 _MOST_UNREAD = 10_000
-_LEAVING, _COMING_BACK = 1000, 1001  # Close codes. Only the first gives up the seat.
 _NO_OWNER = 'this client walks nobody; connect with mode="owner"'
-_CITY = "city"  # Its answer is binary, and so carries no id.
 
 
 @attrs.frozen
@@ -91,22 +79,17 @@ def connect(
     )
 
 
-class Client:
+class Client(Conversation):
     """Made by `connect`. `welcome` and `status` hold the newest message of each name."""
 
     def __init__(self, url: str, *, timeout_s: float = 30.0, **hello: Any) -> None:
-        self._address, self._timeout_s = read_address(url), checked_seconds(timeout_s, "timeout_s")
+        super().__init__(url, timeout_s)
         self._hello = {"protocol": protocol.VERSION, **hello}
         self._view: Message = {}
-        self._changed = threading.Condition()  # Guards all that the reading thread writes.
-        self._ids = itertools.count(1)
-        self._answers: dict[int | str, Any] = {}  # `None` while one is awaited.
         self._events = collections.deque[Event](maxlen=_MOST_UNREAD)
         self._barks = collections.deque[Event](maxlen=_MOST_UNREAD)
         self._refusals = collections.deque[RefusedError](maxlen=_MOST_UNREAD)
         self._playback = Playback({}, 1.0, 1.0)
-        self._closing = contextlib.ExitStack()
-        self._ended: DisconnectedError | None = None
         self.welcome: Message = {}
         self.status: Message = {}
         self.frame = 0  # The newest that the server has spoken of.
@@ -121,10 +104,6 @@ class Client:
     @property
     def time(self) -> float:
         return self.frame / float(self.welcome["frame_rate"])
-
-    @property
-    def is_connected(self) -> bool:
-        return self._ended is None
 
     def do(self, command: str, /, **arguments: Any) -> int:
         """Give a command, wait until it is accepted, and say in which frame it acts."""
@@ -237,26 +216,10 @@ class Client:
         self._open()
         return key is not None and self.welcome["resume"] == key
 
-    def close(self, *, keep_seat: bool = False) -> None:
-        """Leave. All that has come can still be read."""
-        self._end(DisconnectedError("closed", "this client has been closed"))
-        self._socket.close(_COMING_BACK if keep_seat else _LEAVING)
-        self._reader.join()
-        self._closing.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _open(self) -> None:
         hello = {"type": "hello", **self._hello}
         checked_text(hello)  # Bad arguments are refused before anything is dialled.
-        self._socket = dial(self._address, self._timeout_s, self._closing)
-        self._ended = None
-        self._reader = threading.Thread(target=self._read, name="vw client", daemon=True)
-        self._reader.start()
+        self._dial()
         try:
             self._ask(hello)
             if self._view:
@@ -265,60 +228,8 @@ class Client:
             self.close(keep_seat=self._hello.get("resume") is not None)
             raise
 
-    def _send(self, message: Message | bytes) -> None:
-        from websockets.exceptions import ConnectionClosed
-
-        data = message if isinstance(message, bytes) else checked_text(message)
-        self._require_connected()
-        try:
-            self._socket.send(data)
-        except ConnectionClosed:
-            self._wait(lambda: None, "the reason for closing")  # Raises, once the `bye` is read.
-
-    def _ask(self, message: Message) -> Message:
-        answer: Message = self._exchange(message)
-        return answer
-
-    def _ask_for_city(self) -> bytes:
-        """As a `.vwcity` file holds it."""
-        return bytes(self._exchange({"type": "city"}, _CITY)[1:])
-
-    def _exchange(self, message: Message, alias: str | None = None) -> Any:
-        id = next(self._ids)
-        keys: list[int | str] = [id] if alias is None else [alias, id]
-        with self._changed:
-            self._answers.update(dict.fromkeys(keys))
-        try:
-            self._send({**message, "id": id})
-            answer = self._wait(
-                lambda: next(filter(None, map(self._answers.get, keys)), None),
-                f"an answer to {message['type']}",
-            )
-        finally:
-            with self._changed:
-                for key in keys:
-                    self._answers.pop(key, None)
-        if isinstance(answer, dict) and answer["type"] == "error":
-            raise RefusedError(answer["code"], answer["message"])
-        return answer
-
-    def _wait(
-        self, find: Callable[[], Found | None], what: str, timeout_s: float | None = None
-    ) -> Found:
-        timeout_s = (
-            self._timeout_s if timeout_s is None else checked_seconds(timeout_s, "timeout_s")
-        )
-        with self._changed:
-            self._changed.wait_for(lambda: self._ended or find(), timeout_s)
-            if found := find():
-                return found
-            self._require_connected()
-            why = "; the city is paused" if self.status.get("paused") else ""
-            raise TimeoutError(f"waited {timeout_s:g} s for {what}, to frame {self.frame}{why}")
-
-    def _require_connected(self) -> None:
-        if self._ended is not None:
-            raise DisconnectedError(self._ended.reason, self._ended.message)
+    def _progress(self) -> str:
+        return f"to frame {self.frame}{'; the city is paused' if self.status.get('paused') else ''}"
 
     def _newest(self) -> Sample:
         with self._changed:
@@ -328,38 +239,14 @@ class Client:
         with self._changed:
             return [unread.popleft() for _ in range(len(unread))]
 
-    def _end(self, why: DisconnectedError) -> None:
-        with self._changed:
-            self._ended = self._ended or why
-            self._changed.notify_all()
-
-    def _read(self) -> None:
-        from websockets.exceptions import ConnectionClosed
-
-        while True:  # To the very end, since a socket that nobody reads is slow to close.
-            try:
-                data = self._socket.recv()
-                message = data if isinstance(data, bytes) else orjson.loads(data)
-                with self._changed:
-                    if self._ended is None:
-                        self._hear(message)
-                        self._changed.notify_all()
-            except ConnectionClosed as closed:
-                self._end(DisconnectedError("dropped", f"the connection was lost: {closed}"))
-                return
-            except Exception as error:
-                problem = f"the server sent what this client cannot read: {error!r}"
-                self._end(DisconnectedError("unreadable", problem))
-
     def _hear(self, message: Message | bytes) -> None:
-        """In the reading thread, with `_changed` held. What is unknown is ignored."""
+        """What is unknown is ignored."""
+        super()._hear(message)
         if isinstance(message, bytes):
             if message[0] == protocol.Binary.POSES:
                 sent = protocol.decode_poses(message)
                 self._playback.note_poses(sent)
                 self.frame = max(self.frame, sent.frame)
-            elif message[0] == protocol.Binary.CITY and _CITY in self._answers:
-                self._answers[_CITY] = message
             return
         match message["type"]:
             case "welcome":
@@ -374,11 +261,6 @@ class Client:
                 self.status, self.frame = message, max(self.frame, message["frame"])
             case "error" if message.get("id") not in self._answers:
                 self._refusals.append(RefusedError(message["code"], message["message"]))
-            case "bye":
-                said = message.get("message", "the server said goodbye")
-                self._end(DisconnectedError(message["reason"], said))
-        if message.get("id") in self._answers:
-            self._answers[message["id"]] = message
 
     def _note_events(self, message: Message) -> None:
         heard = [Event._read(sent) for sent in message["records"]]

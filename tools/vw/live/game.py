@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import attrs
 
 from vw.live import protocol
-from vw.live.allowed import ALLOWED, allowance_of, permitted
+from vw.live.allowed import ALLOWED, allowance_of, permitted, refuse_misplaced
 from vw.live.codes import Close
 from vw.live.feed import Feed, Feeds
 from vw.live.limits import Bucket, Limits
@@ -246,6 +246,7 @@ class Game:
 
     def _do(self, seat: Seat, do: Do) -> None:
         allowance = allowance_of(do.command)
+        refuse_misplaced(do, self.sim.world.registry)
         arguments = permitted(allowance, do.arguments, seat.player, self.sim.city.bounds)
         self.seats.do(seat, do.command, arguments)
 

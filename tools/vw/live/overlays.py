@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 import orjson
 
-from vw.display.gaps import matches
 from vw.display.marks import line_of, place_of, spot_of
 from vw.display.model import Shown
 from vw.display.watchers import OverlayWatcher
@@ -94,7 +93,7 @@ class Layer:
             for entry in fresh:
                 record, last = entry.record, entry.record.frame + stays - 1
                 is_due = record.event == mark.event and last >= world.frame
-                if is_due and matches(record, mark.where) and (shape := self._of(mark, entry)):
+                if is_due and record.fits(mark.where) and (shape := self._of(mark, entry)):
                     self._marks.append(Shown(record.frame, last, shape))
                     is_changed = True
         return is_changed

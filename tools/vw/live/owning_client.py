@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from vw.interpolation import Poses
-from vw.live.client import Client, Message
+from vw.live.client import Client
 from vw.live.client_checks import checked_seconds
 from vw.live.client_errors import DisconnectedError
+from vw.live.conversation import Message
 from vw.live.intents import decode_intents
 from vw.live.near_walking import STEP_HZ, NearWalking
 from vw.live.playback import Sample, table_of, worded

@@ -82,6 +82,8 @@ class Do:
     id: int | None = None
     command: str
     arguments: Mapping[str, Any] = attrs.Factory(dict)
+    # The keys that this version does not know. They are only looked at for misplaced arguments.
+    unknown: tuple[str, ...] = attrs.field(default=(), eq=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -128,9 +130,12 @@ def parse(text: str) -> Message:
     name = given.get("type")
     if not isinstance(name, str) or name not in MESSAGES:
         raise ProtocolError("unknown_type", f"type must be one of {', '.join(MESSAGES)}", id)
-    values = {}
+    values: dict[str, Any] = {}
     for field in attrs.fields(MESSAGES[name]):
-        if given.get(field.name) is not None:
+        if field.name == "unknown":
+            sent = (key for key, value in given.items() if value is not None and key != "type")
+            values["unknown"] = tuple(key for key in sent if key not in values)
+        elif given.get(field.name) is not None:
             values[field.name] = _field(field.name, given[field.name], id)
         elif field.default is attrs.NOTHING:
             raise ProtocolError("bad_field", f"{name} needs {field.name}", id)
