@@ -140,4 +140,4 @@ def _recorded(map_path: Path, cue: str, seconds: float) -> Floats:
         ran = subprocess.run(list(map(str, command)), check=True, capture_output=True)
         if "command.refused" in json.loads(ran.stdout)["events"]:
             raise InputError(f"this map's city refused the cue {cue!r}")
-        return np.array(json.loads(times.read_bytes())) * 1e3
+        return np.array(json.loads(times.read_bytes()), np.float64) * 1e3

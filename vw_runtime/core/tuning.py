@@ -72,7 +72,7 @@ def _settings_in(kind: Any) -> list[tuple[str, Setting]]:
     return [(each.name, each.metadata["setting"]) for each in fields if "setting" in each.metadata]
 
 
-class _Row(np.void):
+class _Row(np.void):  # type: ignore[misc]  # Final only in the stubs: `np.record` does this too.
     """numba reads a record's `data` in each call, and numpy's would spell out every field anew."""
 
     data: Any = None

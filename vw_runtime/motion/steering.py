@@ -1,6 +1,7 @@
 """Near walkers, and anyone with a goal, walk on the navmesh and avoid each other."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -79,8 +80,9 @@ class Steering(System):
                 walking.arrive(row)
 
     def _steer_in_halves(self, scene: tuple[Any, ...], now: tuple[Any, ...]) -> int:
-        ours = functools.partial(steer, *scene, self._scratch[:], *now)
-        theirs = functools.partial(steer, *scene, self._second_scratch[:], *now)
+        staged: Callable[..., int] = steer  # mypy cannot count the spread arguments.
+        ours = functools.partial(staged, *scene, self._scratch[:], *now)
+        theirs = functools.partial(staged, *scene, self._second_scratch[:], *now)
         ours(ENLIST, 0, 1)
         for stage in SHARED_STAGES:
             halves = functools.partial(ours, stage, 0, 2), functools.partial(theirs, stage, 1, 2)

@@ -19,7 +19,13 @@ _HUGE = (86400, 1e5, 1e6, 1e9, -1e9)
 _MOST_PEOPLE = 500  # In one command. More is legal, but tries only the machine's patience.
 _NEW_NAMES = tuple(f"extra-{number}" for number in range(12))
 _AWKWARD_TEXT = ("", " ", "Zoë", "a'b\"<c>\n", "=1+1", "x" * 300, "officer-1", "extra-1-driver")
-_TRAITS = ({}, {"coat": "red"}, {"coat": "blue", "build": "tall"}, {"": ""}, {"wings": "Zoë"})
+_TRAITS: tuple[dict[str, str], ...] = (
+    {},
+    {"coat": "red"},
+    {"coat": "blue", "build": "tall"},
+    {"": ""},
+    {"wings": "Zoë"},
+)
 # Whom a command is mostly meant for, by a word of its name.
 _MEANT_FOR = {
     "prop": ("prop", "conversion", "dummy"),

@@ -186,10 +186,8 @@ class NearWalking:
         """Walk everyone on by one sixtieth of a second."""
         self._steps += 1
         bodies, walkers, mesh, dt = self.bodies, self._walkers, self._mesh, 1.0 / STEP_HZ
-        steer(
-            *(bodies, walkers, mesh[:], self._routes, self._graph, self._steering),
-            *(self._scratch[:], NO_LEADS, self._steps, dt, *ALONE),
-        )
+        scene = bodies, walkers, mesh[:], self._routes, self._graph, self._steering
+        steer(*scene, self._scratch[:], NO_LEADS, self._steps, dt, *ALONE)
         berth_m = float(self._tuning["crossings.berth_m"])
         react(bodies, walkers, self.people, self._vehicles, mesh, berth_m, dt)
         if (left_s := self._slid["left_s"]).any():

@@ -6,8 +6,8 @@ from vw_runtime.core.jit import Row, Table, helper, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.motion.avoidance import take_step
 from vw_runtime.motion.bodies import STILL
-from vw_runtime.motion.driving.crossings_state import STANDING_MPS
 from vw_runtime.motion.driving.crossings_sweep import seen_from, way_out
+from vw_runtime.motion.driving.scene import STANDING_MPS
 from vw_runtime.navigation.mesh import Mesh
 
 REFLEXES = ("none", "flinch", "dodge")
