@@ -192,5 +192,6 @@ def _least(values: Floats, count: int) -> Ints:
     """The first `count` of a stable argsort, without sorting the rest."""
     among = np.arange(len(values))
     if count < len(values):
+        # portable: it takes only the value at that rank, which ties do not change
         among = among[values <= np.partition(values, count)[count]]
     return among[np.argsort(values[among], kind="stable")[:count]]

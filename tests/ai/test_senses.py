@@ -172,7 +172,7 @@ def test_walls_take_their_material_from_the_map_and_hedges_count_until_demolishe
     assert [left(x) for x in (-60, -30, 0, 30, 55, 75)] == pytest.approx(expected)
     for x in (30, 55):
         sim.do("demolish", at=(x, 15))
-    sim.step()
+    sim.until("barrier.demolished", within=1)
     assert [left(x) for x in (0, 30, 55)] == pytest.approx([brick, 1, 1])
 
 

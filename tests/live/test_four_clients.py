@@ -44,7 +44,7 @@ def test_four_clients_in_different_streets_get_their_own_people_and_no_pops(city
                 socket = sockets.enter_context(connect(served.url, proxy=None))
                 at = streets[len(clients)]
                 socket.send(encode("hello", protocol=1, at=at, radius_m=100, pose_hz=30))
-                socket.send(encode("do", command="wander", arguments={"speed": 5}))
+                socket.send(encode("do", id=1, command="wander", arguments={"speed": 5}))
                 while '"done"' not in socket.recv(TIMEOUT_S):
                     pass
                 clients[socket] = WireJudge(sim.city.footprints())

@@ -11,6 +11,7 @@ from vw_runtime.core.maths import direction
 from vw_runtime.motion.flows import DELAY
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.mesh_queries import snap
+from vw_runtime.navigation.piecework import finish
 
 pytestmark = pytest.mark.rule("N6")
 
@@ -84,11 +85,11 @@ def test_a_crowd_queues_at_a_gap_without_crushing_or_entering_a_wall():
 def test_a_field_has_no_free_way_through_a_queue():
     sim = sketch(walkable=box(-20, -4, 50, 4))
     sim.do("release_crowd", at=[-10, 0], count=1, to=[[45, 0]])
-    sim.step()
+    sim.run(seconds=0.5)
     flow = sim.world.get(Crowds).active[0].flow
     (xs, _), free_m = flow.places(), flow.costs[0, 0]
     queue = np.array([(point, 5.0) for point in np.flatnonzero((xs > 10) & (xs < 20))], DELAY)
-    flow.solve(queue)
+    finish(flow.solving(queue))
     assert flow.costs[0, 0] - free_m > 45
 
 

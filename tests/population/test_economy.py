@@ -156,7 +156,7 @@ def test_nobody_in_a_no_delete_zone_is_culled_until_the_zone_goes():
     sim = street(trace=True)
     sim.do("set_zone", label="stage", at=(0, 0), radius_m=40, no_delete=True)
     sim.do("teleport", to=(1000, 0))
-    sim.step()
+    sim.run(seconds=2)  # The culling after a teleport is spread over its opening.
     left = sim.poses()[(sim.poses()["x"] < 500) & (sim.poses()["kind"] == "ped")]
     assert len(left) > 20
     assert np.hypot(left["x"], left["y"]).max() < 40.2

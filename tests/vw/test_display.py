@@ -179,7 +179,8 @@ def test_a_crowd_shows_its_density_and_a_field_that_leads_to_its_goal(tmp_path):
 
 @pytest.mark.rule("O7")
 def test_charts_give_head_counts_and_the_recorded_cost_of_each_phase(yard, whole):
-    heads, cost = whole.plots
+    plots = {plot.name: plot for plot in whole.plots}
+    heads, cost = plots["head count"], plots["frame cost"]
     assert (heads.series["near"][-1], heads.limits["near"][-1]) == (2, 48)
     with Recording(yard) as recording:
         spent_s = recording.costs(60, 60)[60]["control"]

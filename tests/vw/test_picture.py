@@ -151,8 +151,14 @@ def test_the_scale_bar_is_a_round_length():
 
 
 @pytest.mark.parametrize(
-    "view", [{"radius_m": 0}, {"radius_m": np.nan}, {"centre": (np.inf, 0)}, {"size_px": 0}]
+    ("view", "flag"),
+    [
+        ({"radius_m": 0}, "radius"),
+        ({"radius_m": np.nan}, "radius"),
+        ({"centre": (np.inf, 0)}, "centre"),
+        ({"size_px": 0}, "size"),
+    ],
 )
-def test_an_impossible_view_is_refused(view):
-    with pytest.raises(InputError, match=r"^picture "):
+def test_an_impossible_view_is_refused(view, flag):
+    with pytest.raises(InputError, match=f"^--{flag}: "):
         draw_scene(CITY, Scene(), **view)

@@ -9,7 +9,7 @@ import vw
 from tests.scenes import actor, box, place, pose, sketch
 from vw.live.intents import WALKED, decode_report, encode_report
 from vw_runtime.motion import ownership
-from vw_runtime.motion.bodies import Bodies
+from vw_runtime.motion.bodies import STILL, Bodies
 from vw_runtime.motion.ownership import Ownership
 
 
@@ -26,11 +26,17 @@ def report(sim, *rows, peer="player", heard=None):
 
 
 def walk(sim, frames, vx=0.0, vy=0.0, peers=("player",)):
-    """Report everyone where they are, going at this velocity."""
+    """Report those who walk a frame further on at this velocity, and the rest where they stand."""
+    bodies = sim.world.get(Bodies)
+
+    def said(name):
+        velocity = np.array([vx, vy]) * (bodies.cells.mode[bodies.row_of[name]] != STILL)
+        return *(place(sim, name) + velocity * sim.world.dt), *velocity
+
     for _ in range(frames):
         for peer in peers:
             own = slots(sim, peer).items()
-            report(sim, *((slot, 0, *place(sim, name), vx, vy) for name, slot in own), peer=peer)
+            report(sim, *((slot, 0, *said(name)) for name, slot in own), peer=peer)
         sim.step()
 
 

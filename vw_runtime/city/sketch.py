@@ -40,6 +40,7 @@ def sketch_city(
         for index, text in enumerate(buildings)
         for polygon in _polygons(_read(f"buildings[{index}]", text))
     ]
+    # portable: whole numbers
     if (points := shapely.get_num_coordinates([drawn, *footprints]).sum()) > MOST_SKETCH_POINTS:
         raise InputError(
             f"the sketch has {points:,} points, and may have {MOST_SKETCH_POINTS:,}; "

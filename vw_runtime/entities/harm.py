@@ -19,7 +19,6 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.people import Activity, Worth, routine_of
 from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
-from vw_runtime.entities.vehicles import is_in_service
 from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies
 from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.flows import NO_GOAL
@@ -358,13 +357,11 @@ def _usual_seconds(world: World, name: str, condition: Health) -> float:
 
 
 def _give_up_everything(world: World, row: int) -> None:
-    """The dead have no errand, crowd or wheel. A vehicle in service keeps its driver's post."""
+    """The dead have no errand, crowd or wheel."""
     cells, cabins = world.get(Bodies).cells, world.get(Cabins)
     world.get(Errands).close(world, row, "killed")
     cells.damage[row], cells.goal[row] = 1.0, NO_GOAL
     vehicle = cabins.vehicle_of.get(row)
-    if vehicle is not None and is_in_service(world, vehicle):
-        return
     cells.routine[row] = Activity.STAND if vehicle is None else Activity.RIDE
     if cells.owner[row] == EVENT:
         cells.owner[row] = AMBIENT

@@ -187,10 +187,10 @@ def _frequencies(tables: Tables, trips: Collection[str]) -> dict[str, set[range]
 def _refuse_if_too_busy(
     tables: Tables, running: dict[str, _Trip], frequencies: dict[str, set[range]]
 ) -> None:
-    departures = sum(
-        len(trip.days) * (sum(map(len, frequencies.get(key, ()))) or 1)
-        for key, trip in running.items()
-    )
+    departures = 0
+    for key, trip in running.items():
+        a_day = sum(map(len, frequencies.get(key, ())))  # portable: whole numbers
+        departures += len(trip.days) * (a_day or 1)
     if departures > limits.MOST_DEPARTURES:
         raise InputError(
             f"{tables.path}: {departures:,} trips cross this map on the days of the slice, and a "

@@ -77,9 +77,10 @@ def test_a_radius_crops_the_city():
 
 
 def test_a_map_with_nothing_to_walk_on_is_refused():
-    for data in (MapData(), street(highway="motorway").data):
-        with pytest.raises(InputError, match="no street or path that is outdoors and open"):
-            bake(data)
+    with pytest.raises(InputError, match="no street or path that is outdoors and open"):
+        bake(MapData())
+    with pytest.raises(InputError, match="only motorways or other roads closed to walkers"):
+        bake(street(highway="motorway").data)
 
 
 def test_a_crop_with_nothing_in_it_blames_the_crop():

@@ -98,7 +98,7 @@ def test_a_fence_blocks_but_for_its_gate_until_it_is_demolished(tmp_path):
         assert cell_at(ground.mesh, 5, -5) is None
         assert cell_at(ground.mesh, 5, 10) is not None
         sim.do("demolish", at=(6, -5))
-        sim.step()
+        sim.until("barrier.demolished", within=1)
     assert_sound(ground.mesh)
     assert cell_at(ground.mesh, 5, -5) is not None
 
