@@ -22,3 +22,12 @@ def test_slice(path, vw_simulate, vw_golden):
         sim.run()
         sim.check()
     vw_golden.exact(sim)
+
+
+@pytest.mark.rule("D1")
+def test_a_little_of_everything(vw_simulate, vw_golden):
+    """The one golden that `tools/dev.py portability` can also afford with the JIT off."""
+    sim = vw_simulate("everything.toml")
+    sim.run()
+    sim.check()
+    vw_golden.exact(sim)

@@ -8,6 +8,7 @@
     python3 tools/dev.py chaos [ARG...]  random commands over mixed loads; `chaos --help` explains
     python3 tools/dev.py trials [ARG...] crimes and witnesses over many seeds; see `trials --help`
     python3 tools/dev.py install-check   the demo from a wheel, and from the last commit by git URL
+    python3 tools/dev.py portability [PYTHON...]   the goldens, on other Pythons and other settings
 
 It needs only the standard library, and keeps to syntax that an old Python can read far enough to
 say that it is too old.
@@ -37,6 +38,14 @@ DEMO = (
     "view street.vwr -o street.html",
 )
 LOG_LINES_SHOWN = 8
+GOLDENS = "tests/test_bundled.py"
+# Settings that must change no bit, each with the tests that pin that.
+ELSEWHERE = (
+    ({"VW_THREADS": "2"}, GOLDENS),
+    ({"VW_THREADS": "1"}, GOLDENS),
+    ({"NUMBA_CPU_NAME": "generic"}, GOLDENS),
+    ({"NUMBA_DISABLE_JIT": "1"}, f"{GOLDENS}::test_a_little_of_everything"),
+)
 
 
 def say(text: str) -> None:
@@ -51,8 +60,8 @@ def program(venv: Path, name: str) -> Path:
     return venv / "Scripts" / f"{name}.exe" if sys.platform == "win32" else venv / "bin" / name
 
 
-def make_venv(venv: Path) -> None:
-    if subprocess.run([sys.executable, "-m", "venv", venv]).returncode:
+def make_venv(venv: Path, python: str = sys.executable) -> None:
+    if subprocess.run([python, "-m", "venv", venv]).returncode:
         sys.exit(f"could not make {venv}; on Debian or Ubuntu, install python3-venv first")
 
 
@@ -157,9 +166,29 @@ def install_check() -> None:
             run_demo(venv, scratch / f"{kind}-demo", opens_browser=False)
 
 
+def portability(pythons: list[str]) -> None:
+    """Each Python gets an empty cache, so it bakes its own cities too."""
+    pytest = ("-m", "pytest", "-q", "-n", "2", "--dist", "worksteal")
+    with tempfile.TemporaryDirectory() as name:
+        runs = [(prepared(), *each) for each in ELSEWHERE]
+        for number, python in enumerate(pythons):
+            say(f"Installing the pinned packages for {python} ...")
+            make_venv(venv := Path(name, f"venv-{number}"), python)
+            pip(venv, "install", "--requirement", DEV_PINS)
+            pip(venv, "install", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+            runs.append((venv, {}, GOLDENS))
+        for venv, variables, tests in runs:
+            say(f"\n{' '.join(map('='.join, variables.items()))}")
+            run(program(venv, "python"), "--version")
+            cache = {"VW_CACHE_DIR": str(Path(name, f"cache-of-{venv.name}"))}
+            command: list[str | Path] = [program(venv, "python"), *pytest, tests]
+            subprocess.run(command, cwd=ROOT, check=True, env=os.environ | cache | variables)
+
+
 def main(words: list[str]) -> int:
     plain = {"demo": demo, "lint": lint, "install-check": install_check}
     with_arguments = {"test": test, "bench": bench, "soak": soak, "chaos": chaos, "trials": trials}
+    with_arguments["portability"] = portability
     try:
         if len(words) == 1 and words[0] in plain:
             plain[words[0]]()

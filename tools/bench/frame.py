@@ -56,6 +56,7 @@ def _against_libsumo(map_path: Path) -> list[Figure]:
     rehearse(scene, SETTLING_S + TIMED_S)
     with vw.Simulation(scene) as sim, sumo_peer.running(map_path, walkers=WALKERS, cars=CARS):
         sim.run(seconds=SETTLING_S)
+        sim.world.frame_digest_row()  # The first loads a kernel.
         sumo_peer.step(steps * SETTLING_S)
         spent_s.append(_totals_s(sim, 0.0))
         step_s = mean_cpu_s(run_a_second, lambda: sumo_peer.step(steps), turns=TIMED_S)[1] / steps
