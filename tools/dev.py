@@ -19,6 +19,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -187,8 +188,9 @@ def portability(pythons: list[str]) -> None:
 
 def main(words: list[str]) -> int:
     plain = {"demo": demo, "lint": lint, "install-check": install_check}
-    with_arguments = {"test": test, "bench": bench, "soak": soak, "chaos": chaos, "trials": trials}
-    with_arguments["portability"] = portability
+    with_arguments: dict[str, Callable[[list[str]], None]] = {
+        chore.__name__: chore for chore in (test, bench, soak, chaos, trials, portability)
+    }
     try:
         if len(words) == 1 and words[0] in plain:
             plain[words[0]]()
