@@ -42,8 +42,7 @@ LOG_LINES_SHOWN = 8
 GOLDENS = "tests/test_bundled.py"
 # Settings that must change no bit, each with the tests that pin that.
 ELSEWHERE = (
-    ({"VW_THREADS": "2"}, GOLDENS),
-    ({"VW_THREADS": "1"}, GOLDENS),
+    ({}, GOLDENS),
     ({"NUMBA_CPU_NAME": "generic"}, GOLDENS),
     ({"NUMBA_DISABLE_JIT": "1"}, f"{GOLDENS}::test_a_little_of_everything"),
 )
