@@ -41,7 +41,7 @@ DEMO = (
 LOG_LINES_SHOWN = 8
 GOLDENS = "tests/test_bundled.py"
 # Settings that must change no bit, each with the tests that pin that.
-ELSEWHERE = (
+ELSEWHERE: tuple[tuple[dict[str, str], str], ...] = (
     ({}, GOLDENS),
     ({"NUMBA_CPU_NAME": "generic"}, GOLDENS),
     ({"NUMBA_DISABLE_JIT": "1"}, f"{GOLDENS}::test_a_little_of_everything"),
