@@ -130,25 +130,25 @@ def lint() -> None:
         sys.exit(f"failed: {', '.join(failed)}")
 
 
-def bench(arguments: list[str]) -> None:
-    python = program(prepared(".venv-bench", with_peers=True), "python")
+def run_tool(venv: Path, module: str, arguments: list[str]) -> None:
     os.environ["PYTHONPATH"] = str(ROOT / "tools")
-    run(python, "-m", "bench", *arguments, folder=Path.cwd())
+    run(program(venv, "python"), "-m", module, *arguments, folder=Path.cwd())
+
+
+def bench(arguments: list[str]) -> None:
+    run_tool(prepared(".venv-bench", with_peers=True), "bench", arguments)
 
 
 def soak(arguments: list[str]) -> None:
-    os.environ["PYTHONPATH"] = str(ROOT / "tools")
-    run(program(prepared(), "python"), "-m", "soak", *arguments, folder=Path.cwd())
+    run_tool(prepared(), "soak", arguments)
 
 
 def chaos(arguments: list[str]) -> None:
-    os.environ["PYTHONPATH"] = str(ROOT / "tools")
-    run(program(prepared(), "python"), "-m", "soak.chaos", *arguments, folder=Path.cwd())
+    run_tool(prepared(), "soak.chaos", arguments)
 
 
 def trials(arguments: list[str]) -> None:
-    os.environ["PYTHONPATH"] = str(ROOT / "tools")
-    run(program(prepared(), "python"), "-m", "soak.law", *arguments, folder=Path.cwd())
+    run_tool(prepared(), "soak.law", arguments)
 
 
 def install_check() -> None:

@@ -3,7 +3,6 @@
 Names load on first use, so importing this package costs nothing.
 """
 
-import gc
 import importlib
 from typing import TYPE_CHECKING, Any
 
@@ -78,13 +77,10 @@ def __getattr__(name: str) -> Any:
     from vw.shadowing import refuse_shadowed_packages
 
     refuse_shadowed_packages()
-    was_collecting = gc.isenabled()
-    gc.disable()  # Importing makes no garbage, and looking for some is a tenth of its time.
-    try:
+    from vw_runtime.core.garbage import collection_paused  # Only once it is known to be ours.
+
+    with collection_paused():  # Looking for garbage would be a tenth of the import's time.
         globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
-    finally:
-        if was_collecting:
-            gc.enable()
     return value
 
 

@@ -6,16 +6,15 @@ from typing import Any
 from numba.core import event
 
 from vw_runtime.core.files import cache_folder
-
-_OUR_PACKAGES = ("vw_runtime", "population", "ai", "vw")
+from vw_runtime.core.preloading import is_our_module
 
 
 class _Notice(event.Listener):
     _is_given = False
 
     def on_start(self, compiling: Any) -> None:
-        package = str(compiling.data["dispatcher"].py_func.__module__).partition(".")[0]
-        if package in _OUR_PACKAGES and not self._is_given:
+        module = str(compiling.data["dispatcher"].py_func.__module__)
+        if is_our_module(module) and not self._is_given:
             self._is_given = True
             logging.getLogger("vw").warning(_explanation())
 

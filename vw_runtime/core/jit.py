@@ -6,7 +6,6 @@ source that the module imports, and the flags. `NUMBA_DISABLE_JIT=1` runs the sa
 """
 
 import functools
-import gc
 import re
 import sys
 from collections.abc import Callable
@@ -23,6 +22,7 @@ from numba.extending import register_jitable
 
 from vw_runtime.core import draws, maths
 from vw_runtime.core.files import cache_folder
+from vw_runtime.core.garbage import collection_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Table = npt.NDArray[Any]
@@ -55,13 +55,8 @@ class _KernelCompiler(Compiler):
 
     def compile_extra(self, function: Any) -> Any:
         # The compiler makes millions of objects, and each full collection walks them all.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collection_paused():
             return super().compile_extra(function)  # type: ignore[no-untyped-call]
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def define_pipelines(self) -> Any:
         # numba compiles a helper anew for each set of flags among its callers, which it reads from

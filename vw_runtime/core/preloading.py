@@ -9,6 +9,10 @@ from numba.core.dispatcher import Dispatcher
 _OUR_PACKAGES = ("vw_runtime", "population", "ai", "vw")
 
 
+def is_our_module(name: str) -> bool:
+    return name.partition(".")[0] in _OUR_PACKAGES
+
+
 def load_cached_kernels() -> int:
     """Those of the modules imported so far; returns how many. It compiles nothing."""
     loaded = 0
@@ -22,7 +26,7 @@ def load_cached_kernels() -> int:
 
 def _kernels() -> Iterator[Any]:
     for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] in _OUR_PACKAGES:
+        if is_our_module(name):
             for value in list(vars(module).values()):
                 if isinstance(value, Dispatcher) and value.py_func.__module__ == name:
                     yield value

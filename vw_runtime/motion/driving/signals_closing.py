@@ -6,6 +6,7 @@ import numpy as np
 
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE
+from vw_runtime.city.tiles.format import ranges
 from vw_runtime.core.jit import Floats, Ints
 from vw_runtime.fields.system import Circle
 
@@ -38,7 +39,7 @@ def _segments(city: City) -> _Segments:
     lanes, points = city.roads.lanes, city.roads.points
     counts = lanes["point_count"] - 1
     lane = np.repeat(np.arange(len(counts)), counts)
-    first = lanes["first_point"][lane] + np.arange(len(lane)) - (np.cumsum(counts) - counts)[lane]
+    first = ranges(lanes["first_point"], counts)
     road, levels = lanes["road"][lane], points["level"]
     is_low = (np.minimum(levels[first], levels[first + 1]) <= 0) & (road != NONE)
     first = first[is_low]
