@@ -2,38 +2,32 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import attrs
-
 from ai.barks.system import catalogue_of
 from vw import assembly
-from vw.errors import ExpectationError
 from vw.explain import breaks, causes
 from vw.explain.answer import Explanation
 from vw.explain.live import History
 from vw.first_run import explain_compiling
+from vw.inbox import Inbox
 from vw.judging import Judged, judge, require_passed
 from vw.outputs import output_path
 from vw.recording.recorder import Recorder
 from vw.script.script import Outcome, Script
-from vw.script.story_checks import describe, note_near_miss, seen_instead
-from vw.slices.document import cast_of, plain, to_document
 from vw.slices.loading import complete_registry
 from vw.slices.model import Call, Pattern, Slice
-from vw.slices.names import Names
-from vw.slices.source import FieldError, Source
-from vw.slices.values import Reader
+from vw.slices.source import Source
 from vw.snapshots import read_snapshot, refusing_misfits, write_snapshot
 from vw.standing import Standing, standing_of
 from vw.story import RecentStory
 from vw.synctest import Synctest
+from vw.waiting import Wait
 from vw_runtime import (
     Command,
     InputError,
-    Order,
     Record,
     RefusalError,
     Registry,
@@ -45,9 +39,7 @@ from vw_runtime import (
 from vw_runtime.city.model import City, Table
 from vw_runtime.core.journal import Journal, JournalSettings
 from vw_runtime.core.progress import Progress, silently
-from vw_runtime.core.registry import registered_name
 from vw_runtime.core.tuning import Tuning
-from vw_runtime.core.vocabulary import name_stems
 from vw_runtime.entities import places, views
 from vw_runtime.entities.appearance import Appearances
 from vw_runtime.entities.cameras import target_row
@@ -64,6 +56,8 @@ class Simulation:
     records to the journal. `synctest` checks every frame against a restored snapshot. `progress`
     hears of baking and of `run`. `listeners` are called with each record, from the first on."""
 
+    slice: Slice
+    world: World
     _progress: Progress
     _recorder: Recorder | None
     _synctest: Synctest | None
@@ -114,34 +108,20 @@ class Simulation:
         story: list[Record],
         origin: bytes | None = None,
     ) -> None:
+        """Take charge of a new world, or of one that was restored from the snapshot `origin`."""
+        self.slice, self.world = scene, world
         self._history = History(scene, world, origin)
-        # Each frame's commands, if the run is known from its start.
-        self._orders: dict[int, Sequence[Order]] | None = {} if origin is None else None
-        self._last_poses: tuple[Table, list[str]] | None = None
-        self.slice = scene
-        self.world = world
-        self._progress = silently
-        self._recorder = self._synctest = None
         self._script = Script(scene, world, carried and carried["script"])
+        self._inbox = Inbox(scene, world, carried)
         self._keep_records = world.get(JournalSettings).keep_records
         self._story = RecentStory(self._keep_records, story, world.journal.last_id)
-        world.journal.store = self._story
-        self._final: tuple[str, list[Judged]] | None = None
-        self._is_closed = self._has_failed = False
+        world.journal.store, world.journal.check_entity = self._story, self._inbox.names.person
+        self._progress = silently
+        self._recorder = self._synctest = None
         self._unread: list[Record] = []  # The rest of the frame in which `until` last stopped.
-        self._cast = cast = set(cast_of(to_document(scene)))
-        names = Names(
-            cast,
-            self.city,
-            lambda name: places.is_known(world, name) or world.named(name) is not None,
-            name_stems(world.registry),
-        )
-        world.journal.check_entity = names.person
-        self._reader = Reader(world.registry, names)
-        cast.update(carried["cast"] if carried else ())
-        self._pending: list[Call] = [
-            self._reader.call(name, given) for name, given in (carried or {}).get("pending", ())
-        ]
+        self._is_closed = self._has_failed = False
+        self._final: tuple[str, list[Judged]] | None = None
+        self._last_poses: tuple[Table, list[str]] | None = None
 
     @property
     def frame(self) -> int:
@@ -166,7 +146,7 @@ class Simulation:
     @property
     def cast(self) -> list[str]:
         """The names of players and actors, whether or not they are in the world now."""
-        return sorted(self._cast)
+        return sorted(self._inbox.cast)
 
     @property
     def cameras(self) -> list[views.Camera]:
@@ -203,15 +183,13 @@ class Simulation:
 
     def field(self, name: str, at: Any) -> float:
         """The value of a field, such as `"light"`, at a place or where someone is."""
-        with Source("field").explaining():
-            name, at = self._reader.read(name, str, "name"), self._reader.read(at, Where, "at")
-        place = places.locate(self.world, at)
+        name = self._inbox.read("field", name, str, "name")
+        place = places.locate(self.world, self._inbox.read("field", at, Where, "at"))
         return self.world.get(Fields).at(self.world, name, place.x, place.y)
 
     def standing(self, name: str | None = None) -> Standing:
         """Someone's heat, stars, bounty, honor and compass; by default, the first player's."""
-        with Source("standing").explaining():
-            name = self._reader.read(name, Who | None, "name")
+        name = self._inbox.read("standing", name, Who | None, "name")
         try:
             row = target_row(self.world, name)
         except RefusalError as refusal:
@@ -220,30 +198,22 @@ class Simulation:
 
     def find_path(self, start: Any, goal: Any) -> list[tuple[float, float]]:
         """The points of a walk between two places. Raises `NoPathError` with the reason."""
-        with Source("find_path").explaining():
-            start = self._reader.read(start, Where, "start")
-            goal = self._reader.read(goal, Where, "goal")
+        start = self._inbox.read("find_path", start, Where, "start")
+        goal = self._inbox.read("find_path", goal, Where, "goal")
         return places.find_path(self.world, start, goal)
 
     def do(self, command: str | Command, /, **arguments: Any) -> None:
         """Check a command now, and carry it out at the start of the next frame."""
         self._require_open("command")
-        if isinstance(command, Command):
-            arguments = {**plain(command), **arguments}
-            command = registered_name(type(command))
-        with Source(f"do({command!r})").explaining():
-            call = self._reader.call(command, arguments)
-        self._enqueue(call)
+        self._enqueue(self._inbox.checked(command, arguments))
 
     def _enqueue(self, call: Call) -> None:
         """Every checked command passes here, so a subclass can note it."""
-        self._cast.update(cast_of({"cue": call.arguments, "player": None}))
-        self._pending.append(call)
+        self._inbox.put(call)
         self._unread = []
 
     def _keep_no_orders(self) -> None:
         """For a run with no end, whose commands would pile up. Its recording still has them."""
-        self._orders = None
         self._history.keep_no_orders()
 
     def step(self) -> None:
@@ -254,13 +224,10 @@ class Simulation:
             raise WorldError("cannot step a simulation that an exception stopped part-way")
         try:
             self._has_failed = True  # Until the frame is through.
-            orders = self._script.cues.take(world.frame + 1)
-            orders += [Order(call.build(world.registry)) for call in self._pending]
-            self._pending, self._unread = [], []
+            orders = self._script.cues.take(world.frame + 1) + self._inbox.take()
+            self._unread = []
             if orders:
                 self._history.note_orders(world.frame + 1, orders)
-                if self._orders is not None:
-                    self._orders[world.frame + 1] = orders
                 if recorder:
                     recorder.note_orders(world.frame + 1, orders)
             world.step(orders)
@@ -287,34 +254,22 @@ class Simulation:
 
         Raises `ExpectationError` after `within` seconds, or else at the end of the slice.
         """
-        with Source("until").explaining():
-            given = {name: value for name, value in fields.items() if value is not None}
-            pattern: Pattern = self._reader.read({"event": event, **given}, Pattern)
-        began, last_frame = self.time, self.frame + self._frames_in(within, "until", "within")
-        fresh, misses = self._unread, list[str]()
-        self.journal.subscribe(listener := fresh.append)
+        given = {name: value for name, value in fields.items() if value is not None}
+        wait = Wait(self._inbox.read("until", {"event": event, **given}, Pattern), self.time)
+        last_frame = self.frame + self._frames_in(within, "until", "within")
+        for record in self._unread:
+            wait.see(record)
+        self.journal.subscribe(listener := wait.see)
         try:
-            while True:
-                for index, record in enumerate(fresh):
-                    if record.id is not None and pattern.matches(record):
-                        self._unread = fresh[index + 1 :]
-                        return record
-                    if record.id is not None:
-                        note_near_miss(misses, pattern, record)
-                fresh.clear()
-                if self.frame >= last_frame:
-                    raise ExpectationError(self._never_came(pattern, began, misses))
+            while wait.found is None and self.frame < last_frame:
                 self.step()
         finally:
             self.journal.unsubscribe(listener)
-
-    def _never_came(self, pattern: Pattern, began: float, misses: list[str]) -> str:
-        earlier = [r for r in self._story.newest(self._keep_records) if pattern.matches(r)]
-        already = f"; before the wait there was {describe(earlier[-1])}" if earlier else ""
-        span = f"from {began:.2f} s to {self.time:.2f} s"
-        text = f"{pattern} did not happen {span}; {seen_instead(misses)}{already}"
-        link = self._history.broken_link(pattern)
-        return f"{text}\n\n{link}" if link else text
+        self._unread = wait.unread
+        if wait.found is None:
+            story = self._story.newest(self._keep_records)
+            raise wait.failure(self.time, story, self._history.broken_link(wait.pattern))
+        return wait.found
 
     def why(
         self,
@@ -340,9 +295,8 @@ class Simulation:
         clock = self.world.clock
         if seconds is None:
             return max(0, clock.frames_in(self.slice.duration) - clock.frame)
-        with Source(method).explaining():
-            if self._reader.read(seconds, float, argument) < 0:
-                raise FieldError((argument,), f"must be 0 or more, not {seconds}")
+        if self._inbox.read(method, seconds, float, argument) < 0:
+            raise InputError(f"{method}: {argument}: must be 0 or more, not {seconds}")
         return clock.frames_in(seconds)
 
     def outcomes(self) -> list[Outcome]:
@@ -372,7 +326,8 @@ class Simulation:
             return None
         is_over = self._is_closed or self.time >= self.slice.duration
         poses = self._last_poses or views.raw_poses(self.world)
-        return cell_html(self, self._orders, self.outcomes() if is_over else (), poses)
+        outcomes = self.outcomes() if is_over else ()
+        return cell_html(self, self._history.orders_from_start, outcomes, poses)
 
     def fork(self) -> Self:
         """An independent, unrecorded simulation in the same state, with the story so far."""
@@ -398,11 +353,7 @@ class Simulation:
         return restored
 
     def _carried(self) -> Mapping[str, Any]:
-        return {
-            "script": self._script.progress(),
-            "cast": sorted(self._cast),
-            "pending": [plain(attrs.astuple(call, recurse=False)) for call in self._pending],
-        }
+        return {"script": self._script.progress(), **self._inbox.progress()}
 
     def close(self) -> None:
         """Finish the recording and release the world. The journal, digest and checks remain."""

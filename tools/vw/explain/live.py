@@ -1,7 +1,7 @@
 """Asking a running simulation. It keeps its commands, so a twin can run again with the trace on."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
@@ -27,6 +27,11 @@ class History:
         self._began_s = world.time
         self._orders: dict[int, Sequence[Order]] = {}
         self._keeps_orders = True
+
+    @property
+    def orders_from_start(self) -> Mapping[int, Sequence[Order]] | None:
+        """Each frame's commands, if they are all known."""
+        return self._orders if self._origin is None and self._keeps_orders else None
 
     def keep_no_orders(self) -> None:
         self._orders, self._keeps_orders = {}, False
