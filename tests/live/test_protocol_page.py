@@ -119,7 +119,7 @@ def test_the_page_lists_every_message_and_key_that_a_client_may_send():
     assert listed.keys() == protocol.MESSAGES.keys()
     for kind, message in protocol.MESSAGES.items():
         keys = "".join(row[0] for row in rows(kind)) if "Below" in listed[kind] else listed[kind]
-        assert set(quoted(keys)) == attrs.fields_dict(message).keys() - {"id", "unknown"}
+        assert set(quoted(keys)) == attrs.fields_dict(message).keys() - {"id"}
     assert {int(row[0]) for row in rows("Connecting")} == set(protocol.Binary)
 
 

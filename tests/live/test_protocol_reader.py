@@ -36,8 +36,7 @@ def as_sent(message):
 @pytest.mark.parametrize("type", protocol.MESSAGES)
 def test_every_field_is_read_and_unknown_keys_are_ignored(type):
     message = parse(encode(type, id=7, from_a_later_version=[{}], **FULL[type]))
-    noted = {"unknown": ["from_a_later_version"]} if type == "do" else {}
-    assert as_sent(message) == {"id": 7, **FULL[type], **noted}
+    assert as_sent(message) == {"id": 7, **FULL[type]}
 
 
 def test_null_is_absent_and_a_whole_number_may_have_a_decimal_point():

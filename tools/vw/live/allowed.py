@@ -10,8 +10,8 @@ from typing import Any
 import attrs
 
 from vw.live.limits import Rate
-from vw.live.protocol import Do, ProtocolError
-from vw_runtime import Command, Registry
+from vw.live.protocol import ProtocolError
+from vw_runtime import Command
 
 _LONGEST_TEXT = 120
 _PLACES = ("at", "to", "about")
@@ -67,10 +67,10 @@ def allowance_of(command: str) -> Allowance:
     return ALLOWED[command]
 
 
-def refuse_misplaced(do: Do, registry: Registry) -> None:
+def refuse_misplaced(command: type[Command], sent: Mapping[str, Any]) -> None:
     """Ignored like other unknown keys, an argument would leave the command to do something else."""
-    for key in do.unknown:
-        if key in attrs.fields_dict(registry.all(Command.category)[do.command]):
+    for key in attrs.fields_dict(command):
+        if sent.get(key) is not None:
             raise ProtocolError("bad_arguments", f"{key!r} belongs inside 'arguments'")
 
 

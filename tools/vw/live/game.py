@@ -5,7 +5,7 @@ Nothing here waits for a client, and nothing is kept for one beyond its limits.
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import attrs
@@ -146,9 +146,10 @@ class Game:
     def _answer(self, visit: Visit, data: str | bytes) -> None:
         id = None
         try:
-            message = data if isinstance(data, bytes) else protocol.parse(data)
+            sent = {} if isinstance(data, bytes) else protocol.object_in(data)
+            message = data if isinstance(data, bytes) else protocol.message_from(sent)
             id = getattr(message, "id", None)
-            self._carry_out(visit, message)
+            self._carry_out(visit, message, sent)
         except ProtocolError as error:
             why = error.message[:_LONGEST_ERROR]
             id = error.id if id is None else id
@@ -158,14 +159,16 @@ class Game:
             elif error.code != "rationed" and not visit.mistakes.take(self._clock()):
                 self._dismiss(visit, Close.NONSENSE, "too many of your messages were refused")
 
-    def _carry_out(self, visit: Visit, message: protocol.Message | bytes) -> None:
+    def _carry_out(
+        self, visit: Visit, message: protocol.Message | bytes, sent: Mapping[str, Any]
+    ) -> None:
         if isinstance(message, Hello) == visit.is_greeted:
             raise ProtocolError("out_of_turn", "send hello first, as a text frame, and only once")
         match message:
             case Hello():
                 self._greet(visit, message)
             case Do():
-                self._do(self._seat_of(visit), message)
+                self._do(self._seat_of(visit), message, sent)
                 self._acknowledge(visit, message.id, frames_ahead=1)
             case protocol.View():
                 assert visit.feed is not None
@@ -244,9 +247,9 @@ class Game:
             **self._feeds.describe(),
         )
 
-    def _do(self, seat: Seat, do: Do) -> None:
+    def _do(self, seat: Seat, do: Do, sent: Mapping[str, Any]) -> None:
         allowance = allowance_of(do.command)
-        refuse_misplaced(do, self.sim.world.registry)
+        refuse_misplaced(self.sim.world.registry.find(Command.category, do.command), sent)
         arguments = permitted(allowance, do.arguments, seat.player, self.sim.city.bounds)
         self.seats.do(seat, do.command, arguments)
 

@@ -82,8 +82,6 @@ class Do:
     id: int | None = None
     command: str
     arguments: Mapping[str, Any] = attrs.Factory(dict)
-    # The keys that this version does not know. They are only looked at for misplaced arguments.
-    unknown: tuple[str, ...] = attrs.field(default=(), eq=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -123,19 +121,19 @@ def encode(type: str, /, **fields: Any) -> str:
 
 
 def parse(text: str) -> Message:
-    """A client's text frame. Unknown keys are ignored, and `null` is as good as absent."""
-    given, id = _object_in(text), None
-    if given.get("id") is not None:
-        id = _field("id", given["id"], None)
+    """A client's text frame."""
+    return message_from(object_in(text))
+
+
+def message_from(given: Mapping[str, Any]) -> Message:
+    """Unknown keys are ignored, and `null` is as good as absent."""
+    id = None if given.get("id") is None else _field("id", given["id"], None)
     name = given.get("type")
     if not isinstance(name, str) or name not in MESSAGES:
         raise ProtocolError("unknown_type", f"type must be one of {', '.join(MESSAGES)}", id)
     values: dict[str, Any] = {}
     for field in attrs.fields(MESSAGES[name]):
-        if field.name == "unknown":
-            sent = (key for key, value in given.items() if value is not None and key != "type")
-            values["unknown"] = tuple(key for key in sent if key not in values)
-        elif given.get(field.name) is not None:
+        if given.get(field.name) is not None:
             values[field.name] = _field(field.name, given[field.name], id)
         elif field.default is attrs.NOTHING:
             raise ProtocolError("bad_field", f"{name} needs {field.name}", id)
@@ -146,7 +144,7 @@ def parse(text: str) -> Message:
     return MESSAGES[name](**values)
 
 
-def _object_in(text: str) -> dict[str, Any]:
+def object_in(text: str) -> dict[str, Any]:
     if len(text) > MOST_TEXT_BYTES or len(text.encode(errors="replace")) > MOST_TEXT_BYTES:
         raise ProtocolError("too_large", f"a text frame holds at most {MOST_TEXT_BYTES} bytes")
     try:
