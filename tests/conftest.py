@@ -40,6 +40,20 @@ def run_python():
     return run
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright holds an event loop, so it must not outlast its module."""
+    from bench.browser import chromium, find_chromium
+    from vw import InputError
+
+    try:
+        program = find_chromium()
+    except InputError as error:
+        pytest.skip(str(error))
+    with chromium(program) as launched:
+        yield launched
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 

@@ -10,7 +10,6 @@ import pytest
 from playwright.sync_api import expect
 
 import vw
-from bench.browser import chromium, find_chromium
 from tests.live.serving import serving
 from tests.vw.scenes import bells
 from vw.live.codes import Close
@@ -56,17 +55,6 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
   fillText.call(this, text, ...place);
 };
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        program = find_chromium()
-    except vw.InputError as error:
-        pytest.skip(str(error))
-    expect.set_options(timeout=PATIENCE_MS)
-    with chromium(program) as launched:
-        yield launched
 
 
 class Player:
@@ -130,6 +118,7 @@ def playing(browser, served, more=""):
     faults, own = [], (f"http://127.0.0.1:{served.port}/", "blob:")
     with browser.new_context(viewport={"width": 900, "height": 520}) as context:
         context.set_default_timeout(PATIENCE_MS)
+        expect.set_options(timeout=PATIENCE_MS)
         context.add_init_script(NOTE_WHAT_IS_WRITTEN)
         context.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         context.on("console", lambda said: said.type == "error" and faults.append(said.text))

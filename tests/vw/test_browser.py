@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 import vw
-from bench.browser import chromium, find_chromium
 from tests.formats.make import MAP
 from tests.vw.scenes import SHOT, YARD, ring
 from vw.recording.reader import Recording
@@ -26,16 +25,6 @@ def register(registry):
 """
 MARKUP = "</script><b>"
 PIXELS = "document.getElementById('map-0').toDataURL()"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        program = find_chromium()
-    except vw.InputError as error:
-        pytest.skip(str(error))
-    with chromium(program) as launched:
-        yield launched
 
 
 @pytest.fixture
