@@ -107,9 +107,10 @@ class Release(Command):
         cells.kept_until[row] = LET_GO if self.deletable else 0
         note_move(world, self.target, cause)
         if cells.owner[row] == Owner.SCRIPT:
-            has_errand = row in world.get(Errands).destinations
-            routine = people.Activity.ERRAND if has_errand else people.Activity.WANDER
-            people.change_routine(world, row, routine, cause, reason="released")
+            if not cells.riding[row]:  # A rider's routine changes when they get out.
+                has_errand = row in world.get(Errands).destinations
+                routine = people.Activity.ERRAND if has_errand else people.Activity.WANDER
+                people.change_routine(world, row, routine, cause, reason="released")
             cells.owner[row] = Owner.AMBIENT
             world.get(LodManager).force(world, row, None, cause)
 

@@ -8,6 +8,7 @@ from population.crowds.gates import gates_at, hold_back
 from population.crowds.manager import Crowds
 from vw_runtime import Command, Where, World
 from vw_runtime.entities.commands import up_to
+from vw_runtime.entities.harm import Health
 from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import PED, Bodies
 
@@ -35,7 +36,7 @@ class ReleaseCrowd(Command):
 
 @attrs.frozen
 class Evacuate(Command):
-    """Everyone within the radius, players aside, runs to the nearest exit and leaves by it."""
+    """All on foot within the radius, players aside, run to the nearest exit and leave by it."""
 
     at: Where
     radius_m: float = attrs.field(validator=validators.gt(0.0))
@@ -46,7 +47,8 @@ class Evacuate(Command):
         at, rows = locate(world, self.at), world.get(Bodies).rows
         east, north = rows["x"] - at.x, rows["y"] - at.y
         within = east * east + north * north <= self.radius_m * self.radius_m
-        chosen = np.flatnonzero(within & (rows["kind"] == PED)).tolist()
+        able = (rows["kind"] == PED) & (rows["riding"] == 0) & (rows["condition"] != Health.DEAD)
+        chosen = np.flatnonzero(within & able).tolist()
         world.get(Crowds).evacuate(world, chosen, exits, cause)
 
 

@@ -13,6 +13,7 @@ from vw_runtime.city.transit.timetable import Call, Timetable
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.core.maths import length
 from vw_runtime.entities.cameras import target_row
+from vw_runtime.entities.harm import check_up
 from vw_runtime.entities.people import take_over
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet
@@ -23,6 +24,7 @@ _WALK_DETOUR = 1.3  # How much longer a walk is than the straight line.
 
 def _on_foot(world: World, target: str | None) -> int:
     row, bodies = target_row(world, target), world.get(Bodies)
+    check_up(world, row)
     if bodies.cells.riding[row]:
         raise RefusalError("already_aboard", f"{bodies.names[row]} must get off or out first")
     return row
@@ -92,7 +94,9 @@ class Alight(Command):
     target: Who | None = None
 
     def apply(self, world: World, cause: int | None) -> None:
-        name = world.get(Bodies).names[target_row(world, self.target)]
+        row = target_row(world, self.target)
+        check_up(world, row)
+        name = world.get(Bodies).names[row]
         passenger = world.get(Passengers).by_name.get(name)
         run = passenger and world.get(Transit).runs.get(passenger.vehicle)
         if not passenger or not passenger.is_aboard or not run:

@@ -45,6 +45,10 @@ class Passenger:
         """Where in the cabin they are, or will be."""
         return self.path[-1] if self.path else self.at
 
+    def is_down(self, world: World) -> bool:
+        bodies = world.get(Bodies)
+        return bool(bodies.cells.condition[bodies.row_of[self.name]])
+
     def walk_inside(self, world: World, run: Run, goal: Point) -> None:
         self.path = mesh_of(world, run).route(self.at, goal, open_doors(world, run))
 
@@ -59,6 +63,8 @@ class Passenger:
     def step(self, world: World, run: Run) -> None:
         """Walk on for a frame, and put the body at its place in the vehicle."""
         cells, row = world.get(Bodies).cells, world.get(Bodies).row_of[self.name]
+        if self.stage is Stage.RIDING and self.is_down(world):
+            self.path.clear()
         left_m, was = cells.walk_speed[row] * world.dt, self.at
         while self.path and (leg_m := gap_m(self.at, self.path[0])) <= left_m:
             self.at, left_m = self.path.pop(0), left_m - leg_m

@@ -188,9 +188,11 @@ def _ride(world: World, passenger: Passenger, run: Run) -> None:
 
 
 def _why_off(world: World, passenger: Passenger, run: Run) -> str:
+    """Someone who is down is carried off only at the end, so that the vehicle can go."""
     if run.is_cancelled:
         return "cancelled"
-    if run.call > passenger.call and run.stop(world) == passenger.to:
+    is_theirs = run.call > passenger.call and run.stop(world) == passenger.to
+    if is_theirs and not passenger.is_down(world):
         return "their_stop"
     return "last_stop" if run.call == len(run.course(world).calls) - 1 else ""
 

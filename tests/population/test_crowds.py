@@ -158,6 +158,16 @@ def test_a_panic_splits_by_the_exit_that_is_nearest_on_foot():
     assert tasks_started(sim, "far") == ["stand"]
 
 
+def test_an_evacuation_leaves_out_the_dead_and_those_in_vehicles():
+    sim = yard(actor("ann", -5, 0), actor("dead", 5, 5), actor("driver", 0, -5))
+    sim.do("kill", target="dead")
+    sim.do("add_vehicle", name="car", at=[0, -8], facing=0, driver="driver")
+    sim.step()
+    sim.do("evacuate", at=[0, 0], radius_m=10, exits=[[-15, 0]])
+    assert cleared(sim, 20) == {"arrived": 1}
+    assert tasks_started(sim, "driver")[-1] == "drive"
+
+
 def test_those_with_no_way_to_an_exit_say_so():
     sim = yard(actor("ann", -5, 0), actor("bob", 5, 0), buildings=[box(0, -20, 2, 20)])
     sim.do("evacuate", at=[0, 0], radius_m=10, exits=[[15, 0]])

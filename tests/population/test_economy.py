@@ -14,7 +14,7 @@ from population.density import PROFILES, population_field
 from population.manager import Population
 from population.ranges import Direction, ranges_for
 from population.settings import PopulationSettings
-from tests.scenes import actor, box, people_within, pose, simulate, sketch
+from tests.scenes import actor, box, people_within, pose, simulate, sketch, tasks_started
 from vw_runtime import Registry
 from vw_runtime.entities.ped import Ped, PedPool
 from vw_runtime.entities.reservations import Reservations
@@ -250,6 +250,18 @@ def test_a_released_actor_joins_the_crowd_and_can_be_culled():
         ["deletable"],
         ["too_far_out_of_view"],
     )
+
+
+@pytest.mark.rule("P8")
+def test_someone_released_at_the_wheel_drives_on_and_strolls_only_once_out():
+    sim = sketch(actor("ann", 5, 0))
+    sim.do("add_vehicle", name="car", at=[8, 0], facing=0, driver="ann")
+    sim.step()
+    sim.do("release", target="ann")
+    sim.run(seconds=1)
+    assert tasks_started(sim, "ann")[-1] == "drive"
+    sim.do("leave_vehicle", target="ann")
+    sim.until("task.started", entity="ann", task="wander", within=1)
 
 
 @pytest.mark.rule("P9", "W1")

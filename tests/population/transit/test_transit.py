@@ -135,6 +135,22 @@ def test_a_rider_walks_about_in_the_vehicles_frame(scene):
         assert place(sim).x == pytest.approx(bus["x"] - 5, abs=0.3)
 
 
+@pytest.mark.rule("H2", "H3")
+def test_a_rider_who_is_down_passes_their_stop_and_is_carried_off_at_the_last(scene):
+    with vw.Simulation(scene(more='[[actor]]\nname = "ann"\nat = [-150, -8]\n')) as sim:
+        sim.do("ride", to="café")
+        sim.until("transit.boarded")
+        sim.do("kill", target="player")
+        sim.do("kill", target="ann")
+        sim.step()
+        rider = sim.world.get(Passengers).by_name["player"]
+        fell_at = rider.at
+        assert refusal(sim, "alight") == refusal(sim, "ride", target="ann") == "dead"
+        sim.until("transit.departed", stop="Café")
+        assert rider.at == fell_at
+        assert sim.until("transit.alighted").reason == "last_stop"
+
+
 @pytest.mark.rule("T62")
 def test_a_full_bus_leaves_people_behind(scene):
     tuning = {"vehicle_model.bus.seats": 2}
