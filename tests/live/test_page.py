@@ -7,6 +7,7 @@ import contextlib
 import math
 
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 import vw
@@ -55,6 +56,17 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
   fillText.call(this, text, ...place);
 };
 """
+PLATES = """() => {
+  const pen = document.getElementById("map-0").getContext("2d"), plates = [];
+  const { left, top } = pen.canvas.getBoundingClientRect();
+  pen.roundRect = (x, y, width, height) => {
+    const { e, f } = pen.getTransform();
+    plates.push([left + e + x, top + f + y, left + e + x + width, top + f + y + height]);
+  };
+  viewer.drawNow();
+  delete pen.roundRect;
+  return plates;
+}"""
 
 
 class Player:
@@ -267,3 +279,21 @@ def test_a_watcher_inspects_and_gives_no_commands_and_names_stay_text(browser, t
             me.wait(0.1)
             newest = me.page.locator("#life li").first
             expect(newest).to_have_attribute("data-record", str(me.records("bell.rung")[-1].id))
+
+
+def test_what_people_say_hides_neither_the_cast_nor_their_names(browser, tmp_path):
+    places = {"bob": [7, -2.2], "cy": [4, 6]}  # Bob is just where the victim's words would go.
+    more = "".join(
+        f'[[actor]]\nname = "{name}"\npersonality = "stoic"\nat = {at}\n'
+        for name, at in places.items()
+    )
+    yard = YARD.replace('"timid"', '"stoic"') + more
+    with city(tmp_path, yard) as sim, serving(sim) as served, playing(browser, served) as me:
+        served.call(lambda sim: sim.do("crime", crime="assault", by="player", target="victim"))
+        me.wait(2)
+        plates = shapely.union_all([shapely.box(*each) for each in me.page.evaluate(PLATES)])
+        written = set(me.page.evaluate("[...written]"))
+        assert {"victim", *places} <= written
+        assert any(text.startswith("“") for text in written)
+        for pose in map(me.sees, ("player", "victim", "bob")):
+            assert not plates.contains(shapely.Point(pose["pageX"], pose["pageY"])), pose["name"]

@@ -2,11 +2,14 @@
 
 import { FONT } from "./theme.js";
 
+export const LINE_PX = 16;
+
 const LANDMARKS = ["stadium", "station", "square", "park", "hospital", "police", "worship", "school"];
 const MINOR_PLACES_FROM_SCALE = 3.5;
 const REPEAT_PX = 420;
 const MOST_LETTERS = 40;
-const CELL_PX = 8;
+const CELL_PX = 4;
+const PLATE_MARGIN_PX = 5;
 
 export class Labeller {
   #taken = new Set();
@@ -20,11 +23,26 @@ export class Labeller {
     if (this.reserve(words, across, down, style)) this.paint(words, across, down, style);
   }
 
-  reserve(words, across, down, { size = 11, weight = 400, angle = 0, room = Infinity, padding = 0 }) {
+  // `lines` is how many are stacked about this point, of which `words` is the widest.
+  reserve(words, across, down, { size = 11, weight = 400, angle = 0, room = Infinity, padding = 0, hasPlate = false, lines = 1 }) {
     if (!this.view.shows(across, down)) return false;
+    const width = this.widthOf(words, { size, weight });
+    const halfWidth = width / 2 + (hasPlate ? PLATE_MARGIN_PX : 0), halfHeight = (hasPlate ? 0.75 : 0.5) * size + ((lines - 1) * LINE_PX) / 2;
+    const cells = width <= room && cellsUnder(across, down, halfWidth + padding, halfHeight + padding, angle);
+    if (!cells || cells.some((cell) => this.#taken.has(cell))) return false;
+    for (const cell of cells) this.#taken.add(cell);
+    return true;
+  }
+
+  // No later label covers this square.
+  keepClear(across, down, reach) {
+    if (!this.view.shows(across, down)) return;
+    for (const cell of cellsUnder(across, down, reach, reach, 0)) this.#taken.add(cell);
+  }
+
+  widthOf(words, { size = 11, weight = 400 }) {
     this.pen.font = `${weight} ${size}px ${FONT}`;
-    const { width } = this.pen.measureText(shortened(words));
-    return width <= room && this.#claim(across, down, width / 2 + padding, size / 2 + padding, angle);
+    return this.pen.measureText(shortened(words)).width;
   }
 
   paint(words, across, down, { colour, size = 11, weight = 400, angle = 0, hasPlate = false }) {
@@ -36,7 +54,7 @@ export class Labeller {
     Object.assign(pen, { font: `${weight} ${size}px ${FONT}`, strokeStyle: `${this.theme.halo}bb`, fillStyle: this.theme.halo });
     const text = shortened(words);
     if (hasPlate) {
-      const half = pen.measureText(text).width / 2 + 5;
+      const half = pen.measureText(text).width / 2 + PLATE_MARGIN_PX;
       pen.beginPath();
       pen.roundRect(-half, -0.75 * size, 2 * half, 1.45 * size, 5);
       pen.fill();
@@ -47,20 +65,19 @@ export class Labeller {
     pen.fillText(text, 0, 0);
     pen.restore();
   }
+}
 
-  #claim(across, down, halfWidth, halfHeight, angle) {
-    const cos = Math.cos(angle), sin = Math.sin(angle), cells = [];
-    for (let along = -halfWidth; along <= halfWidth + 2; along += CELL_PX / 2) {
-      for (let aside = -halfHeight; aside <= halfHeight; aside += halfHeight / 3) {
-        const column = Math.floor((across + along * cos - aside * sin) / CELL_PX);
-        const cell = column * 4096 + Math.floor((down + along * sin + aside * cos) / CELL_PX);
-        if (this.#taken.has(cell)) return false;
-        cells.push(cell);
-      }
+function cellsUnder(across, down, halfWidth, halfHeight, angle) {
+  const cos = Math.cos(angle), sin = Math.sin(angle), cells = [];
+  const columns = Math.ceil(halfWidth / CELL_PX), rows = Math.ceil(halfHeight / CELL_PX);
+  for (let column = -columns; column <= columns; column++) {
+    for (let row = -rows; row <= rows; row++) {
+      const along = (halfWidth * column) / columns, aside = (halfHeight * row) / rows;
+      const x = across + along * cos - aside * sin, y = down + along * sin + aside * cos;
+      cells.push(Math.floor(x / CELL_PX) * 4096 + Math.floor(y / CELL_PX));
     }
-    for (const cell of cells) this.#taken.add(cell);
-    return true;
   }
+  return cells;
 }
 
 const shortened = (words) => (words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS - 1)}…` : words);

@@ -3,7 +3,7 @@
 import { Backdrop } from "./backdrop.js";
 import { element, freshPen } from "./dom.js";
 import { GROUPS, groupsOf, paintFigures, paintRing, poseNear, radiusAt } from "./figures.js";
-import { Labeller, landmarkStyle, paintNames } from "./labels.js";
+import { LINE_PX, Labeller, landmarkStyle, paintNames } from "./labels.js";
 import { OverlayPainter } from "./overlays.js";
 import { paintSigns, signsOf } from "./signs.js";
 import { paintTerrain } from "./terrain.js";
@@ -13,7 +13,6 @@ const DRAG_FROM_PX = 4;
 const APART_M = 0.1;
 const MOST_OVERLAY_LABELS = 30;
 const BARK_LINE = /\S.{0,35}(?=\s|$)|\S{1,36}/g;
-const LINE_PX = 16;
 const LABEL_SHIFTS_PX = [0, 32, -38, 52]; // A name may have the first spot.
 
 export class Pane {
@@ -55,13 +54,14 @@ export class Pane {
       paintRing(pen, view, pose, 1.7 * radius + 4, theme.halo, 4.5);
       paintRing(pen, view, pose, 1.7 * radius + 4, theme.marks.ink, pose.name === state.selected ? 2 : 1);
     }
-    const labeller = new Labeller(pen, view, theme);
-    if (run.barksAt) this.#writeBarks(labeller, moment, 1.7 * radius + 16);
-    const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || [])
-      .filter(({ name }) => name !== run.player); // One's own name would hide whoever is near.
-    for (const { name, x, y } of new Set([...picked, ...cast])) {
-      labeller.write(name, view.across(x), view.down(y) - 1.7 * radius - 16, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });
+    const labeller = new Labeller(pen, view, theme), gap = 1.7 * radius + 16;
+    const cast = [...GROUPS].flatMap(([name, group]) => (group.isNamed && groups.get(name)) || []);
+    const others = cast.filter(({ name }) => name !== run.player); // One's own name would hide whoever is near.
+    for (const { name, x, y } of new Set([...picked, ...others])) {
+      labeller.write(name, view.across(x), view.down(y) - gap, { colour: theme.marks.ink, size: 12, weight: 600, hasPlate: true });
     }
+    for (const { x, y } of [...picked, ...cast]) labeller.keepClear(view.across(x), view.down(y), 1.7 * radius);
+    if (run.barksAt) this.#writeBarks(labeller, moment, gap);
     const inView = labels.filter(([, across, down]) => view.shows(across, down));
     for (const [words, across, down, colour] of inView.slice(0, MOST_OVERLAY_LABELS)) {
       const shift = LABEL_SHIFTS_PX.find((each) => labeller.reserve(words, across, down + each, {}));
@@ -72,19 +72,19 @@ export class Pane {
     for (const { name, x, y } of this.#landmarks) labeller.write(name, view.across(x), view.down(y), landmarkStyle(theme));
   }
 
-  // Under the speaker or else above, and never over the player.
+  // Under the speaker, or else beside or above. With no room, it is not shown.
   #writeBarks(labeller, { poses }, gap) {
-    const { view, theme } = labeller, player = poses.get(this.run.player);
-    const style = { colour: theme.marks.ink, size: 12, hasPlate: true };
-    if (player) labeller.reserve("M", view.across(player.x), view.down(player.y), { size: gap });
+    const { view, theme } = labeller;
     for (const { name, words } of this.run.barksAt(this.state.time)) {
       if (!poses.has(name)) continue;
       const lines = words.match(BARK_LINE).map((line) => line.trim()), { x, y } = poses.get(name);
-      const across = view.across(x), height = (lines.length - 1) * LINE_PX, middle = height / 2;
-      const widest = lines.reduce((a, b) => (b.length > a.length ? b : a));
-      const top = [view.down(y) + gap, view.down(y) - gap - height]
-        .find((down) => labeller.reserve(widest, across, down + middle, { ...style, padding: middle }));
-      if (top !== undefined) lines.forEach((line, i) => labeller.paint(line, across, top + i * LINE_PX, style));
+      const style = { colour: theme.marks.ink, size: 12, hasPlate: true, lines: lines.length };
+      const widest = lines.reduce((a, b) => (labeller.widthOf(b, style) > labeller.widthOf(a, style) ? b : a));
+      const middle = ((lines.length - 1) * LINE_PX) / 2, aside = gap + labeller.widthOf(widest, style) / 2;
+      const spot = [[0, gap + middle], [aside, 0], [-aside, 0], [0, -gap - middle]]
+        .map(([right, below]) => [view.across(x) + right, view.down(y) + below])
+        .find((each) => labeller.reserve(widest, ...each, style));
+      if (spot) lines.forEach((line, i) => labeller.paint(line, spot[0], spot[1] - middle + i * LINE_PX, style));
     }
   }
 
