@@ -11,7 +11,7 @@ from vw.difference import first_difference
 from vw.goldens import store
 from vw.goldens.capture import capture
 from vw.goldens.comparison import compare, versions_differ
-from vw.goldens.model import Candidate, Golden, Order
+from vw.goldens.model import Candidate, GivenCommand, Golden
 from vw.goldens.tracking import restart
 from vw.plugins import plugins_of
 from vw_runtime import InputError, Registry
@@ -48,7 +48,7 @@ def attribute(path: Path, old: Golden, candidate: Candidate, plugins: Registry) 
 
 
 def _changed_parts(old: Golden, new: Golden) -> list[str]:
-    parts = [part for part, digest in new.inputs.items() if old.inputs.get(part) != digest]
+    parts = [key for key in new.inputs | old.inputs if old.inputs.get(key) != new.inputs.get(key)]
     others = {
         "seed": old.seed != new.seed,
         "commands": old.do != new.do,
@@ -109,7 +109,7 @@ class _Rerun:
                 pass
             return compare(golden, capture(run, golden.selection).golden) is None
 
-    def _script(self, golden: Golden) -> tuple[tuple[Order, ...], int]:
+    def _script(self, golden: Golden) -> tuple[tuple[GivenCommand, ...], int]:
         """A test that waits with `until` acts and ends at other frames under another tuning."""
         own = self.candidate.golden.do
         same_commands = [order[1:] for order in golden.do] == [order[1:] for order in own]

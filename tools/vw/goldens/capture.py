@@ -27,8 +27,10 @@ from vw.story import to_json
 from vw.version import SIMULATION_VERSION
 from vw.wording import show_fields
 from vw_runtime import Record
+from vw_runtime.city.transit.tables import files_of
 from vw_runtime.core.tuning import Tuning
 
+_INPUTS = ("start", "city", "player", "actor", "cue", "barks")
 _MOST_CHECKPOINTS = 12
 _NUMBERED_NAME = re.compile(r".+-\d+(-driver)?")  # As ped-12: whoever happened to be spawned there.
 # How the runtime keeps up with a scene, which any change of motion shifts.
@@ -61,11 +63,18 @@ def capture(run: Tracked, selection: Selection | None) -> Candidate:
 
 
 def _inputs(document: Mapping[str, Any]) -> dict[str, str]:
-    parts = {key: document[key] for key in ("start", "city", "player", "actor", "cue")}
-    if (map_name := parts["city"]["map"]) != TOWN:  # Its path differs between machines.
-        content = xxhash.xxh3_64_hexdigest(Path(map_name).read_bytes())
-        parts["city"] = parts["city"] | {"map": content}
+    parts = {key: document[key] for key in _INPUTS if key in document}
+    city = parts["city"] = dict(parts["city"])
+    # Files count by their contents, since their paths differ between machines.
+    if city["map"] != TOWN:
+        city["map"] = _content(Path(city["map"]))
+    if city.get("gtfs", TOWN) != TOWN:
+        city["gtfs"] = sorted(map(_content, files_of(Path(city["gtfs"]))))
     return {key: short_digest(part) for key, part in parts.items()}
+
+
+def _content(path: Path) -> str:
+    return xxhash.xxh3_64_hexdigest(path.read_bytes())
 
 
 def _story(run: Tracked, selection: Selection) -> dict[str, Any]:

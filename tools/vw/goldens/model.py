@@ -11,7 +11,7 @@ from vw_runtime.core.tuning import Value
 Kind = Literal["exact", "story"]
 
 
-class Order(NamedTuple):
+class GivenCommand(NamedTuple):
     """A command that was given with `do`, after `frame` frames."""
 
     frame: int
@@ -69,7 +69,7 @@ class Golden:
     inputs: dict[str, str]  # A digest of each part of the slice.
     defaults: str  # A digest of the default tuning, which names the file that lists it.
     tuning: dict[str, Value]  # Only what the slice or the test sets.
-    do: tuple[Order, ...] = ()
+    do: tuple[GivenCommand, ...] = ()
     selection: Selection | None = None
     beat: tuple[Beat, ...] = ()
     expect: tuple[Verdict, ...] = ()

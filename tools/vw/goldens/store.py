@@ -11,6 +11,7 @@ from pathlib import Path
 from vw.goldens import text
 from vw.goldens.model import Candidate, Golden
 from vw_runtime import InputError
+from vw_runtime.core.files import replacing
 from vw_runtime.core.tuning import Value
 
 SUFFIX = ".golden"
@@ -85,9 +86,5 @@ def _uses(path: Path, defaults_file: Path) -> bool:
 def _write(path: Path, content: str) -> None:
     """All at once, since other pytest workers may read or write the same file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_text(content, encoding="utf-8", newline="\n")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as scratch:
+        scratch.write_text(content, encoding="utf-8", newline="\n")

@@ -7,7 +7,7 @@ from typing import Any, Self
 import orjson
 import xxhash
 
-from vw.goldens.model import Candidate, Checkpoint, Order
+from vw.goldens.model import Candidate, Checkpoint, GivenCommand
 from vw.simulation import Simulation
 from vw.slices.document import from_document, plain
 from vw.slices.loading import complete_registry
@@ -23,7 +23,7 @@ _IDLE = "-"
 class Tracked(Simulation):
     def __init__(self, scene: Slice, /, record: Path | None = None, **options: Any) -> None:
         self.records: list[Record] = []
-        self.orders: list[Order] = []
+        self.orders: list[GivenCommand] = []
         self.forks: list[Tracked] = []
         self.each_second: list[Checkpoint] = []
         self.running_digests: dict[str, int] = {}
@@ -35,7 +35,7 @@ class Tracked(Simulation):
     def _enqueue(self, call: Call) -> None:
         super()._enqueue(call)
         given = orjson.loads(to_json(plain(call.arguments)))
-        self.orders.append(Order(self.frame, call.command, given))
+        self.orders.append(GivenCommand(self.frame, call.command, given))
 
     def step(self) -> None:
         super().step()
@@ -63,7 +63,7 @@ class Tracked(Simulation):
         )
         return Checkpoint(self.frame, " ".join(words))
 
-    def follow(self, orders: Sequence[Order], frames: int) -> Iterator[None]:
+    def follow(self, orders: Sequence[GivenCommand], frames: int) -> Iterator[None]:
         """Give `orders` as they were given before; yields after each frame."""
         waiting = list(reversed(orders))
         while self.frame < frames:
