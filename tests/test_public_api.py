@@ -9,9 +9,39 @@ import attrs
 
 from tests.conftest import ROOT
 from tests.manual import PACKAGES, WRITTEN, flags_of, spans_of, subcommands, text_of
+from vw.difference import Difference
+from vw.diffing.comparison import Comparison
+from vw.diffing.inputs import InputChange
 from vw.frame import standard_registry
+from vw.live import client
+from vw.recording.replay import Verification
+from vw.script.script import Outcome
+from vw.standing import Standing
+from vw_runtime.city.model import City
+from vw_runtime.core.clock import Clock
+from vw_runtime.core.draws import Draws
+from vw_runtime.core.journal import Journal
+from vw_runtime.entities.views import Camera
+from vw_runtime.fields.climate import Weather
 
 PINNED = set((ROOT / "tests" / "public_api.txt").read_text(encoding="utf-8").splitlines())
+# Users cannot import these classes, but are handed them.
+GIVEN_BACK = {
+    "sim.journal": Journal,
+    "sim.city": City,
+    "sim.camera": Camera,
+    "sim.standing()": Standing,
+    "sim.outcomes()[]": Outcome,
+    "sim.weather": Weather,
+    "world.clock": Clock,
+    "world.draws": Draws,
+    "client.camera": client.Camera,
+    "client.events()[]": client.Event,
+    "vw.verify()": Verification,
+    "vw.diff()": Comparison,
+    "vw.diff().inputs[]": InputChange,
+    "vw.diff().difference": Difference,
+}
 
 
 def exports(package):
@@ -43,15 +73,22 @@ def listed_in_full():
 
 def members():
     """Of these, only the ones that the manual names are pinned."""
+    owners = {f"{p}.{name}": it for p in PACKAGES for name, it in exports(p).items()} | GIVEN_BACK
     return {
-        described(f"{package}.{name}.{member}", getattr(thing, member, None))
-        for package in PACKAGES
-        for name, thing in exports(package).items()
+        described(f"{name}.{member}", getattr(thing, member, None))
+        for name, thing in owners.items()
         if inspect.isclass(thing) or inspect.ismodule(thing)
-        for member in dir(thing)
+        for member in (*dir(thing), *instance_attributes(thing))
         if not member.startswith("_") or member == "__init__"
         if not inspect.isbuiltin(getattr(thing, member, None))
     }
+
+
+def instance_attributes(thing):
+    """`dir` of a class lacks those that only its methods set."""
+    if not inspect.isclass(thing) or not thing.__module__.startswith(PACKAGES):
+        return []
+    return re.findall(r"\bself\.(\w+)", inspect.getsource(thing))
 
 
 def test_nothing_that_is_pinned_has_gone_or_changed():
