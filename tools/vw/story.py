@@ -1,4 +1,4 @@
-"""Story records at rest: as rows for files, and in a memory store that can be carried over."""
+"""Story records: their places, their rows in files, and a memory store that forks inherit."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,6 +11,14 @@ from vw_runtime.core.records import MemoryStore
 
 def to_json(value: Any) -> str:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def place_of(record: Record) -> tuple[float, float] | None:
+    """Where it happened, if its fields say."""
+    x, y = record.fields.get("x"), record.fields.get("y")
+    if isinstance(x, int | float) and isinstance(y, int | float):
+        return float(x), float(y)
+    return None
 
 
 def to_row(record: Record) -> tuple[Any, ...]:

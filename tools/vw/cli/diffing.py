@@ -16,7 +16,6 @@ from vw.plugins import load_plugins
 from vw.wording import printable
 
 _MOST_INPUTS_OF_A_KIND = 8
-_MOST_QUOTED = 100
 
 
 def compare(left: Path, right: Path, plugins: Sequence[str], as_json: bool) -> None:
@@ -48,13 +47,9 @@ def _inputs(changes: Sequence[InputChange]) -> Iterator[str]:
         alike = [change for change in changes if change.kind == kind]
         for change in alike[:_MOST_INPUTS_OF_A_KIND]:
             label = kind if change.key == kind else f"{kind} {change.key}"
-            yield f"{label}: {_value(change.left)} -> {_value(change.right)}"
+            yield f"{label}: {' -> '.join(change.quoted())}"
         if len(alike) > _MOST_INPUTS_OF_A_KIND:
             yield f"{kind}: and {len(alike) - _MOST_INPUTS_OF_A_KIND} more; --json lists them"
-
-
-def _value(value: object) -> str:
-    return "none" if value is None else str(value)[:_MOST_QUOTED]
 
 
 def _state(found: Comparison) -> Iterator[str]:

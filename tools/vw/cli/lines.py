@@ -7,7 +7,6 @@ from typing import Any
 import attrs
 import orjson
 
-from vw.errors import DivergenceError
 from vw.wording import printable, show, show_fields
 from vw_runtime import Record
 
@@ -20,11 +19,6 @@ def print_json(value: Any) -> None:
     text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     # Escaped, it is the same JSON under any console encoding, and cannot steer a terminal.
     print(text if text.isascii() else json.dumps(orjson.loads(text), separators=(",", ":")))
-
-
-def divergence_json(error: DivergenceError) -> dict[str, Any]:
-    where = {"frame": error.frame, "subsystem": error.subsystem, "detail": error.detail}
-    return {"passed": False, "divergence": where}
 
 
 def record_json(record: Record) -> dict[str, Any]:

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _SLOWEST = 0.01
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Options:
     host: str
     port: int

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from vw.cli.exits import FAILED
-from vw.cli.lines import divergence_json, print_json
+from vw.cli.lines import print_json
 from vw.cli.reporting import reporting
 from vw.errors import DivergenceError
 from vw.plugins import load_plugins
@@ -17,10 +17,9 @@ from vw.wording import printable
 
 
 def located_json(error: DivergenceError) -> dict[str, Any]:
-    report = divergence_json(error)
-    difference = error.difference and attrs.asdict(error.difference)
-    report["divergence"] |= {"cause": error.cause, "difference": difference}
-    return report
+    where = {"frame": error.frame, "subsystem": error.subsystem, "detail": error.detail}
+    why = {"cause": error.cause, "difference": error.difference and attrs.asdict(error.difference)}
+    return {"passed": False, "divergence": where | why}
 
 
 def verify(path: Path, plugins: Sequence[str], hash_seeds: int, as_json: bool) -> None:

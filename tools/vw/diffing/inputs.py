@@ -10,6 +10,8 @@ from vw.recording.reader import Recording
 from vw.story import to_json
 from vw_runtime.city.storage import city_to_bytes
 
+_MOST_QUOTED = 100
+
 
 @attrs.frozen
 class InputChange:
@@ -17,6 +19,11 @@ class InputChange:
     key: str
     left: Any  # None where that run has no such thing.
     right: Any
+
+    def quoted(self) -> tuple[str, str]:
+        """The two values, short enough for a line."""
+        left, right = ("none" if v is None else str(v) for v in (self.left, self.right))
+        return left[:_MOST_QUOTED], right[:_MOST_QUOTED]
 
 
 def input_changes(left: Recording, right: Recording) -> Iterator[InputChange]:

@@ -10,6 +10,7 @@ from vw.display.gaps import filled
 from vw.display.model import Shown
 from vw.recording.reader import Recording
 from vw.recording.track import Block
+from vw.story import place_of
 from vw_runtime import InputError, Record, Shape
 from vw_runtime.core.display import Mark
 from vw_runtime.core.errors import unknown_name
@@ -69,11 +70,6 @@ class Marker:
         for rows in np.split(block.rows, np.flatnonzero(np.diff(block.rows["id"])) + 1):
             if len(rows):
                 self._tracks.setdefault(block.names[int(rows["id"][0])], []).append(rows)
-
-
-def place_of(record: Record) -> _Point | None:
-    x, y = record.fields.get("x"), record.fields.get("y")
-    return None if x is None or y is None else (float(x), float(y))
 
 
 def line_of(mark: Mark, record: Record, start: _Point | None, end: _Point | None) -> Shape | None:

@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from vw.explain.evidence import Evidence
+from vw.explain.terms import Terms
 from vw.wording import printable, show, show_fields
 from vw_runtime import Record
 from vw_runtime.core.decisions import DECISION_FIELDS
@@ -75,19 +76,19 @@ def chain_text(evidence: Evidence, chain: Sequence[Record]) -> str:
         before = record.id
         number = "trace" if record.id is None else f"#{record.id}"
         tag = printable(" ".join(filter(None, (number, record.event, record.reason))))
-        lines.append(f"{record.time:8.2f} s  {sentence(evidence, record)}  [{tag}]")
+        lines.append(f"{record.time:8.2f} s  {sentence(evidence.terms, record)}  [{tag}]")
         lines += (f"{_MARGIN}  {detail}" for detail in _details(evidence, record))
     return "\n".join(lines)
 
 
-def sentence(evidence: Evidence, record: Record) -> str:
+def sentence(terms: Terms, record: Record) -> str:
     values = {**record.fields, "entity": record.entity or "someone", "reason": record.reason}
 
     def fill(gap: re.Match[str]) -> str:
         value = values.get(gap[1], "?")
         return value if isinstance(value, str) else show(value)
 
-    if says := evidence.terms.of(record).says:
+    if says := terms.of(record).says:
         return printable(_GAP.sub(fill, says))
     plain = {name: value for name, value in record.fields.items() if name not in DECISION_FIELDS}
     about = f"{record.entity}: " if record.entity else ""

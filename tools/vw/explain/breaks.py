@@ -121,7 +121,7 @@ class _Inquiry:
         """That he was once near is not the whole answer to "why is he not near?"."""
         since = Query(done.event, self._entity, from_time=done.time, to_time=until)
         if (last := self._evidence.latest(since)) and last.id != done.id:
-            later = f"Later, at {last.time:.2f} s, {sentence(self._evidence, last)}"
+            later = f"Later, at {last.time:.2f} s, {sentence(self._terms, last)}"
             self.notes.append(f"{later}; ask about a time to see how things stood then.")
         return self._outcome(done)
 
@@ -175,7 +175,7 @@ class _Inquiry:
 
     def _outcome(self, record: Record) -> _Finding:
         if not self._goal.matches(record):
-            instead = sentence(self._evidence, record)
+            instead = sentence(self._terms, record)
             return _Finding("chose_otherwise", f"something else was chosen: {instead}", record)
         return self._undone(record) or _Finding(HAPPENED, f"at {record.time:.2f} s", record)
 
@@ -202,13 +202,13 @@ class _Inquiry:
                         return self._denial(denial)
         own = [edge.later for edge in onward if edge.later_about]
         if own and (found := self._absence(record.time)):
-            self.notes.append(f"At {record.time:.2f} s, {sentence(self._evidence, record)}.")
+            self.notes.append(f"At {record.time:.2f} s, {sentence(self._terms, record)}.")
             return found
         for denial in self._traced(own, record.time, record.time + _TRACED_S):
             if denial.cause in (record.id, None):
                 return self._denial(denial)
         if own and (found := self._absence(self._evidence.seconds)):
-            self.notes.append(f"At {record.time:.2f} s, {sentence(self._evidence, record)}.")
+            self.notes.append(f"At {record.time:.2f} s, {sentence(self._terms, record)}.")
             return found
         missing = " or ".join(edge.later for edge in onward) or "step"
         phrase = f"no {missing} had followed {record.event} by {self._evidence.seconds:.2f} s"

@@ -34,7 +34,7 @@ def why(
     record, *others = _from_the_end_of_life(evidence, newest_first)
     chain = chain_to(evidence, record)
     reason = f" ({spaced(record.reason)})" if record.reason else ""
-    summary = f"At {record.time:.2f} s, {sentence(evidence, record)}{reason}."
+    summary = f"At {record.time:.2f} s, {sentence(evidence.terms, record)}{reason}."
     more = _earlier(evidence, others, chain)
     return explanation(evidence, entity, record.reason, summary, chain, more=more)
 

@@ -14,9 +14,8 @@ import orjson
 
 from ai.barks.system import catalogue_of
 from vw.explain.answer import decided_by, sentence
-from vw.explain.evidence import Evidence
 from vw.explain.terms import Terms, declarations
-from vw.story import to_json
+from vw.story import place_of, to_json
 from vw_runtime import Record, World
 from vw_runtime.core.records import DroppedRecordsWarning
 from vw_runtime.entities.cameras import Cameras
@@ -55,7 +54,6 @@ class Chronicle:
         self.last_id = 0
         self._world, self._listener = world, listener
         self._entries: deque[Entry] = deque(maxlen=KEPT_RECORDS)
-        self._wording = Evidence(self.terms, self.tuning, 0.0, lambda _: (), lambda *_: [])
         with warnings.catch_warnings(action="ignore", category=DroppedRecordsWarning):
             for record in world.journal.find(from_time=max(0.0, world.time - _LOOKS_BACK_S)):
                 self._hear(record)
@@ -77,7 +75,7 @@ class Chronicle:
     def worded(self, record: Record) -> dict[str, Any]:
         """A record as clients get it."""
         told = attrs.asdict(record, recurse=False)
-        told["time"], told["says"] = round(record.time, 3), sentence(self._wording, record)
+        told["time"], told["says"] = round(record.time, 3), sentence(self.terms, record)
         told["decided_by"] = decided_by(record, self.tuning)
         lines = catalogue_of(self._world).by_id if record.event == _BARK else {}
         if lines and (line := lines.get(record.fields["line"])):
@@ -105,10 +103,9 @@ class Chronicle:
                 yield rig.name
 
     def _place_of(self, record: Record) -> Point | None:
-        x, y = record.fields.get("x"), record.fields.get("y")
-        if isinstance(x, int | float) and isinstance(y, int | float):
-            return x, y
-        return None if record.entity is None else whereabouts(self._world, record.entity)
+        if (place := place_of(record)) or record.entity is None:
+            return place
+        return whereabouts(self._world, record.entity)
 
 
 def whereabouts(world: World, name: str) -> Point | None:

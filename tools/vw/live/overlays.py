@@ -8,12 +8,13 @@ import attrs
 import numpy as np
 import orjson
 
-from vw.display.marks import line_of, place_of, spot_of
+from vw.display.marks import line_of, spot_of
 from vw.display.model import Shown
 from vw.display.watchers import OverlayWatcher
 from vw.display.watching import describe_failure
 from vw.live.chronicle import Chronicle, Entry, Point
 from vw.live.protocol import ProtocolError, encode
+from vw.story import place_of
 from vw.viewer.display_parts import shape_row
 from vw_runtime import Overlay, Shape, World
 from vw_runtime.core.display import Mark

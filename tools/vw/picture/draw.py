@@ -6,12 +6,12 @@ from PIL import Image
 
 from vw.picture import palette
 from vw.picture.canvas import Canvas
+from vw.picture.figures import draw_people, draw_props
 from vw.picture.furniture import Key, draw_caption, draw_credit, draw_legend, draw_scale_bar
+from vw.picture.graphs import draw_graph, draw_lanes
 from vw.picture.labels import draw_labels, label_places
-from vw.picture.lanes import draw_lanes
 from vw.picture.layers import draw_layer
 from vw.picture.mesh import draw_mesh
-from vw.picture.overlays import draw_graph, draw_people, draw_props
 from vw.picture.scene import Scene
 from vw.picture.terrain import draw_city
 from vw_runtime.city.model import City

@@ -6,8 +6,8 @@ import numpy as np
 
 from vw.picture import palette
 from vw.picture.canvas import Canvas
+from vw.picture.figures import figure_radius
 from vw.picture.layers import label_spots
-from vw.picture.overlays import figure_radius
 from vw.picture.scene import Scene
 from vw_runtime.city.model import City, Floats
 

@@ -23,7 +23,6 @@ from vw_runtime.core.progress import Progress, silently
 from vw_runtime.core.records import Query
 
 FORMAT_VERSION = 1
-_MOST_QUOTED = 100
 
 
 def build_page(
@@ -122,14 +121,10 @@ def _comparison(
         "subsystem": found.subsystem,
         "entity": value and value.entity,
         "value": value and f"{value.place}: {value.left} → {value.right}",
-        "inputs": [f"{x.key}: {_quoted(x.left)} → {_quoted(x.right)}" for x in found.inputs],
+        "inputs": [f"{x.key}: {' → '.join(x.quoted())}" for x in found.inputs],
         "note": found.note,
         "records": [(int(x.side == "right"), x.record.id) for x in found.story.first],
     }
-
-
-def _quoted(value: object) -> str:
-    return "none" if value is None else str(value)[:_MOST_QUOTED]
 
 
 def _json(value: object) -> bytes:

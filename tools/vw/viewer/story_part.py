@@ -5,7 +5,7 @@ from typing import Any
 from vw.explain.answer import decided_by, sentence, spaced
 from vw.explain.recorded import evidence_of
 from vw.recording.reader import Recording
-from vw_runtime import Record
+from vw.story import place_of
 from vw_runtime.core.records import Query
 
 
@@ -25,12 +25,7 @@ def story_part(recording: Recording, frames: range) -> dict[str, list[Any]]:
         "entity": [record.entity for record in records],
         "reason": [spaced(record.reason) for record in records],
         "cause": [record.cause for record in records],
-        "says": [sentence(evidence, record) for record in records],
+        "says": [sentence(evidence.terms, record) for record in records],
         "decidedBy": [decided_by(record, recording.tuning) for record in records],
-        "place": [_place(record) for record in records],
+        "place": [place_of(record) for record in records],
     }
-
-
-def _place(record: Record) -> tuple[float, float] | None:
-    x, y = record.fields.get("x"), record.fields.get("y")
-    return (x, y) if isinstance(x, int | float) and isinstance(y, int | float) else None

@@ -57,8 +57,17 @@ def serve(
         from vw.cli import running, serving
 
         options = serving.Options(
-            *(host, port, token, origins or [], record, not no_record),
-            *(serving.read_speed(speed), seconds, paused, not no_open, as_json),
+            host=host,
+            port=port,
+            token=token,
+            origins=origins or [],
+            record=record,
+            may_record=not no_record,
+            speed=serving.read_speed(speed),
+            seconds=seconds,
+            paused=paused,
+            may_open=not no_open,
+            as_json=as_json,
         )
         loaded = running.load(scene, map_name, seed, seconds, settings or [], plugins or [])
         serving.serve(loaded, options)

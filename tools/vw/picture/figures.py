@@ -1,4 +1,4 @@
-"""Paints what lies over the city: the pavement graph, cones, rings, trails, props and people."""
+"""Paints props, trails, people and vehicles."""
 
 import collections
 
@@ -9,40 +9,12 @@ from vw.picture import palette
 from vw.picture.canvas import Canvas
 from vw.picture.furniture import Key
 from vw.picture.scene import Figure, Scene
-from vw_runtime.city.model import City, Floats
+from vw_runtime.city.model import Floats
 from vw_runtime.core.maths import clamp, direction
 
 _EMPHASIS = {"player": 1.6, "actor": 1.3, "far": 0.8}
 _TRAILS_REACH_M = 60.0
 _SIGN_SIZE, _IN_SIGN_SIZE = 1.9, 0.65  # Of a figure's radius.
-
-
-def draw_graph(canvas: Canvas, city: City) -> list[Key]:
-    nodes, links = city.graph.nodes, city.graph.links
-    points = canvas.place(np.column_stack([nodes["x"], nodes["y"]]))
-    once = links[links["start"] < links["end"]]
-    legs = np.stack([points[once["start"]], points[once["end"]]], axis=1)
-    cut_off = nodes["component"][once["start"]] > 0
-    shown = canvas.shows(legs.min(axis=1), legs.max(axis=1))
-    width = min(canvas.metre, canvas.unit)
-    for leg in legs[shown & ~cut_off]:
-        canvas.stroke(leg, width, palette.LINK)
-    for leg in legs[shown & cut_off]:
-        canvas.stroke(leg, 2 * canvas.unit, palette.WARNING)
-    doors = canvas.place(np.column_stack([city.doors["x"], city.doors["y"]]))
-    steps = city.doors["node"][canvas.shows(doors, doors)]
-    for door, step in zip(doors[canvas.shows(doors, doors)], steps, strict=True):
-        colour = palette.WARNING if nodes["component"][step] else palette.DOOR
-        canvas.disc(door[0], door[1], min(1.2 * canvas.metre, 3 * canvas.unit), colour)
-    return [
-        Key(
-            palette.LINK, "connected", f"{once['length_m'][~cut_off].sum() / 1000:,.1f} km", "line"
-        ),
-        Key(
-            palette.WARNING, "cut off", f"{once['length_m'][cut_off].sum() / 1000:,.1f} km", "line"
-        ),
-        Key(palette.DOOR, "doors", f"{len(doors):,}"),
-    ]
 
 
 def draw_props(canvas: Canvas, scene: Scene) -> list[Key]:
