@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vw_runtime.city.bake.tags import open_to_walkers, paved_sides, street_class, tidied
 from vw_runtime.city.graph import distances
 from vw_runtime.city.limits import WIDEST_CITY_M
 from vw_runtime.city.mapdata import MapData
@@ -30,6 +31,7 @@ def read_map(
     progress(_STAGE, 1, 2)
     if not (elements.positions or elements.ways):
         raise InputError("the map has no nodes or ways; check the area that was exported")
+    _refuse_if_only_motorways(elements)
     data = MapData(
         node_tags=elements.node_tags,
         ways=list(elements.ways.values()),
@@ -51,6 +53,19 @@ def read_map(
         data.points = dict(zip(elements.positions, zip(xs, ys, strict=True), strict=True))
     progress(_STAGE, 2, 2)
     return data
+
+
+def _refuse_if_only_motorways(elements: Elements) -> None:
+    """Such an export is usually too wide as well, but no crop of it would help."""
+    barred = (
+        street_class(tags) == "motorway" and not (open_to_walkers(tags) or any(paved_sides(tags)))
+        for tags in (tidied(way.tags) for way in elements.ways.values())
+    )
+    if elements.ways and all(barred):
+        raise InputError(
+            "nothing to walk on: the map has only motorways; "
+            'export it with its streets and paths too (in Overpass, `way["highway"]`)'
+        )
 
 
 def _refuse_if_too_wide(box: tuple[float, float, float, float]) -> None:

@@ -109,3 +109,12 @@ def test_a_centre_off_the_map_is_refused_with_one_that_is_on_it():
 def test_a_json_tag_that_is_null_is_no_tag():
     way = b'{"type": "way", "id": 1, "nodes": [1, 2], "tags": {"highway": "path", "name": null}}'
     assert read_json(b'{"elements": [%s]}' % way).ways[1].tags == {"highway": "path"}
+
+
+@pytest.mark.parametrize("radius_m", [None, 1000])
+def test_a_wide_map_of_motorways_is_refused_as_that_whatever_the_crop(radius_m):
+    nodes = "".join(f'<node id="{n}" lat="51.5" lon="{n / 500}"/>' for n in range(400))
+    refs = "".join(f'<nd ref="{n}"/>' for n in range(400))
+    wide = f'<osm>{nodes}<way id="1">{refs}<tag k="highway" v="motorway"/></way></osm>'
+    with pytest.raises(InputError, match="only motorways"):
+        read_map(wide.encode(), radius_m=radius_m)
