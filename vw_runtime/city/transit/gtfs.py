@@ -13,13 +13,13 @@ from vw_runtime.city import limits
 from vw_runtime.city.model import City
 from vw_runtime.city.projection import all_to_metres
 from vw_runtime.city.transit.feed import DAY_S, Journey, Mode, Stop, Visit
-from vw_runtime.city.transit.ids import list_once, refuse_respelt, unlisted
+from vw_runtime.city.transit.ids import list_once, refuse_blank, refuse_respelt, unlisted
 from vw_runtime.city.transit.services import Services, read_services
 from vw_runtime.city.transit.tables import Tables
 from vw_runtime.core.errors import InputError
 from vw_runtime.core.maths import length
 
-_TIME = re.compile(r"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?")
+_TIME = re.compile(r"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?(?:\s?([ap])m)?", re.IGNORECASE)
 _LONGEST_TRIP_DAYS = 3
 _VERGE_M = 30.0  # A stop beside the outermost road is on the map.
 _BASIC_MODES = {0: Mode.TRAM, 1: Mode.TRAIN, 2: Mode.TRAIN, 3: Mode.BUS, 5: Mode.TRAM, 11: Mode.BUS}
@@ -126,9 +126,13 @@ def _whole(tables: Tables, column: str, text: str) -> int:
 
 
 def _seconds(tables: Tables, column: str, text: str) -> int:
-    if not (parts := _TIME.fullmatch(text)):
+    parts = _TIME.fullmatch(text)
+    if not parts or (parts[4] and not 1 <= int(parts[1]) <= 12):
         raise tables.error(f"{column} is {text!r}; write HH:MM:SS, such as 25:10:00 for 1:10 a.m.")
-    return int(parts[1]) * 3600 + int(parts[2]) * 60 + int(parts[3] or 0)
+    hours = int(parts[1])
+    if parts[4]:  # A spreadsheet's twelve-hour clock.
+        hours = hours % 12 + 12 * (parts[4] in "pP")
+    return hours * 3600 + int(parts[2]) * 60 + int(parts[3] or 0)
 
 
 def _trips(tables: Tables, services: Services, first_day: datetime.date) -> dict[str, _Trip]:
@@ -145,6 +149,7 @@ def _trips(tables: Tables, services: Services, first_day: datetime.date) -> dict
     for key, route, service, headsign in tables.rows("trips", required, ("trip_headsign",)):
         if route not in lines:
             raise unlisted(tables, "route_id", route, "routes.txt")
+        refuse_blank(tables, "service_id", service)
         # Agencies trim their calendars and leave the trips behind, so an unknown service is idle.
         trip = _Trip(*lines[route], _shown(headsign), days.get(service, []))
         list_once(tables, trips, "trip_id", key, trip)

@@ -20,6 +20,12 @@ def list_once(tables: Tables, listed: dict[str, T], column: str, key: str, value
         )
 
 
+def refuse_blank(tables: Tables, column: str, key: str) -> None:
+    """A blank `service_id` would match nothing, and trips would go missing without a word."""
+    if not key:
+        raise tables.error(f"{column} is blank; give it on every row")
+
+
 def unlisted(tables: Tables, column: str, key: str, where: str) -> InputError:
     return tables.error(f"{column} {key!r} is not in {where}; add it there, or remove this row")
 

@@ -5,6 +5,7 @@ import re
 
 import attrs
 
+from vw_runtime.city.transit.ids import refuse_blank
 from vw_runtime.city.transit.tables import Tables
 from vw_runtime.core.errors import InputError
 
@@ -25,6 +26,7 @@ def read_services(tables: Tables, wanted: list[datetime.date]) -> Services:
     columns = ("service_id", "start_date", "end_date", *_WEEKDAYS)
     for service, start, end, *flags in tables.rows("calendar", columns):
         first, last = _date(tables, "start_date", start), _date(tables, "end_date", end)
+        refuse_blank(tables, "service_id", service)
         flags = [flag.removesuffix(".0") for flag in flags]
         for weekday, flag in zip(_WEEKDAYS, flags, strict=True):
             if flag not in ("0", "1", ""):
@@ -35,6 +37,7 @@ def read_services(tables: Tables, wanted: list[datetime.date]) -> Services:
     exceptions = tables.rows("calendar_dates", ("service_id", "date", "exception_type"))
     for service, text, exception in exceptions:
         day, own = _date(tables, "date", text), days.setdefault(service, set())
+        refuse_blank(tables, "service_id", service)
         kind = exception.removesuffix(".0")
         if kind == "1":
             ends = [min([day, *ends]), max([day, *ends])]

@@ -147,6 +147,10 @@ def test_rails_that_a_road_crosses_carry_no_bodies(tmp_path):
         ({"stops": "stop_id,stop_lat,stop_lon\nw,nan,0\n"}, "line 2: stop_lat is 'nan'"),
         ({"calendar_dates": DATES + "daily,20261340,1\n"}, "line 2: date is '20261340'"),
         ({"calendar_dates": DATES + "Daily,20260610,2\n"}, "'Daily' in the calendar, but 'daily'"),
+        ({"calendar_dates": DATES + ",20260610,2\n"}, "dates.txt, line 2: service_id is blank"),
+        ({"calendar": tables()["calendar"].replace("daily", "")}, "line 2: service_id is blank"),
+        ({"trips": tables()["trips"] + "r,,u\n"}, "trips.txt, line 3: service_id is blank"),
+        ({"stop_times": TIMES + "t,13:00 AM,,w,1\n"}, "line 2: arrival_time is '13:00 AM'"),
         ({"trips": tables()["trips"] + "r,0daily,u\n"}, "spell them alike"),
         ({"frequencies": "trip_id,start_time,end_time,headway_secs\nT,1:00,2:00,60"}, "'T' in f"),
         ({"stops": tables()["stops"] + "w,Again,50,10\n"}, "line 8: stop_id 'w' is on an earlier"),
@@ -214,3 +218,14 @@ def test_a_table_saved_again_with_a_second_extension_is_read_unless_it_is_there_
     (feed / "calendar_dates.txt").write_text(DATES)
     with pytest.raises(InputError, match="are the same table; remove one"):
         load_feed(feed, city, WEDNESDAY, 1)
+
+
+def test_times_may_be_on_a_spreadsheets_twelve_hour_clock(load):
+    times = ["11:59:00 AM", "12:01:00\u202fPM", "1:00 pm", "12:05:00 AM"]
+    on_24_hours = ["11:59:00", "12:01:00", "13:00:00", "00:05:00"]
+
+    def read(written):
+        rows = (f"t,{time},,{'wmew'[n]},{n}\n" for n, time in enumerate(written))
+        return calls(load(stop_times=TIMES + "".join(rows)))
+
+    assert read(times) == read(on_24_hours) != []
