@@ -21,6 +21,7 @@ DAY = datetime.date(2026, 6, 10)
 SLICES = {
     "may take 16 MiB": "#" * (16 << 20) + "\n",
     "nested more than 16": "[tuning]\n" + "a." * 1000 + "a = 1",
+    "its values are nested": "a." * 20 + "a = 1",
     "more than 16 deep": "a = " + "[" * 5000,
     r"line 1: duration: .*\(30 days\)": "duration = 2592001",
     "line 2: start: must be in a year": "duration = 1\nstart = 9999-12-31T23:00:00",
@@ -35,6 +36,13 @@ SLICES = {
 def test_a_slice_beyond_a_limit_is_refused(write_slice, message):
     with pytest.raises(vw.InputError, match=message):
         vw.load_slice(write_slice(text=SLICES[message]))
+
+
+@pytest.mark.parametrize("form", ["{}a = 1", "[[{}a]]", "a = {{ b = 1, {}a = 1 }}"])
+def test_a_key_of_very_many_parts_is_refused_unparsed(write_slice, monkeypatch, form):
+    monkeypatch.delattr("tomllib.loads")
+    with pytest.raises(vw.InputError, match="nested more than 16"):
+        vw.load_slice(write_slice(text=form.format("a.\"b\" . 'c'." * 50_000)))
 
 
 def test_a_sketch_of_too_many_points_is_refused():

@@ -19,6 +19,9 @@ from vw_runtime.core.spreadsheets import encoding_of
 _QUOTED_PATH = re.compile(r'(\b(?:map|gtfs|barks)\s*=\s*")([^"\n]*)"')
 _PATH_ESCAPE = re.compile(r"\\(\\|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _AT_LINE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
+_LONG_DOTTED_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.M
+)
 _MOST_QUOTED = 80
 
 
@@ -59,9 +62,11 @@ class Source:
 
     def parse(self) -> dict[str, Any]:
         try:
-            document = tomllib.loads(self.text + "\n")
-            if _depth(document) <= MOST_DEPTH:
-                return document
+            # tomllib takes time and memory by the square of a key's length.
+            if not _LONG_DOTTED_KEY.search(self.text):
+                document = tomllib.loads(self.text + "\n")
+                if _depth(document) <= MOST_DEPTH:
+                    return document
         except RecursionError:
             pass
         except ValueError as error:
