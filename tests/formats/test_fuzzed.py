@@ -1,7 +1,9 @@
 """Whatever is done to a stored file, its reader gives what was stored or one `InputError`."""
 
 import contextlib
+import random
 import shutil
+import sqlite3
 
 import orjson
 import pytest
@@ -10,8 +12,9 @@ from hypothesis import strategies as st
 
 import vw
 from tests.formats.make import HERE, RECORDING_VERSION, SNAPSHOT_VERSION
-from tests.vw.scenes import damage
+from tests.vw.scenes import damage, tamper
 from vw.recording.reader import Recording
+from vw.recording.schema import TABLES
 from vw_runtime.core.packing import pack, unpack
 from vw_runtime.core.records import Query
 
@@ -71,6 +74,30 @@ def test_a_spoilt_recording_reads_as_it_was_or_is_refused(tmp_path):
             assert contents(path) == whole
 
     check()
+
+
+def wrong_values():
+    """SQL that gives a key of `meta`, or a column of another table, a value of the wrong kind."""
+    with contextlib.closing(sqlite3.connect(f"{RECORDING.as_uri()}?mode=ro", uri=True)) as file:
+        for (key,) in file.execute("SELECT key FROM meta"):
+            for value in ("7", "[7]", '{"a":7}'):
+                yield f"UPDATE meta SET value = '{value}' WHERE key = '{key}'"
+        for table in (name for name in TABLES if name != "meta"):
+            for _, column, _, _, _, is_key in file.execute(f"PRAGMA table_info({table})"):
+                for value in () if is_key else ("-1", "'{}'"):
+                    yield f"UPDATE {table} SET {column} = {value}"
+
+
+def test_a_wrong_value_under_a_sound_checksum_crashes_no_command(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = ["log", "why player", "export -o out.csv --journal", "diff good.vwr"]
+    shutil.copy(RECORDING, "good.vwr")
+    chance = random.Random(1)
+    for sql in wrong_values():
+        tamper(shutil.copy(RECORDING, "bad.vwr"), sql)
+        command, *more = chance.choice(commands).split()
+        done = cli(command, "bad.vwr", *more)
+        assert "Traceback" not in done.err, (sql, command)
 
 
 @seeded(40)

@@ -37,6 +37,12 @@ def files_beside(path):
     return sorted(file.name for file in path.parent.iterdir())
 
 
+def assert_commands_read(cli, path):
+    assert "stimulus.raised" in cli("log", path).out
+    assert "gunshot" in cli("why", path, "ann").out
+    assert cli("view", path, "--no-open", "-o", path.with_suffix(".html")).code == 0
+
+
 @pytest.mark.rule("D4")
 def test_cued_and_live_commands_replay_from_the_recording_alone(simulate, path, tmp_path):
     answer = '[[cue]]\nwhen = "stimulus.raised"\ndo = "ring"\n'
@@ -161,24 +167,31 @@ def test_a_simulation_that_is_dropped_unclosed_keeps_its_recording(simulate, pat
         simulate(record=path).run(1)
 
 
-@pytest.mark.parametrize(("how", "code"), [("SIGKILL", -9), ("SIGTERM", 130)])
-def test_a_killed_run_leaves_one_file_that_verifies(write_slice, path, how, code):
+@pytest.mark.parametrize(("how", "code"), [("SIGKILL", -9), ("SIGTERM", 130), ("SIGINT", 130)])
+def test_a_killed_run_leaves_one_file_that_verifies(cli, write_slice, path, how, code):
     if sys.platform == "win32":
         pytest.skip("needs POSIX signals")
     more = '[[cue]]\ntime = 20.5\ndo = "look"\n'
     command = [sys.executable, "-m", "vw", "run", write_slice(SHOT + more), "--record", path]
     command += ["--seconds", "100000", "--log-level", "story"]
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background jobs inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         next(line for line in process.stderr if "command=look" in line)
         process.send_signal(getattr(signal, how))
         said = process.stderr.read()
     assert "Traceback" not in said
-    assert said.count("vw: interrupted; the run so far is recorded in") == (how == "SIGTERM")
+    assert said.count("vw: interrupted; the run so far is recorded in") == (how != "SIGKILL")
     result = vw.verify(path)
     assert (process.returncode, result.finished) == (code, False)
     assert result.frames >= 600
     assert files_beside(path) == ["run.vwr"]
+    assert_commands_read(cli, path)
 
 
 def interrupt_at_line(number, call):
@@ -238,7 +251,7 @@ def test_each_heavy_chore_of_recording_has_a_frame_to_itself(simulate, path, mon
         assert recording.keyframe_digests()[300] == digest
 
 
-def test_a_full_disk_stops_the_run_and_keeps_what_fitted(write_slice, path):
+def test_a_full_disk_stops_the_run_and_keeps_what_fitted(cli, write_slice, path):
     resource = pytest.importorskip("resource")
     scene = vw.load_slice(write_slice(SHOT), duration=10_000)
     sim, limits = vw.Simulation(scene, record=path), resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -251,6 +264,7 @@ def test_a_full_disk_stops_the_run_and_keeps_what_fitted(write_slice, path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert vw.verify(path).frames >= 90
     assert files_beside(path) == ["run.vwr"]
+    assert_commands_read(cli, path)
 
 
 @pytest.mark.parametrize(
@@ -267,6 +281,8 @@ def test_a_full_disk_stops_the_run_and_keeps_what_fitted(write_slice, path):
         (lambda path: damage(path, "UPDATE meta SET value = '31' WHERE key = 'hz'"), "checksum"),
         (lambda path: damage(path, "UPDATE commands SET frame = 31"), "checksum"),
         (lambda path: damage(path, "UPDATE digests SET last_frame = 1 << 40"), "wrong size"),
+        (lambda path: tamper(path, "UPDATE commands SET arguments = '7'"), "frame 30 is malformed"),
+        (lambda path: tamper(path, "UPDATE meta SET value = 7 WHERE key = 'name'"), "malformed"),
         (lambda path: tamper(path, "DELETE FROM digests WHERE first_frame = 1"), "damaged"),
         (lambda path: tamper(path, "UPDATE track SET block = substr(block, 1, 60)"), "damaged"),
         (lambda path: tamper(path, "UPDATE keyframes SET world = substr(world, 1, 60)"), "damaged"),

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self
 import orjson
 import zstandard
 
-from vw.recording.schema import APPLICATION_ID, FORMAT_VERSION, TABLES, unsealed
+from vw.recording.schema import APPLICATION_ID, FORMAT_VERSION, TABLES, check_meta, unsealed
 from vw.story import from_row, to_json
 from vw_runtime import InputError, Record
 from vw_runtime.core.errors import MISSHAPEN, unknown_name
@@ -75,6 +75,7 @@ class Recording:
                 raise ValueError(f"it has no table {missing[0]}")
             rows = map(unsealed, self._rows("SELECT * FROM meta"))
             meta = {key: orjson.loads(value) for key, value in rows}
+            check_meta(meta)
             self.meta: dict[str, Any] = meta
             self.simulation_version: int = meta["simulation"]
             self.name: str = meta["name"]
@@ -137,7 +138,11 @@ class Recording:
         sql = "SELECT * FROM commands WHERE frame BETWEEN ? AND ? ORDER BY frame, position"
         with self._sound():
             rows = map(unsealed, self._rows(sql, frame, last_frame))
-            return [(at, name, orjson.loads(given), cause) for at, _, name, given, cause in rows]
+            found = [(at, name, orjson.loads(given), cause) for at, _, name, given, cause in rows]
+            for at, name, given, cause in found:
+                if not all(map(isinstance, (name, given, cause), (str, dict, int | None))):
+                    raise ValueError(f"a command of frame {at} is malformed")
+            return found
 
     def digests(self, frame: int) -> Iterator[tuple[int, list[list[int]]]]:
         """From `frame` on, in blocks: a first frame, and a row of digests for it and each after."""

@@ -11,6 +11,23 @@ FORMAT_VERSION = 1
 SEALED_TABLES = ("meta", "commands", "story")  # Plain rows. The blobs have checksums of their own.
 TABLES = (*SEALED_TABLES, "city", "timetable", "tiles", "digests", "keyframes", "track", "costs")
 
+# The shapes that readers rely on. `[x]` is a list of x, and `{str: x}` has x under every key.
+_META_SHAPES: dict[str, Any] = {
+    "simulation": int,
+    "name": str,
+    "slice": {"seed": int, "city": dict, "actor": [dict]},
+    "tuning": dict,
+    "plugins": [str],
+    "hz": int,
+    "subsystems": [str],
+    "events": {str: [str]},
+    "trace_only": [str],
+    "reasons": {str: [str]},
+    "name_stems": [str],
+    "codes": {str: [str]},
+    "outcomes": [{"expectation": str, "passed": bool, "time": int | float}],
+}
+
 CREATE = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -51,3 +68,21 @@ def unsealed(row: tuple[Any, ...]) -> tuple[Any, ...]:
     if sealed(row[:-1]) != row:
         raise ValueError(f"the row of {row[0]!r} fails its checksum")
     return row[:-1]
+
+
+def check_meta(meta: dict[str, Any]) -> None:
+    """Raises `ValueError` for a value of the wrong shape, which its checksum cannot show."""
+    for key, shape in _META_SHAPES.items():
+        if key in meta and not _fits(meta[key], shape):
+            raise ValueError(f"its {key!r} is malformed")
+
+
+def _fits(value: object, shape: Any) -> bool:
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(each, shape[0]) for each in value)
+    if not isinstance(shape, dict):
+        return isinstance(value, shape)
+    if not isinstance(value, dict):
+        return False
+    wanted = dict.fromkeys(value, shape[str]) if str in shape else shape
+    return all(_fits(value.get(key), inner) for key, inner in wanted.items())
