@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from vw_runtime.city.model import City, Surface
-from vw_runtime.city.sight import building_at, sight_grid
+from vw_runtime.city.sight import building_at
 from vw_runtime.city.tiles.format import COW, PERSON
 from vw_runtime.core.codec import derived
 from vw_runtime.core.entity import System
@@ -222,5 +222,5 @@ def _walk_on_graph(
 def spot_near(world: World, at: Position, aim_x: float, aim_y: float) -> int:
     """The spot nearest to the aim that can be walked to from `at`, or -1."""
     city, farthest_m = world.get(City), world.get(NavigationSettings).join_within_m
-    grid, sight = city.derived(spot_grid), city.derived(sight_grid)
+    grid, sight = city.derived(spot_grid), world.get(Ground).sight
     return nearest_spot(grid, sight, at.x, at.y, at.level, aim_x, aim_y, farthest_m)

@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 import vw
-from tests.scenes import box, simulate
+from tests.scenes import actor, box, distance, simulate, sketch
 from tests.vw_runtime.navigation.meshes import assert_sound, cell_at, floor_of, joined, mesh_of
 from vw.recording.ground import changes_at, mesh_at
 from vw.recording.reader import Recording
@@ -50,6 +50,17 @@ def test_a_demolition_opens_the_plot_to_walking_and_sight(sim):
     assert ground.version == 1
     assert not joined(before[0], WEST, EAST)
     assert not is_clear(before[1], 0.0, 0.0, 30.0, 0.0)
+
+
+@pytest.mark.rule("N2")
+def test_someone_on_a_cleared_plot_can_run_from_it():
+    ann = actor("ann", 0, 30, personality="timid")
+    with sketch(ann, buildings=[box(10, -10, 30, 10)]) as sim:
+        do(sim, "demolish", at=(20, 0))
+        do(sim, "teleport", target="ann", to=(20, 0))
+        do(sim, "gunshot", at=(15, 0))
+        sim.run(seconds=8)
+        assert distance(sim, "ann", (20, 0)) > 15
 
 
 @pytest.mark.rule("N2")
