@@ -51,14 +51,15 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 def lowest_connected(count: int, edges: Ints) -> Ints:
     """For each of `count` nodes, the lowest-numbered node that it is connected to."""
-    root = np.arange(count)
-    while True:
-        a, b = root[edges[:, 0]], root[edges[:, 1]]
-        if (a == b).all():
-            return root
-        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
-        while (root[root] != root).any():
-            root = root[root]
+    root, (one, other) = np.arange(count), edges.T
+    while len(one):
+        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
+        while not np.array_equal(above := root[root], root):
+            root = above
+        one, other = root[one], root[other]
+        apart = one != other
+        one, other = one[apart], other[apart]
+    return root
 
 
 def components_by_length(points: Floats, edges: Ints) -> Ints:

@@ -14,7 +14,7 @@ from vw_runtime.city.graph import distances
 from vw_runtime.city.limits import MOST_SKETCH_POINTS
 from vw_runtime.city.model import DOOR, City, PavementGraph, Surface, Table, read_only
 from vw_runtime.city.shapes import make_shapes, polygon_shapes
-from vw_runtime.city.sketch_graph import PERSON_RADIUS_M, cover, standing_room
+from vw_runtime.city.sketch_graph import SQUEEZED_RADIUS_M, cover, standing_room
 from vw_runtime.city.tiles.building import with_tiles
 from vw_runtime.city.tiles.format import PERSON
 from vw_runtime.core.errors import InputError
@@ -147,9 +147,9 @@ def _surroundings(footprints: list[shapely.Polygon]) -> shapely.Polygon:
 
 def _start(ground: BaseGeometry, room: BaseGeometry) -> tuple[float, float]:
     origin = shapely.Point(0, 0)
-    if ground.contains(origin) and ground.boundary.distance(origin) >= PERSON_RADIUS_M:
+    if ground.contains(origin) and ground.boundary.distance(origin) >= SQUEEZED_RADIUS_M:
         return 0.0, 0.0
     # The spare centimetre keeps the rounded point standable; the tightest scenes lack it.
-    ample = ground.buffer(-PERSON_RADIUS_M - 0.01)
+    ample = ground.buffer(-SQUEEZED_RADIUS_M - 0.01)
     x, y = shapely.shortest_line(room if ample.is_empty else ample, origin).coords[0]
     return round(x, 3), round(y, 3)

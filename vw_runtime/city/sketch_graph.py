@@ -16,7 +16,7 @@ from vw_runtime.city.model import Flags, Floats, Ints, PavementGraph, Surface
 
 Geometries = npt.NDArray[np.object_]
 
-PERSON_RADIUS_M = 0.25
+SQUEEZED_RADIUS_M = 0.25  # Less than the mesh's `PERSON`, who squeezes through gaps.
 _SQUEEZE_M = 0.005  # Leaves a sliver of room in a gate exactly as wide as a person.
 _GRID_M = 1 / 1024  # Absorbs the last-bit differences between builds of GEOS.
 _FINEST_SPACING_M = 4.0
@@ -39,7 +39,7 @@ class _Faces:
 
 def standing_room(ground: BaseGeometry) -> BaseGeometry:
     """Where the centre of a person fits, to within 3 cm."""
-    eroded = ground.buffer(_SQUEEZE_M - PERSON_RADIUS_M, quad_segs=3)
+    eroded = ground.buffer(_SQUEEZE_M - SQUEEZED_RADIUS_M, quad_segs=3)
     return shapely.set_precision(eroded, _GRID_M)
 
 
@@ -193,10 +193,10 @@ def _room_m(ground: BaseGeometry, points: Floats, edges: Ints) -> Floats:
     sides, _ = _sides(shapely.get_parts(ground))
     walls = shapely.STRtree(np.asarray(shapely.linestrings(sides.reshape(-1, 2, 2))))
     links = np.asarray(shapely.linestrings(points[edges]))
-    reach_m = _MOST_ROOM_M + PERSON_RADIUS_M
+    reach_m = _MOST_ROOM_M + SQUEEZED_RADIUS_M
     near, wall = walls.query(links, "dwithin", reach_m)
     gaps_m = shapely.distance(links[near], walls.geometries[wall])
     room_m = np.full(len(points), _MOST_ROOM_M)
-    np.minimum.at(room_m, edges[near], gaps_m[:, None] - PERSON_RADIUS_M)
+    np.minimum.at(room_m, edges[near], gaps_m[:, None] - SQUEEZED_RADIUS_M)
     room_m[np.bincount(edges.ravel(), minlength=len(points)) == 0] = 0.0
     return np.asarray(np.floor(np.maximum(room_m, 0.0) / _GRID_M + 1e-6) * _GRID_M)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import City, Tiles, read_only
-from vw_runtime.city.tiles.borders import border_stretches, components
+from vw_runtime.city.tiles.borders import border_stretches
 from vw_runtime.city.tiles.format import Key, extent, outlines, ranges, starts
 from vw_runtime.core.jit import Ints, Table
 from vw_runtime.navigation.mesh import CELL, EDGE, TILE_M, WALL, Mesh
@@ -34,7 +35,7 @@ class Stitched:
         pairs = np.array([_owners(cells), edges["neighbour"]])
         pairs = pairs[:, pairs[1] > pairs[0]]
         inner = cells["tile"][pairs[0]] == cells["tile"][pairs[1]]
-        _, part = np.unique(components(len(cells), *pairs[:, inner]), return_inverse=True)
+        _, part = np.unique(lowest_connected(len(cells), pairs[:, inner].T), return_inverse=True)
         one, other = part[pairs[:, ~inner]]
         _, first = np.unique(one * len(cells) + other, return_index=True)
         return part, pairs[:, ~inner][:, first]
@@ -74,7 +75,8 @@ def stitch(city: City, tiles: Tiles) -> Stitched:
     tile_cells = np.column_stack([starts(counts), np.cumsum(counts)])
     owner = _owners(cells)
     onward = edges["neighbour"] > owner
-    cells["piece"] = components(len(cells), owner[onward], edges["neighbour"][onward])
+    pairs = np.array([owner[onward], edges["neighbour"][onward]])
+    cells["piece"] = lowest_connected(len(cells), pairs.T)
     tables = map(read_only, (tile_cells, cells, edges))
     return Stitched(Mesh(west * TILE_M, south * TILE_M, columns, rows, *tables))
 
@@ -143,7 +145,7 @@ def _pieces(baked: Stitched, count: int, dead: Ints, owners: Ints, neighbours: I
     total = int(part.max(initial=-1)) + 1 + count - len(part)
     part = np.concatenate([part, np.arange(total - (count - len(part)), total)])
     pairs = np.hstack([pairs, np.array([owners, neighbours])[:, neighbours != WALL]])
-    piece = components(total, *part[pairs[:, ~np.isin(pairs, dead).any(axis=0)]])[part]
+    piece = lowest_connected(total, part[pairs[:, ~np.isin(pairs, dead).any(axis=0)]].T)[part]
     piece[dead] = -1
     return piece
 

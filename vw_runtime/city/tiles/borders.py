@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import Floats, Ints, Tiles
 from vw_runtime.city.tiles.format import TILE_M, outlines, ranges, starts
 
@@ -43,19 +44,6 @@ def border_stretches(x0: Floats, y0: Floats, x1: Floats, y1: Floats, level: Ints
     )
 
 
-def components(count: int, one: Ints, other: Ints) -> Ints:
-    """For each of `count` things, the lowest-numbered one that the pairs connect it with."""
-    root = np.arange(count)
-    while len(one):
-        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
-        while not np.array_equal(above := root[root], root):
-            root = above
-        one, other = root[one], root[other]
-        apart = one != other
-        one, other = one[apart], other[apart]
-    return root
-
-
 def piece_areas_m2(tiles: Tiles) -> Floats:
     """The area of each connected piece, largest first."""
     x, y, following, across = outlines(tiles)
@@ -65,11 +53,9 @@ def piece_areas_m2(tiles: Tiles) -> Floats:
     after, level = following[walls], tiles.cells["level"][cell[walls]]
     found = border_stretches(x[walls], y[walls], x[after], y[after], level)
     met, inner = found.opposite >= 0, across > cell
-    piece = components(
-        len(counts),
-        np.concatenate([cell[inner], cell[walls[found.edge[met]]]]),
-        np.concatenate([across[inner], cell[walls[found.opposite[met]]]]),
-    )
+    within = np.column_stack([cell[inner], across[inner]])
+    between = cell[walls[np.column_stack([found.edge[met], found.opposite[met]])]]
+    piece = lowest_connected(len(counts), np.concatenate([within, between]))
     doubled = np.add.reduceat((x - x[following]) * (y + y[following]), starts(counts))
     areas_m2 = np.bincount(piece, doubled / 2)
     return np.asarray(np.sort(areas_m2[areas_m2 > 0])[::-1], np.float64)

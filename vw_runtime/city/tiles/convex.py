@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import CORNER, TILE, TILE_CELL, Flags, Ints, Table, Tiles
-from vw_runtime.city.tiles.borders import components
 from vw_runtime.city.tiles.format import TILE_UNITS, starts
 from vw_runtime.city.tiles.triangles import Triangles
 
@@ -12,7 +12,7 @@ def tiles_of(triangles: Triangles) -> Tiles:
     corners, twin, kind = triangles
     following, kept = _merge(triangles)
     gone = np.flatnonzero(~kept)
-    group = np.repeat(components(len(kind), gone // 3, twin[gone] // 3), 3)
+    group = np.repeat(lowest_connected(len(kind), np.column_stack([gone, twin[gone]]) // 3), 3)
     sides = np.flatnonzero(kept)
     sides = sides[np.lexsort((corners[sides, 1], corners[sides, 0], group[sides]))]
     _, first, counts = np.unique(group[sides], return_index=True, return_counts=True)

@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
+from vw_runtime.city.graph import lowest_connected
 from vw_runtime.city.model import Flags, Surface, Table
-from vw_runtime.city.tiles.borders import components
 from vw_runtime.city.tiles.layers import Geometries, merged
 
 
@@ -27,7 +27,7 @@ def trim_greens(
     same_level = rows["level"][owner[pairs[0]]] == rows["level"][pairs[1]]
     part, way = pairs[:, is_way[pairs[1]] & same_level]
     served = part[shapely.dwithin(parts[part], shapes[way], rows["width_m"][way] / 2 + gap_m)]
-    group = components(len(parts), *shapely.STRtree(parts).query(parts, "dwithin", gap_m))
+    group = lowest_connected(len(parts), shapely.STRtree(parts).query(parts, "dwithin", gap_m).T)
     reached = np.isin(group, group[served])
     shapely.destroy_prepared(parts)  # Threads cannot share a prepared geometry.
     for green in np.unique(owner[~reached]):
