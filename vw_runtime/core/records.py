@@ -128,6 +128,11 @@ class Record:
         return all(self.part(name) in values for name, values in where.items())
 
 
+def placed(x: float, y: float) -> dict[str, Any]:
+    """The fields that say where a record happened, to the centimetre."""
+    return {"x": round(x, 2), "y": round(y, 2)}
+
+
 @attrs.frozen
 class Query:
     """Which records are wanted. `None` matches anything; times include both ends."""

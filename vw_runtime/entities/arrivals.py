@@ -27,5 +27,6 @@ class Arrivals(System):
                 ped.wake_frame = 0
         for row, door, way in world.get(Steering).doors_passed:
             bodies = world.get(Bodies)
-            x, y = round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
-            world.journal.story("door.used", bodies.names[row], way, door=door, x=x, y=y)
+            world.journal.story(
+                "door.used", bodies.names[row], way, door=door, **bodies.placed(row)
+            )

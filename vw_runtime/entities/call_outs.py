@@ -10,7 +10,7 @@ import attrs
 
 from vw_runtime.core.entity import System
 from vw_runtime.core.errors import InputError, unknown_name
-from vw_runtime.core.records import Link, Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent, placed
 from vw_runtime.core.tuning import setting
 from vw_runtime.core.world import World
 from vw_runtime.navigation.answers import Position
@@ -153,7 +153,7 @@ def call_out(world: World, kind: str, to: Position, cause: int | None) -> int:
     if kind not in kinds:
         raise InputError(unknown_name("unit", kind, kinds))
     number = call_outs.last_id = call_outs.last_id + 1
-    place = {"x": round(to.x, 2), "y": round(to.y, 2)}
+    place = placed(to.x, to.y)
     record = world.journal.story("unit.called", None, None, cause, unit=number, kind=kind, **place)
     call_outs.units[number] = Unit(number, kind, to, record, airborne=kinds[kind].airborne)
     return number

@@ -9,10 +9,10 @@ from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Floats, Table, lean_kernel
 from vw_runtime.core.maths import length
 from vw_runtime.core.phases import Contact
-from vw_runtime.core.records import Link, StoryEvent
+from vw_runtime.core.records import Link, StoryEvent, placed
 from vw_runtime.core.world import World
 from vw_runtime.entities.harm import HarmSettings, condition_of, fall, hurt
-from vw_runtime.entities.occupants import cabin_of, position_of
+from vw_runtime.entities.occupants import cabin_of
 from vw_runtime.entities.parking import Parking
 from vw_runtime.entities.stimuli import raise_stimulus
 from vw_runtime.entities.vehicle_settings import CrashSettings
@@ -20,7 +20,6 @@ from vw_runtime.entities.wrecks import wreck
 from vw_runtime.motion.bodies import FREE, Bodies
 from vw_runtime.motion.driving.fleet import TRACK, Fleet
 from vw_runtime.motion.driving.wheel import Impact, Wheel
-from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 from vw_runtime.navigation.overlay import gaps_m
 
@@ -90,7 +89,7 @@ class Crashes(System):
                 at, cause = bodies.position(person), cabin_of(world, row).moved_by
                 least = world.get(CrashSettings).bump_from_speed
                 fields = compared(fleet.cells.speed[row], least, "crash.bump_from_speed", "m/s")
-                fields |= {"person": bodies.names[person], **_place(at)}
+                fields |= {"person": bodies.names[person], **bodies.placed(person)}
                 told = world.journal.story(
                     "vehicle.hit_person", fleet.names[row], None, cause, **fields
                 )
@@ -136,7 +135,9 @@ def _collide(world: World, impact: Impact) -> None:
     fleet, limit, row = world.get(Fleet), world.get(CrashSettings).from_speed, impact.row
     thing, other = ("vehicle", impact.other) if impact.other >= 0 else _thing_at(world, impact)
     numbers = compared(impact.speed, limit, "crash.from_speed", "m/s")
-    fields = {**_place(impact.at), **({"other": fleet.names[other]} if other >= 0 else {})}
+    fields = placed(impact.at.x, impact.at.y)
+    if other >= 0:
+        fields["other"] = fleet.names[other]
     event = "vehicle.crashed" if impact.speed >= limit else "vehicle.bumped"
     cause = cabin_of(world, row).moved_by
     told = world.journal.story(event, fleet.names[row], thing, cause, **fields, **numbers)
@@ -145,7 +146,7 @@ def _collide(world: World, impact: Impact) -> None:
     raise_stimulus(world, "crash", impact.at, cause=told)
     wreck(world, row, told)
     if other >= 0 and fleet.cells.guide[other] != TRACK and not cabin_of(world, other).wrecked:
-        fields = {**_place(position_of(world, other)), "other": fleet.names[row], **numbers}
+        fields = {**fleet.placed(other), "other": fleet.names[row], **numbers}
         hit = world.journal.story("vehicle.crashed", fleet.names[other], "was_hit", told, **fields)
         wreck(world, other, hit)
 
@@ -170,7 +171,3 @@ def _banks(city: City) -> Floats:
     water = np.flatnonzero(city.areas.rows["surface"] == Surface.WATER).tolist()
     rings = [ring for index in water for ring in city.areas.rings(index)]
     return np.vstack([np.zeros((0, 4)), *(np.hstack([ring[:-1], ring[1:]]) for ring in rings)]).T
-
-
-def _place(at: Position) -> dict[str, float]:
-    return {"x": round(at.x, 2), "y": round(at.y, 2)}

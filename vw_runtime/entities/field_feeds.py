@@ -13,6 +13,7 @@ from vw_runtime.fields.system import Fields
 from vw_runtime.motion.bodies import AWAY, Bodies
 
 _MOST_GROUPS = 8  # Of runners, at each look: the largest.
+_RUNNER = ("x", "y", "speed", "walk_speed", "threat_x", "threat_y")
 
 
 @attrs.frozen
@@ -96,6 +97,3 @@ def _count_runners(world: World, settings: FeedSettings) -> None:
         fear = min(len(group) * settings.runner_fear, settings.most_runner_fear)
         cause = fields.cause_at(world, "fear", threat_x, threat_y)
         fields.stir(world, "fear", fear, (x, y, settings.runners_m), settings.runner_fear_s, cause)
-
-
-_RUNNER = ("x", "y", "speed", "walk_speed", "threat_x", "threat_y")

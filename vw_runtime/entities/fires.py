@@ -7,7 +7,7 @@ from vw_runtime.city.sight import building_at
 from vw_runtime.core.commands import Command, RefusalError, Where
 from vw_runtime.core.entity import System
 from vw_runtime.core.maths import clamp, length
-from vw_runtime.core.records import Link, StoryEvent
+from vw_runtime.core.records import Link, StoryEvent, placed
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.commands import up_to
@@ -89,8 +89,7 @@ class Fires(System):
     def end(self, world: World, blaze: Blaze, reason: str, cause: int | None) -> None:
         self.burning.remove(blaze)
         world.get(Fields).release(blaze.record)
-        x, y = round(blaze.x, 2), round(blaze.y, 2)
-        world.journal.story("fire.ended", None, reason, cause, x=x, y=y)
+        world.journal.story("fire.ended", None, reason, cause, **placed(blaze.x, blaze.y))
 
 
 def _write_fields(world: World, blaze: Blaze) -> None:
@@ -132,7 +131,7 @@ class Fire(Command):
     def apply(self, world: World, cause: int | None) -> None:
         x, y = _seat(world, self.at)
         check_on_map(world, x, y)
-        told = {"x": round(x, 2), "y": round(y, 2), "radius_m": self.radius_m}
+        told = {**placed(x, y), "radius_m": self.radius_m}
         record = world.journal.story("fire.started", None, None, cause, **told)
         end_frame = world.frame + max(world.clock.frames_in(self.seconds), 1)
         blaze = Blaze(x, y, float(self.radius_m), world.frame, end_frame, record)

@@ -4,7 +4,7 @@ import attrs
 
 from vw_runtime.core.commands import Command, Where
 from vw_runtime.core.entity import System
-from vw_runtime.core.records import Link, StoryEvent
+from vw_runtime.core.records import Link, StoryEvent, placed
 from vw_runtime.core.world import World
 from vw_runtime.entities.places import check_on_map, locate
 from vw_runtime.navigation.answers import Position
@@ -37,8 +37,8 @@ class Scraps(System):
 def drop_food(world: World, at: Where | Position, cause: int | None) -> int:
     """Returns the id of its story record."""
     at = locate(world, at)
-    x, y = round(at.x, 2), round(at.y, 2)
-    record = world.journal.story("food.dropped", None, None, cause, x=x, y=y)
+    place = placed(at.x, at.y)
+    record = world.journal.story("food.dropped", None, None, cause, **place)
     world.get(Scraps).fresh.append(Scrap(at, world.frame, record))
     return record
 

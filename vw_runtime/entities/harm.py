@@ -19,12 +19,11 @@ from vw_runtime.core.world import World
 from vw_runtime.entities.cabins import Cabins
 from vw_runtime.entities.people import Activity, Worth, routine_of
 from vw_runtime.entities.stimuli import StimulusKind, raise_stimulus
-from vw_runtime.motion.bodies import AMBIENT, EVENT, Bodies
+from vw_runtime.motion.bodies import AMBIENT, EVENT, HELD_DOWN, Bodies
 from vw_runtime.motion.errands import Errands
 from vw_runtime.motion.flows import NO_GOAL
 from vw_runtime.motion.walking import Walking
 
-_HELD_DOWN = 4  # A bit of the column `held`.
 _HEAL_EVERY_S = 1.0
 
 
@@ -307,7 +306,7 @@ def show_condition(world: World, row: int) -> None:
     cells, condition = world.get(Bodies).cells, condition_of(world, row)
     cells.activity[row] = Activity[condition.name]
     cells.worth[row] = Worth.ORDINARY if condition is Health.DEAD else Worth.KEEP
-    cells.held[row] |= _HELD_DOWN
+    cells.held[row] |= HELD_DOWN
     if not cells.riding[row]:
         world.get(Walking).stop(row)
 
@@ -380,13 +379,12 @@ def _get_up(world: World, row: int, casualty: Casualty) -> Casualty:
     told = world.journal.story("person.got_up", casualty.name, reason, casualty.record)
     cells.condition[row], cells.activity[row] = Health.UP, cells.routine[row]
     cells.worth[row] = Worth.ORDINARY
-    cells.held[row] &= ~_HELD_DOWN
+    cells.held[row] &= ~HELD_DOWN
     return Casualty(casualty.name, casualty.id, Health.UP, told, world.frame)
 
 
 def _placed(world: World, row: int, by: str | None) -> dict[str, Any]:
-    cells = world.get(Bodies).cells
-    place = {"x": round(cells.x[row], 2), "y": round(cells.y[row], 2)}
+    place = world.get(Bodies).placed(row)
     return place if by is None else {"by": by, **place}
 
 

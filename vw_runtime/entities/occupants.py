@@ -125,7 +125,5 @@ def _tell(
     world: World, event: str, person: int, vehicle: int, reason: str, cause: int | None, **more: str
 ) -> int:
     bodies, name = world.get(Bodies), world.get(Fleet).names[vehicle]
-    x, y = round(bodies.cells.x[person], 2), round(bodies.cells.y[person], 2)
-    return world.journal.story(
-        event, bodies.names[person], reason, cause, vehicle=name, x=x, y=y, **more
-    )
+    fields = {"vehicle": name, **bodies.placed(person), **more}
+    return world.journal.story(event, bodies.names[person], reason, cause, **fields)

@@ -239,5 +239,5 @@ def take_over(world: World, row: int) -> Ped:
 def _tell(world: World, event: str, row: int, reason: str, cause: int | None, **more: Any) -> int:
     bodies = world.get(Bodies)
     kind = Kind(bodies.cells.kind[row]).name.lower()
-    x, y = round(bodies.cells.x[row], 2), round(bodies.cells.y[row], 2)
-    return world.journal.story(event, bodies.names[row], reason, cause, kind=kind, x=x, y=y, **more)
+    place = bodies.placed(row)
+    return world.journal.story(event, bodies.names[row], reason, cause, kind=kind, **place, **more)

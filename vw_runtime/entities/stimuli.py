@@ -7,7 +7,7 @@ import attrs
 from vw_runtime.core.commands import Where
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
-from vw_runtime.core.records import Link, Named, StoryEvent
+from vw_runtime.core.records import Link, Named, StoryEvent, placed
 from vw_runtime.core.tuning import setting
 from vw_runtime.core.world import World
 from vw_runtime.entities.places import locate
@@ -96,8 +96,8 @@ def raise_stimulus(
     """Make something happen; returns the id of its story record."""
     world.registry.find(StimulusKind.category, kind)
     at = locate(world, at)
-    x, y = round(at.x, 2), round(at.y, 2)
-    record = world.journal.story("stimulus.raised", source, None, cause, stimulus=kind, x=x, y=y)
+    place = placed(at.x, at.y)
+    record = world.journal.story("stimulus.raised", source, None, cause, stimulus=kind, **place)
     key = happening_key(world, kind, at)
     world.get(Stimuli).active.append(Stimulus(kind, at, world.frame, source, record, key))
     return record

@@ -97,7 +97,7 @@ class Underfoot(System):
             self.told_until = {n: f for n, f in self.told_until.items() if f > world.frame}
             self.told_until[name] = world.frame + world.clock.frames_in(_TOLD_EVERY_S)
             told = compared(float(nearest["value"]), deep_m, "underfoot.deep_m")
-            told |= {"x": round(at.x, 2), "y": round(at.y, 2)}
+            told |= bodies.placed(row)
             cause = int(nearest["cause"]) or None
             world.journal.story(WALKER_STOPPED.name, name, "deep_water", cause, **told)
         world.get(Walking).balk(world, row, float(nearest["x"]), float(nearest["y"]))

@@ -133,7 +133,6 @@ def _release(world: World, row: int, cause: int | None) -> None:
 
 def _tell(world: World, event: str, row: int, reason: str, cause: int | None, **more: Any) -> int:
     fleet = world.get(Fleet)
-    x, y = round(fleet.cells.x[row], 2), round(fleet.cells.y[row], 2)
     return world.journal.story(
-        event, fleet.names[row], reason, cause, kind="vehicle", x=x, y=y, **more
+        event, fleet.names[row], reason, cause, kind="vehicle", **fleet.placed(row), **more
     )

@@ -13,13 +13,13 @@ from vw_runtime.core.codec import derived
 from vw_runtime.core.decisions import compared
 from vw_runtime.core.entity import System
 from vw_runtime.core.maths import clamp
+from vw_runtime.core.records import placed
 from vw_runtime.core.world import World
 from vw_runtime.entities.underfoot import UnderfootSettings
 from vw_runtime.entities.venues_hours import spell_at, week_s
 from vw_runtime.entities.venues_kinds import Sites, VenueKind, VenueSettings, sites_of
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, Field, sample
 from vw_runtime.fields.system import Fields
-from vw_runtime.navigation.answers import Position
 from vw_runtime.navigation.ground import Ground
 
 
@@ -104,10 +104,6 @@ class Venues(System):
 
     def name(self, place: int) -> str:
         return self.site(place).name or self.site(place).kind
-
-    def doorstep(self, place: int) -> Position:
-        site = self.site(place)
-        return Position(site.x, site.y, site.level)
 
     def kind(self, world: World, place: int) -> VenueKind:
         return world.tuning.all(VenueKind)[self.site(place).kind]
@@ -305,7 +301,7 @@ class Venues(System):
 
     def _spot(self, place: int) -> dict[str, Any]:
         site = self.site(place)
-        return {"venue": self.name(place), "x": round(site.x, 2), "y": round(site.y, 2)}
+        return {"venue": self.name(place), **placed(site.x, site.y)}
 
     def _tell(
         self,

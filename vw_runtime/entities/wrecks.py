@@ -73,8 +73,8 @@ def _look_after(world: World, row: int, cabin: Cabin) -> None:
     for name in cabin.riders[::-1] if since_s >= settings.get_out_s else ():
         if bodies.cells.kind[bodies.row_of[name]] != PLAYER:
             get_out(world, bodies.row_of[name], reason, cabin.moved_by)
-    is_empty = all(bodies.cells.owner[bodies.row_of[name]] != SCRIPT for name in cabin.riders)
-    if since_s >= settings.clear_after_s and is_empty and not _is_watched(world, row):
+    has_actor = any(bodies.cells.owner[bodies.row_of[name]] == SCRIPT for name in cabin.riders)
+    if since_s >= settings.clear_after_s and not has_actor and not _is_watched(world, row):
         numbers = compared(since_s, settings.clear_after_s, "crash.clear_after_s")
         remove_vehicle(world, row, "cleared", cabin.moved_by, **numbers)
 

@@ -57,6 +57,8 @@ FREE, PLAYER, PED = (int(kind) for kind in Kind)
 AMBIENT, SCRIPT, EVENT = (int(owner) for owner in Owner)
 NEAR, MID, FAR = (int(tier) for tier in Tier)
 STILL, ROAM, AWAY, PATH, FLOW, ERRAND = (int(mode) for mode in Mode)
+# The bits of `held`. `Walking.hold`, the crossings and harm each write their own.
+HELD_BY_TASK, HELD_AT_KERB, HELD_DOWN = 1, 2, 4
 
 BODY = np.dtype(
     [

@@ -5,6 +5,7 @@ Rows are reused, so a row number is only good while its owner lives; names and i
 
 import heapq
 from types import SimpleNamespace
+from typing import Any
 
 import attrs
 import numpy as np
@@ -14,6 +15,7 @@ from vw_runtime.core.codec import derived
 from vw_runtime.core.draws import key_of
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Table
+from vw_runtime.core.records import placed
 from vw_runtime.core.world import World
 from vw_runtime.motion.table_print import table_print
 
@@ -39,6 +41,10 @@ class NamedRows(System):
 
     def fingerprint(self) -> object:
         return table_print(self.rows, self.clock.frame)
+
+    def placed(self, row: int) -> dict[str, Any]:
+        """A row's `x` and `y`, as the fields of a record."""
+        return placed(self.cells.x[row], self.cells.y[row])
 
     def release(self, row: int) -> None:
         del self.row_of[self.names[row]]

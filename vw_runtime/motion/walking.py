@@ -12,7 +12,7 @@ from vw_runtime.core.maths import length
 from vw_runtime.core.records import StoryEvent
 from vw_runtime.core.tuning import Settings, setting
 from vw_runtime.core.world import World
-from vw_runtime.motion.bodies import Bodies, Mode, Status
+from vw_runtime.motion.bodies import HELD_BY_TASK, Bodies, Mode, Status
 from vw_runtime.motion.graph_walk import Graph, set_off, walk
 from vw_runtime.motion.legs import Legs
 from vw_runtime.motion.route_steps import UNPLANNED
@@ -112,9 +112,8 @@ class Walking(System):
         self._bodies.cells.pace[row] = speed
 
     def hold(self, row: int, held: bool) -> None:
-        """This is the lowest bit of `held`. Crossings have the next."""
         cells = self._bodies.cells
-        cells.held[row] = cells.held[row] & ~1 | held
+        cells.held[row] = cells.held[row] & ~HELD_BY_TASK | HELD_BY_TASK * held
 
     def face(self, row: int, x: float, y: float) -> None:
         """Turn toward a point. Walking turns a body back to the way it is going."""

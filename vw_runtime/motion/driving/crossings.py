@@ -121,7 +121,7 @@ class Crossings(System):
             world.dt,
         )
         for row, vehicle in self._leapt[:count].tolist() if count else ():
-            told = {"vehicle": fleet.names[vehicle], **_place(bodies, row)}
+            told = {"vehicle": fleet.names[vehicle], **bodies.placed(row)}
             world.journal.story("walker.leapt", bodies.names[row], "about_to_be_hit", None, **told)
 
     def covers(self, world: World, x: float, y: float, level: int) -> bool:
@@ -192,7 +192,7 @@ class Crossings(System):
     def _trace(self, world: World, row: int, now: int, dt: float) -> None:
         bodies, me = world.get(Bodies), self.kerbs[row]
         if me["waits"]:
-            reason, told = Wait(me["waits"]).name.lower(), _place(bodies, row)
+            reason, told = Wait(me["waits"]).name.lower(), bodies.placed(row)
             world.journal.trace(
                 "kerb.waited", bodies.names[row], reason, None, crossing=int(me["waits_at"]), **told
             )
@@ -204,7 +204,3 @@ class Crossings(System):
 def _ways(world: World) -> tuple[Table, Table, Table]:
     roads = world.get(City).roads
     return world.get(Driving).paths, roads.lanes, roads.points
-
-
-def _place(bodies: Bodies, row: int) -> dict[str, float]:
-    return {"x": round(bodies.cells.x[row], 2), "y": round(bodies.cells.y[row], 2)}

@@ -5,7 +5,7 @@ It knows only where a body is and where it is heading, so it serves every tier a
 
 from vw_runtime.core.jit import Floats, Ints, Row, Table, inlined, lean_kernel
 from vw_runtime.core.maths import length
-from vw_runtime.motion.bodies import AWAY, FLOW, PLAYER, STILL
+from vw_runtime.motion.bodies import AWAY, FLOW, HELD_AT_KERB, PLAYER, STILL
 from vw_runtime.motion.driving.conditions import DARK, GREEN
 from vw_runtime.motion.driving.crossings_map import (
     APRON_M,
@@ -18,7 +18,6 @@ from vw_runtime.motion.driving.crossings_map import (
     square_at,
 )
 from vw_runtime.motion.driving.crossings_state import (
-    AT_KERB,
     IN_LANE,
     LETTING_VEHICLES_GO,
     LOOKS_A_RETHINK,
@@ -141,7 +140,7 @@ def mind_kerbs(
 
         pace = max(body["pace"], body["speed"])
         on_foot = not (body["riding"] or lies) and body["pace"] <= fastest
-        walks = body["mode"] != STILL and not body["held"] & ~AT_KERB
+        walks = body["mode"] != STILL and not body["held"] & ~HELD_AT_KERB
         way_x, way_y = body["target_x"] - x, body["target_y"] - y
         to_target_m = max(length(way_x, way_y), 1e-9)
         way_x, way_y = way_x / to_target_m, way_y / to_target_m
@@ -210,7 +209,7 @@ def mind_kerbs(
 
         if brink_m < _BRINK_M + pace * sharing.dt:
             body["speed"] = 0.0
-        body["held"] = body["held"] | AT_KERB if waits else body["held"] & ~AT_KERB
+        body["held"] = body["held"] | HELD_AT_KERB if waits else body["held"] & ~HELD_AT_KERB
         if waits != me["waits"]:
             stirred[told] = row
             told += 1

@@ -8,7 +8,6 @@ import numpy as np
 from vw_runtime.core.jit import Row, inlined
 from vw_runtime.core.tuning import Settings, setting
 
-AT_KERB = 2  # The bit of a body's `held` that crossings own.
 IN_LANE = 2  # A bit of `exposed`: it waits in line with a lane, beyond the end of its box.
 LOOK_EVERY_S = 0.1
 LOOKS_A_RETHINK = 4  # For someone who stands at a red light.

@@ -10,6 +10,7 @@ from vw_runtime.core.decisions import compared
 from vw_runtime.core.draws import mix
 from vw_runtime.core.entity import System
 from vw_runtime.core.jit import Ints, Table
+from vw_runtime.core.records import placed
 from vw_runtime.core.world import World
 from vw_runtime.fields.discs import Disc, discs_above
 from vw_runtime.fields.kinds import POWER, WATER_DEPTH, patch_at
@@ -114,7 +115,7 @@ class Signals(System):
         junctions = _signalled(graph)
         xs, ys = (graph.junctions[axis][junctions].tolist() for axis in "xy")
         for junction, x, y in zip(junctions.tolist(), xs, ys, strict=True):
-            told = {"junction": junction, "x": round(x, 2), "y": round(y, 2)}
+            told = {"junction": junction, **placed(x, y)}
             if (patch := patch_at(power, x, y)) >= 0:
                 self.dark.append(junction)
                 if junction not in was_dark:
@@ -122,7 +123,7 @@ class Signals(System):
                     world.journal.story("signals.failed", None, "no_power", cause, **told)
             elif junction in was_dark:
                 self.restarted[junction] = restart
-                cause = fields.lifted_by[POWER.name]
+                cause = fields.lifted_by.get(POWER.name)
                 world.journal.story("signals.restored", None, "power_back", cause, **told)
         if set(self.dark) != was_dark:
             self._set_timers(world)

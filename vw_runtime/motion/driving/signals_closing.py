@@ -6,12 +6,12 @@ import numpy as np
 
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import NONE
-from vw_runtime.city.tiles.format import ranges
 from vw_runtime.core.jit import Floats, Ints
 from vw_runtime.fields.system import Circle
+from vw_runtime.motion.driving.layout import segments
 
 
-class _Segments(NamedTuple):
+class _LowSegments(NamedTuple):
     """Of the lanes, but for bridges. Each column is contiguous."""
 
     x: Floats
@@ -25,7 +25,7 @@ def roads_under(city: City, circle: Circle) -> dict[int, tuple[float, float]]:
     """The roads that a circle touches, each with a place in it. A bridge is spared; a turn closes
     the road that it leads to."""
     middle_x, middle_y, radius_m = circle
-    from_x, from_y, east, north, road = city.derived(_segments)
+    from_x, from_y, east, north, road = city.derived(_low_segments)
     toward = (middle_x - from_x) * east + (middle_y - from_y) * north
     share = np.clip(toward / np.maximum(east * east + north * north, 1e-12), 0.0, 1.0)
     x, y = from_x + east * share, from_y + north * share
@@ -35,13 +35,11 @@ def roads_under(city: City, circle: Circle) -> dict[int, tuple[float, float]]:
     return dict(zip(road[wet].tolist(), places, strict=True))
 
 
-def _segments(city: City) -> _Segments:
+def _low_segments(city: City) -> _LowSegments:
     lanes, points = city.roads.lanes, city.roads.points
-    counts = lanes["point_count"] - 1
-    lane = np.repeat(np.arange(len(counts)), counts)
-    first = ranges(lanes["first_point"], counts)
+    lane, first = segments(city.roads)
     road, levels = lanes["road"][lane], points["level"]
     is_low = (np.minimum(levels[first], levels[first + 1]) <= 0) & (road != NONE)
     first = first[is_low]
     x, y = points["x"][first], points["y"][first]
-    return _Segments(x, y, points["x"][first + 1] - x, points["y"][first + 1] - y, road[is_low])
+    return _LowSegments(x, y, points["x"][first + 1] - x, points["y"][first + 1] - y, road[is_low])
