@@ -1,6 +1,7 @@
 import functools
 import itertools
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from tests import roads
 from tests.driving import BUS, Street
 from vw_runtime import World
 from vw_runtime.motion.bodies import FAR, MID, Bodies, Kind, Status
-from vw_runtime.motion.driving.routing import Router
+from vw_runtime.motion.driving.routing import Router, landmark_times
 from vw_runtime.motion.driving.signals import Signals
 from vw_runtime.navigation.answers import Position
 
@@ -224,14 +225,29 @@ def test_routes_avoid_closed_roads_and_fail_with_a_record_when_there_is_none():
     assert street.cars["x"][car] < -95
 
 
-def test_landmarks_save_work_and_change_no_route():
+@pytest.fixture(scope="module")
+def grid():
     plan, steps = roads.RoadMap(), (0, 90, 200, 330, 400, 520)
     for step in steps:
         plan.way(*[(step, other) for other in steps], maxspeed=30 + step // 20)
         plan.way(*[(other, step) for other in steps], maxspeed=57 - step // 17)
-    grid = plan.city()
-    guided, blind, table = Router(grid), Router(grid), grid.roads.roads
-    blind._landmarks = np.zeros_like(blind._landmarks)
+    return plan.city()
+
+
+def test_worlds_that_share_a_city_can_route_in_threads_of_their_own(grid):
+    def routes(street):
+        ends = itertools.product(range(0, len(grid.roads.roads), 2), repeat=2)
+        return [street.driving.route(street.world, *pair) for pair in ends]
+
+    streets = Street(grid), Street(grid)
+    alone = routes(streets[0])
+    with ThreadPoolExecutor(len(streets)) as threads:
+        assert all(each == alone for each in threads.map(routes, streets))
+
+
+def test_landmarks_save_work_and_change_no_route(grid):
+    landmarks, table = landmark_times(grid), grid.roads.roads
+    guided, blind = Router(grid, landmarks), Router(grid, np.zeros_like(landmarks))
     closed, work = np.zeros(len(table), np.int64), np.zeros(2)
     for lane, goal in itertools.product(table["first_lane"][::11], range(0, len(table), 7)):
         found = [each.search(int(lane), 50.0, goal, False, closed) for each in (guided, blind)]

@@ -6,6 +6,7 @@ from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import PORTAL
 from vw_runtime.core.jit import Floats, Ints, Table, helper, lean_kernel
 from vw_runtime.motion.driving.scene import LEG
+from vw_runtime.navigation.heap import drop_first, push
 
 _NEVER_S = 1e9
 _JUNCTION_S = 2.0  # What each turn costs beyond its length, and each change of lane.
@@ -13,21 +14,18 @@ _TURN_BACK_S = 30.0
 _CHANGE_M = 30.0  # Of road, for each change of lane.
 _COMPASS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
 _NODE = np.dtype([("search", "i8"), ("cost_s", "f8"), ("parent", "i8"), ("done", "i8")])
-_ENTRY = np.dtype([("priority", "f8"), ("lane", "i8")])
 
 
 class Router:
-    """Holds no state but scratch space, so the worlds that share a city share it too."""
+    """One world's working space. Kernels let other threads run, so worlds cannot share it."""
 
-    def __init__(self, city: City) -> None:
-        self._roads, self._lanes = city.roads.roads, city.roads.lanes
+    def __init__(self, city: City, landmarks: Floats) -> None:
+        self._roads, self._lanes, self._landmarks = city.roads.roads, city.roads.lanes, landmarks
         self._nodes = np.zeros(len(self._lanes), _NODE)
-        self._heap = np.zeros(len(self._lanes) + 1, _ENTRY)
-        self._found = np.zeros(len(self._lanes) + 1, np.int64)
+        room = len(self._lanes) + 1
+        self._keys, self._items = np.empty(room), np.empty(room, np.int64)
         self._searches = 0
         self._no_delays = np.zeros(len(self._lanes))
-        self._landmarks = np.zeros((len(self._lanes), 0))
-        self._landmarks = self._measure_landmarks(city)
 
     def search(
         self,
@@ -43,9 +41,9 @@ class Router:
         self._searches += 1
         delays_s = self._no_delays if delays_s is None else delays_s
         graph = self._roads, self._lanes, self._landmarks, closed, delays_s
-        scratch = self._nodes, self._heap, self._found, self._searches
+        scratch = self._nodes, self._keys, self._items, self._searches
         count, work = _search(graph, scratch, lane, left_m, goal, is_bus)
-        return (self._found[:count][::-1].copy() if count else None), work
+        return (self._items[:count][::-1].copy() if count else None), work
 
     def legs(self, roads: Ints, ends_at_kerb: bool) -> Table:
         legs = np.zeros(len(roads), LEG)
@@ -53,33 +51,38 @@ class Router:
         _choose_lanes(self._roads, self._lanes, legs, ends_at_kerb)
         return legs
 
-    def _measure_landmarks(self, city: City) -> Floats:
-        """The time to each lane from the main road that is furthest toward each compass point."""
-        roads, junctions = self._roads, city.roads.junctions
-        usable = roads[(roads["main"] != 0) & (junctions["control"][roads["end"]] != PORTAL)]
-        starts, is_open = junctions[usable["start"]], np.zeros(len(roads), np.int64)
-        compass = _COMPASS if len(usable) else ()
-        times_s = np.zeros((len(self._lanes), len(compass)))
-        for column, (east, north) in enumerate(compass):
-            lane = usable["first_lane"][np.argmax(starts["x"] * east + starts["y"] * north)]
-            self.search(int(lane), _NEVER_S, -1, True, is_open)
-            reached = self._nodes["search"] == self._searches
-            times_s[:, column] = np.where(reached, self._nodes["cost_s"], _NEVER_S)
-        return times_s
+    def times_s(self, lane: int) -> Floats:
+        """From the end of a lane to the start of every other, with all roads open."""
+        self.search(lane, _NEVER_S, -1, True, np.zeros(len(self._roads), np.int64))
+        return np.where(self._nodes["search"] == self._searches, self._nodes["cost_s"], _NEVER_S)
+
+
+def landmark_times(city: City) -> Floats:
+    """The time to each lane from the main road that is furthest toward each compass point.
+    Get it by `city.derived(landmark_times)`."""
+    junctions, roads, lanes, *_ = city.roads
+    usable = roads[(roads["main"] != 0) & (junctions["control"][roads["end"]] != PORTAL)]
+    starts, compass = junctions[usable["start"]], _COMPASS if len(usable) else ()
+    unguided = Router(city, np.zeros((len(lanes), 0)))
+    times_s = np.zeros((len(lanes), len(compass)))
+    for column, (east, north) in enumerate(compass):
+        lane = usable["first_lane"][np.argmax(starts["x"] * east + starts["y"] * north)]
+        times_s[:, column] = unguided.times_s(int(lane))
+    return times_s
 
 
 @lean_kernel
 def _search(
     graph: tuple[Table, Table, Floats, Ints, Floats],
-    scratch: tuple[Table, Table, Ints, int],
+    scratch: tuple[Table, Floats, Ints, int],
     start: int,
     left_m: float,
     goal: int,
     is_bus: bool,
 ) -> tuple[int, int]:
-    """A node is the start of a road's lane. Writes the roads to `found`, last first."""
-    (roads, lanes, landmarks, closed, delays_s), (nodes, heap, found, search) = graph, scratch
-    size = work = 0
+    """A node is the start of a road's lane. Writes the roads to `items`, last first."""
+    (roads, lanes, landmarks, closed, delays_s), (nodes, keys, items, search) = graph, scratch
+    size, work = int(np.int64(0)), 0
     lane, parent, cost_s = start, -1, 0.0
     while True:
         work += 1
@@ -100,25 +103,23 @@ def _search(
                     continue
                 node["search"], node["cost_s"] = search, next_s
                 node["parent"], node["done"] = parent, 0
-                if size < len(heap):
+                if size < len(keys):
                     at_least_s = _estimate(landmarks, after, roads[goal])
-                    _push(heap, size, next_s + at_least_s, after)
-                    size += 1
-        while size and nodes[heap[0]["lane"]]["done"]:
-            size -= 1
-            _pop(heap, size)
+                    size = push(keys, items, size, next_s + at_least_s, after)
+        while size and nodes[items[0]]["done"]:
+            size = drop_first(keys, items, size)
         if size == 0:
             return 0, work
-        lane = parent = heap[0]["lane"]
+        lane = parent = items[0]
         if lanes[lane]["road"] == goal:
             break
         nodes[lane]["done"], left_m = 1, lanes[lane]["length_m"]
         cost_s = nodes[lane]["cost_s"] + left_m / lanes[lane]["limit_mps"]
     count = 0
     while lane >= 0:
-        found[count], lane = lanes[lane]["road"], nodes[lane]["parent"]
+        items[count], lane = lanes[lane]["road"], nodes[lane]["parent"]
         count += 1
-    found[count] = lanes[start]["road"]
+    items[count] = lanes[start]["road"]
     return count + 1, work
 
 
@@ -137,30 +138,6 @@ def _estimate(landmarks: Floats, lane: int, goal: Table) -> float:
             goal_s = min(goal_s, landmarks[end, column])
         most_s = max(most_s, goal_s - landmarks[lane, column])
     return most_s
-
-
-@helper
-def _push(heap: Table, at: int, priority: float, lane: int) -> None:
-    while at and heap[(at - 1) >> 1]["priority"] > priority:
-        above = (at - 1) >> 1
-        heap[at]["priority"], heap[at]["lane"] = heap[above]["priority"], heap[above]["lane"]
-        at = above
-    heap[at]["priority"], heap[at]["lane"] = priority, lane
-
-
-@helper
-def _pop(heap: Table, size: int) -> None:
-    """`size` is the heap's without its top."""
-    at, priority, lane = 0, heap[size]["priority"], heap[size]["lane"]
-    while 2 * at + 1 < size:
-        below = 2 * at + 1
-        if below + 1 < size and heap[below + 1]["priority"] < heap[below]["priority"]:
-            below += 1
-        if heap[below]["priority"] >= priority:
-            break
-        heap[at]["priority"], heap[at]["lane"] = heap[below]["priority"], heap[below]["lane"]
-        at = below
-    heap[at]["priority"], heap[at]["lane"] = priority, lane
 
 
 @lean_kernel

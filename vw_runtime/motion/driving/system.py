@@ -22,7 +22,7 @@ from vw_runtime.motion.driving.itineraries import Itineraries
 from vw_runtime.motion.driving.layout import nearest_lane
 from vw_runtime.motion.driving.moving import move
 from vw_runtime.motion.driving.placing import find_safe_speed
-from vw_runtime.motion.driving.routing import Router
+from vw_runtime.motion.driving.routing import Router, landmark_times
 from vw_runtime.motion.driving.scene import FIXED, MARK, PATH_STEPS, STEP, UNLIMITED, Scene
 from vw_runtime.motion.driving.settings import DrivingSettings
 from vw_runtime.motion.driving.signals import Signals
@@ -44,6 +44,7 @@ class Driving(System):
     _fleet: Fleet = derived()
     _graph: LaneGraph = derived()
     _surveyor: Surveyor = derived()
+    _router: Router | None = derived()  # Made on first need.
     _news: Ints = derived()
     _guesses: Ints = derived()  # See `move`.
     # Columns, taken once: to pick a structured table's column costs more than to read from it.
@@ -171,7 +172,7 @@ class Driving(System):
             return [start]
         lane = int(self._graph.roads["first_lane"][start])
         closed = world.get(Signals).conditions(world).road_closed
-        roads, _ = _router(world).search(lane, words.FAR_M, int(goal), bool(bus), closed)
+        roads, _ = self._routing(world).search(lane, words.FAR_M, int(goal), bool(bus), closed)
         return None if roads is None else list(roads.tolist())
 
     def lane_near(
@@ -207,6 +208,12 @@ class Driving(System):
         cells.planned[row], cells.wished[row], cells.goal_road[row] = cells.cleared[row], 0, -1
         self._leg_at[row] = -1
 
+    def _routing(self, world: World) -> Router:
+        if self._router is None:
+            city = world.get(City)
+            self._router = Router(city, city.derived(landmark_times))
+        return self._router
+
     def _view_paths(self) -> None:
         self._lane_at, self._leg_at = self.paths["lane"], self.paths["leg"]
         self._guesses = np.zeros((len(self.paths), 2), np.int64)
@@ -222,7 +229,7 @@ class Driving(System):
     def _set_route(self, world: World, row: int, roads: list[int], first_step: int) -> None:
         """`roads` begins with the one at `first_step`, and keeps to what has been claimed."""
         cells = self._fleet.cells
-        legs = _router(world).legs(np.array(roads), cells.goal_m[row] >= 0.0)
+        legs = self._routing(world).legs(np.array(roads), cells.goal_m[row] >= 0.0)
         self.itineraries.give(self._fleet, row, legs)
         cells.planned[row], cells.wished[row], cells.wants_route[row] = cells.cleared[row], 0, 0
         steps = self._leg_at[row]
@@ -248,7 +255,7 @@ class Driving(System):
             closed = world.get(Signals).conditions(world).road_closed
             delays_s = self._delays(world, row) if reason == words.LONG_WAIT else None
             is_bus = bool(cells.is_bus[row])
-            rest, work = _router(world).search(lane, left_m, goal, is_bus, closed, delays_s)
+            rest, work = self._routing(world).search(lane, left_m, goal, is_bus, closed, delays_s)
             if rest is None:
                 self._tell(world, row, "route.failed", "no_route", road=goal)
                 self._begin(row, words.ROAM, words.FAILED)
@@ -298,16 +305,9 @@ class Driving(System):
         if before is not None:
             for row in np.flatnonzero(before != rows["braking_for"]).tolist():
                 name, reason = self._fleet.names[row], words.BRAKING_FOR[cells.braking_for[row]]
-                speed = round(cells.speed[row], 2)
-                world.journal.trace("vehicle.braking", name, reason, speed=speed, **self._xy(row))
+                speed, place = round(cells.speed[row], 2), self._fleet.placed(row)
+                world.journal.trace("vehicle.braking", name, reason, speed=speed, **place)
 
     def _tell(self, world: World, row: int, event: str, reason: str, **fields: Any) -> None:
         name, cause = self._fleet.names[row], self._fleet.cells.cause[row] or None
-        world.journal.story(event, name, reason, cause, **self._xy(row), **fields)
-
-    def _xy(self, row: int) -> dict[str, Any]:
-        return {"x": round(self._fleet.cells.x[row], 2), "y": round(self._fleet.cells.y[row], 2)}
-
-
-def _router(world: World) -> Router:
-    return world.get(City).derived(Router)
+        world.journal.story(event, name, reason, cause, **self._fleet.placed(row), **fields)
