@@ -1,8 +1,12 @@
-"""Whose side someone is on: the group of their archetype."""
+"""Whose side someone is on, and whether they are armed, an officer or one of the cast."""
+
+import numpy as np
 
 from ai.knowledge.factions import POLICE, TOWNSFOLK, Factions
+from ai.perception.senses import senses_of
 from vw_runtime import World
 from vw_runtime.entities.people import archetype_of
+from vw_runtime.motion.bodies import PED, PLAYER, SCRIPT, Bodies
 
 
 def are_allies(world: World, row: int, other: int | None) -> bool:
@@ -19,3 +23,15 @@ def faction_alert_of(world: World, row: int) -> float:
 
 def is_officer(world: World, row: int | None) -> bool:
     return row is not None and archetype_of(world, row).group == POLICE
+
+
+def is_guard(world: World, row: int) -> bool:
+    """Any armed NPC, an officer too."""
+    return bool(world.get(Bodies).cells.kind[row] == PED and senses_of(world, row).armed)
+
+
+def rows_of_the_cast(world: World) -> list[int]:
+    """Players and actors."""
+    rows = world.get(Bodies).rows
+    cast: list[int] = np.flatnonzero((rows["kind"] == PLAYER) | (rows["owner"] == SCRIPT)).tolist()
+    return cast

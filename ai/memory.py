@@ -1,17 +1,16 @@
 """What people remember. Facts come from the story about them, so any tier keeps them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from string import Formatter
 from typing import ClassVar
 
 import attrs
 
-from vw_runtime import InputError, Record, Settings, StoryEvent, System, World, setting
+from vw_runtime import InputError, NameStem, Record, Settings, StoryEvent, System, World, setting
 from vw_runtime.core.errors import unknown_name
 from vw_runtime.motion.bodies import Bodies
-
-_LASTING = ("saw_crime", "hurt", "greeted_")
 
 
 @attrs.frozen
@@ -53,6 +52,23 @@ class Memorable:
 
 
 @attrs.frozen
+class LongMemory:
+    """People with this `NameStem` come back as themselves. They keep their facts while they have no
+    body, if one is of a `lasting` kind, which may have wildcards."""
+
+    category: ClassVar[str] = "long_memory"
+
+    name: str
+    lasting: tuple[str, ...]
+
+    def keeps(self, person: str, kinds: Iterable[str]) -> bool:
+        stem, _, number = person.rpartition("-")
+        if stem != self.name or not number.isdecimal():
+            return False
+        return any(fnmatchcase(kind, pattern) for kind in kinds for pattern in self.lasting)
+
+
+@attrs.frozen
 class Fact:
     kind: str
     time: float
@@ -70,8 +86,11 @@ class Memories(System):
         for memorable in world.registry.all(Memorable.category).values():
             memorable.check(world.registry.find(StoryEvent.category, memorable.event))
             by_event.setdefault(memorable.event, []).append(memorable)
+        long_memories = list(world.registry.all(LongMemory.category).values())
+        for each in long_memories:
+            world.registry.find(NameStem.category, each.name)
         settings, people = world.get(MemorySettings), world.get(Bodies)
-        world.journal.subscribe(partial(self._hear, by_event, settings, people))
+        world.journal.subscribe(partial(self._hear, by_event, long_memories, settings, people))
 
     def fingerprint(self) -> object:
         return len(self.facts)  # Each is in the story already.
@@ -83,6 +102,7 @@ class Memories(System):
     def _hear(
         self,
         by_event: Mapping[str, Sequence[Memorable]],
+        long_memories: Sequence[LongMemory],
         settings: MemorySettings,
         people: Bodies,
         record: Record,
@@ -91,7 +111,7 @@ class Memories(System):
         if memorables is None or record.id is None:
             return
         if record.event == "entity.removed" and name is not None:
-            self._put_by(name, settings.dormant)
+            self._put_by(name, long_memories, settings.dormant)
         elif record.event == "entity.spawned" and name in self.dormant:
             self.facts[name] = self.dormant.pop(name)
         for memorable in memorables:
@@ -101,11 +121,10 @@ class Memories(System):
                 self.facts[name] = [*others, Fact(kind, record.time, record.id)][-settings.facts :]
                 self.news.setdefault(name, record.id)
 
-    def _put_by(self, name: str, most: int) -> None:
-        """Only a resident comes back, and only what befell them in person is worth the room."""
+    def _put_by(self, name: str, long_memories: Sequence[LongMemory], most: int) -> None:
         facts = self.facts.pop(name, [])
         self.news.pop(name, None)
-        if name.startswith("resident-") and any(f.kind.startswith(_LASTING) for f in facts):
+        if facts and any(each.keeps(name, (f.kind for f in facts)) for each in long_memories):
             self.dormant[name] = facts
             if len(self.dormant) > most:
                 del self.dormant[next(iter(self.dormant))]
@@ -115,6 +134,9 @@ def recall(world: World, name: str, kind: str) -> Fact | None:
     """The latest fact of a kind, such as "gunshot" or "fled", if that person still holds it."""
     return next((f for f in world.get(Memories).facts.get(name, ()) if f.kind == kind), None)
 
+
+# Only what befell them in person is worth the room.
+RESIDENTS_MEMORY = LongMemory("resident", lasting=("saw_crime", "hurt", "greeted_*"))
 
 _ROUSINGS = ("sight", "hearing", "damage", "ally", "environment")
 _INTRUDERS = ("suspect", "trespasser", "foe", "attack")

@@ -8,6 +8,7 @@ from attrs import validators
 from population.lod.manager import LodManager
 from population.lod.ranking import Role
 from population.manager import Gate, Population
+from population.names import is_taken
 from vw_runtime import Command, RefusalError, Where, World
 from vw_runtime.city.model import City
 from vw_runtime.core.records import Named
@@ -15,7 +16,7 @@ from vw_runtime.entities import people
 from vw_runtime.entities.cameras import Cameras, Rig
 from vw_runtime.entities.commands import FIELD_OF_VIEW, SPEED, turn_body, up_to
 from vw_runtime.entities.identity import Archetype, Identity, identity_of
-from vw_runtime.entities.places import is_known, locate
+from vw_runtime.entities.places import locate
 from vw_runtime.motion.bodies import Bodies, Kind, Tier
 from vw_runtime.navigation.answers import Position
 
@@ -31,7 +32,7 @@ def _add_scripted(
     traits: dict[str, str],
     cause: int | None,
 ) -> int:
-    if is_known(world, who.name) or world.named(who.name) is not None:
+    if is_taken(world, who.name):
         raise RefusalError("name_taken", f"someone is already called {who.name!r}")
     row, spawned = people.create_person(world, who, kind, at, "script", cause)
     turn_body(world, row, facing)

@@ -2,9 +2,9 @@
 
 import attrs
 
+from population.names import unused_name
 from vw_runtime import NameStem, System, World
 from vw_runtime.entities.identity import Identity, identity_of
-from vw_runtime.entities.places import is_known
 
 VISITOR = NameStem("visitor")
 
@@ -16,9 +16,6 @@ class CrowdSource(System):
     visitors: int = 0
 
     def next_identity(self, world: World, archetype: str | None, police_share: float) -> Identity:
-        while True:
-            self.visitors += 1
-            name = f"{VISITOR.name}-{self.visitors}"
-            if not is_known(world, name) and world.named(name) is None:
-                police = world.draws.unit("archetype", name) < police_share
-                return identity_of(world, name, archetype or ("police" if police else "civilian"))
+        name, self.visitors = unused_name(world, VISITOR.name, self.visitors)
+        police = world.draws.unit("archetype", name) < police_share
+        return identity_of(world, name, archetype or ("police" if police else "civilian"))

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
-import numpy as np
 
 from ai.alert.ladder import Level, SuspicionSettings, sight_rate
 from ai.alert.wariness import Evidence, Suspicions
-from ai.allegiance import are_allies
+from ai.allegiance import are_allies, is_guard, rows_of_the_cast
 from ai.perception.nearby import gap_m
 from ai.perception.senses import Faculties, rows_of, senses_of
 from ai.perception.sight import Eyes, look
 from ai.places import gap_between
 from vw_runtime import System, World
 from vw_runtime.entities.harm import Casualty, Health, casualties
-from vw_runtime.motion.bodies import PED, PLAYER, SCRIPT, Bodies
+from vw_runtime.motion.bodies import Bodies
 from vw_runtime.navigation.answers import Position
 
 
@@ -97,8 +96,7 @@ class Lookouts(System):
         """Passers-by know nothing of a restricted area, so only players and actors trespass."""
         bodies, wanted = world.get(Bodies), {}
         if self.areas:
-            cast = (bodies.rows["kind"] == PLAYER) | (bodies.rows["owner"] == SCRIPT)
-            for row in np.flatnonzero(cast).tolist():
+            for row in rows_of_the_cast(world):
                 at = bodies.position(row)
                 area = next((area for area in self.areas if area.holds(at)), None)
                 if area is not None and not is_guard(world, row):
@@ -108,10 +106,6 @@ class Lookouts(System):
                 wanted[bodies.row_of[name]] = "suspect", record
         condition = bodies.cells.condition
         return {row: why for row, why in wanted.items() if condition[row] < Health.UNCONSCIOUS}
-
-
-def is_guard(world: World, row: int) -> bool:
-    return bool(world.get(Bodies).cells.kind[row] == PED and senses_of(world, row).armed)
 
 
 def standing_row(bodies: Bodies, name: str | None) -> int | None:

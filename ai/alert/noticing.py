@@ -2,9 +2,9 @@
 
 from ai.alert.conduct import NOISE
 from ai.alert.ladder import SuspicionSettings, Threat, strength_of
-from ai.alert.lookout import guards_on_duty, is_guard
+from ai.alert.lookout import guards_on_duty
 from ai.alert.wariness import Evidence, Suspicions
-from ai.allegiance import are_allies
+from ai.allegiance import are_allies, is_guard
 from ai.events import Event, Listener
 from ai.perception.hearing import hear
 from ai.perception.senses import senses_of

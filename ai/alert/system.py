@@ -6,9 +6,9 @@ from ai.alert import ladder
 from ai.alert.climbing import black_out, climb, cool, show, tell_kept
 from ai.alert.duty import hand_over
 from ai.alert.ladder import AlertSettings, Level, SuspicionSettings
-from ai.alert.lookout import Lookouts, Sighting, is_guard, standing_row
+from ai.alert.lookout import Lookouts, Sighting, standing_row
 from ai.alert.wariness import Evidence, Suspicions, Wariness
-from ai.allegiance import faction_alert_of
+from ai.allegiance import faction_alert_of, is_guard
 from ai.perception.senses import senses_of
 from vw_runtime import System, World
 from vw_runtime.entities.harm import Blow, Harm, Health, is_dead
@@ -87,7 +87,7 @@ def _take(world: World, row: int, evidence: Evidence) -> None:
     least = ladder.threshold(evidence.at_least, senses_of(world, row).alert_at, settings)
     before, was = wary.suspicion, wary.level
     wary.suspicion = max(ladder.raised(before, evidence.amount * _edge(world, row)), least)
-    _believe(world, row, wary, evidence)
+    _believe(world, wary, evidence)
     if not world.get(Bodies).cells.condition[row]:
         climb(world, row, wary)
     if wary.level is was and wary.armed:
@@ -95,7 +95,7 @@ def _take(world: World, row: int, evidence: Evidence) -> None:
     show(world, row, wary)
 
 
-def _believe(world: World, row: int, wary: Wariness, evidence: Evidence) -> None:
+def _believe(world: World, wary: Wariness, evidence: Evidence) -> None:
     """In a fight, only a sign of a target moves the last known place."""
     if wary.level is Level.HOSTILE and evidence.target is None:
         return
@@ -147,7 +147,7 @@ def _update(world: World, row: int, wary: Wariness, sightings: list[Sighting]) -
     if sightings:
         best = max(sightings, key=lambda each: (each.who == wary.target, each.rate))
         wary.rate = best.rate * _edge(world, row)
-        _believe(world, row, wary, Evidence(0.0, "sight", best.place, best.record, best.who))
+        _believe(world, wary, Evidence(0.0, "sight", best.place, best.record, best.who))
     if not (wary.level or wary.returning):
         wary.post = None
     if wary.level is Level.HOSTILE:

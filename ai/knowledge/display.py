@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from ai.allegiance import rows_of_the_cast
 from ai.knowledge.observing.sightings import Observer
 from ai.knowledge.observing.system import Observers
 from ai.knowledge.signature import signature_of
 from vw_runtime import Inspector, Mark, Overlay, Shape, StoryRow, World
-from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
+from vw_runtime.motion.bodies import Bodies
 
 
 def _on_watch(world: World) -> dict[str, Observer]:
@@ -47,9 +46,8 @@ def _looks(world: World, name: str) -> dict[str, str]:
 
 def _looks_of_the_cast(world: World) -> dict[str, dict[str, str]]:
     """Only they can change."""
-    bodies = world.get(Bodies)
-    cast = np.flatnonzero((bodies.rows["kind"] == PLAYER) | (bodies.rows["owner"] == SCRIPT))
-    return {bodies.names[row]: _looks(world, bodies.names[row]) for row in cast.tolist()}
+    names = world.get(Bodies).names
+    return {names[row]: _looks(world, names[row]) for row in rows_of_the_cast(world)}
 
 
 DISPLAY = (

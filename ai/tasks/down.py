@@ -37,7 +37,7 @@ def _go_down(world: World, row: int, casualty: Casualty) -> None:
     if ped is not None and isinstance(ped.brain, Mind):
         _stop_mind(world, ped, ped.brain, casualty)
     else:
-        _stop_row(world, row, casualty)
+        _stop_row(world, casualty)
     world.get(Reservations).release_all(casualty.name)
     if condition_of(world, row):
         show_condition(world, row)
@@ -64,7 +64,7 @@ def _outlasts(slot: Slot, condition: Health) -> bool:
     return is_routine or (condition is Health.FALLEN and slot.task.resumes)
 
 
-def _stop_row(world: World, row: int, casualty: Casualty) -> None:
+def _stop_row(world: World, casualty: Casualty) -> None:
     reflex = world.get(Reflexes).give_up(casualty.name)
     if reflex is not None:
         _tell_ended(world, reflex, casualty)

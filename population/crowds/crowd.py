@@ -9,6 +9,7 @@ import numpy as np
 
 from population.crowds.gates import Gateway
 from population.crowds.settings import CrowdSettings
+from population.names import is_taken
 from vw_runtime import StoryEvent, World, derived
 from vw_runtime.core.jit import Floats, Ints, Table
 from vw_runtime.core.maths import exp
@@ -16,7 +17,6 @@ from vw_runtime.entities import people
 from vw_runtime.entities.fires_heat import heat_at
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
-from vw_runtime.entities.places import is_known
 from vw_runtime.motion.bodies import Bodies, Kind, Owner
 from vw_runtime.motion.flow_steering import STRANDED
 from vw_runtime.motion.flows import DELAY, Flow, FlowSettings
@@ -178,7 +178,7 @@ class Crowd:
     def _come_out(self, world: World, layout: _Layout, post: int) -> None:
         self.inside -= 1
         name = self.names.pop() if self.names else f"crowd{self.number}-{self.count - self.inside}"
-        while is_known(world, name) or world.named(name) is not None:
+        while is_taken(world, name):
             name = f"other-{name}"
         at, who = Position(*layout.posts[post].item()[:3]), identity_of(world, name, "civilian")
         row, _ = people.create_person(world, who, Kind.PED, at, "door", self.record)

@@ -54,9 +54,8 @@ def duty_at(world: World, place: int) -> tuple[Duty, int | None]:
     if not is_open:
         if since_s <= settings.leave_by_s:
             return Duty.CLOSE if since_s >= promptness * settings.come_out_s else Duty.INSIDE, None
-        return Duty.OPEN_UP if until_s <= settings.early_s * (
-            1 - promptness / 3
-        ) else Duty.OFF, None
+        is_due = until_s <= settings.early_s * (1 - promptness / 3)
+        return Duty.OPEN_UP if is_due else Duty.OFF, None
     if (upset := venues.upsets.get(place)) is None:
         return Duty.INSIDE, None
     is_out = (world.frame - upset.frame) * world.dt >= promptness * settings.come_out_s

@@ -5,6 +5,7 @@ import attrs
 from population.keepers import spots
 from population.keepers.duties import Duty, KeeperSettings, duty_at, keeper_of, quiet_for_s
 from population.manager import Gate, Population
+from population.names import is_taken
 from population.spawning import note_distance
 from vw_runtime import System, World, derived
 from vw_runtime.city.model import City
@@ -13,7 +14,6 @@ from vw_runtime.entities import people
 from vw_runtime.entities.harm import Harm
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity
-from vw_runtime.entities.places import is_known
 from vw_runtime.entities.venues import Venues
 from vw_runtime.motion.bodies import AMBIENT, PATH, STILL, Bodies, Kind, Status
 from vw_runtime.motion.walking import Walking
@@ -73,7 +73,7 @@ class Keepers(System):
 
     def _wake(self, world: World, place: int, doors_in_use: set[int]) -> None:
         name, door = keeper_of(place), world.get(Venues).site(place).door
-        if world.frame < self.absent.get(place, 0) or is_known(world, name) or world.named(name):
+        if world.frame < self.absent.get(place, 0) or is_taken(world, name):
             return
         duty, cause = duty_at(world, place)
         if duty is Duty.OPEN_UP:

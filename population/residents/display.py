@@ -1,7 +1,7 @@
 """How a resident's day shows in the inspector."""
 
 from population.residents.asking import Address, day_of
-from population.residents.directory import RESIDENT, number_of
+from population.residents.directory import number_of
 from population.residents.manager import Residents
 from vw_runtime import Inspector, World
 
@@ -11,8 +11,7 @@ def _place(address: Address) -> str:
 
 
 def _day(world: World, name: str) -> dict[str, str]:
-    is_resident = name.startswith(f"{RESIDENT.name}-")
-    if not is_resident or number_of(name) not in world.get(Residents).awake:
+    if number_of(name) not in world.get(Residents).awake:
         return {}
     day = day_of(world, name)
     walks = {f"{walk.leaves:%H:%M}": f"to {_place(walk.end)}" for walk in day.walks}

@@ -6,6 +6,7 @@ import numpy as np
 from population.budget import Budget
 from population.census import Census
 from population.keyhole import Keyhole
+from population.names import is_taken
 from population.ranges import Ranges
 from population.residents.deviations import Lapse
 from population.residents.directory import ARCHETYPE, name_of
@@ -25,7 +26,6 @@ from vw_runtime.entities.fires import FireSettings
 from vw_runtime.entities.fires_heat import HEAT
 from vw_runtime.entities.identity import identity_of
 from vw_runtime.entities.people import Activity, create_person, start_routine
-from vw_runtime.entities.places import is_known
 from vw_runtime.entities.underfoot import UnderfootSettings
 from vw_runtime.fields.kinds import WATER_DEPTH
 from vw_runtime.fields.system import Fields
@@ -146,7 +146,7 @@ class _Waking:
 
     def _wake(self, index: int, walkers: list[_Walker], reason: str) -> None:
         world = self.world
-        walkers = [each for each in walkers if self._is_free(name_of(each.trip.resident))]
+        walkers = [each for each in walkers if not is_taken(world, name_of(each.trip.resident))]
         walkers = [each for each in walkers if not self._is_deterred(each)]
         for walker in walkers:
             if walker.at_door and self.room > 0 and self._is_in_range(index, walker):
@@ -178,9 +178,6 @@ class _Waking:
         if walker.at_door:
             self.residents.keep_in(world, walker.trip, reason, fields.cause_at(world, field, x, y))
         return walker.at_door or self._level_of(walker) == 0
-
-    def _is_free(self, name: str) -> bool:
-        return not is_known(self.world, name) and self.world.named(name) is None
 
     def _is_in_range(self, index: int, walker: _Walker) -> bool:
         keyhole = self.keyholes[index]

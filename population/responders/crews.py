@@ -3,9 +3,9 @@
 import attrs
 
 from population.lod.manager import LodManager
+from population.names import unused_name
 from population.responders.journeys import Entrance, rows_of
 from population.responders.settings import ResponderSettings
-from population.traffic.places import unused_name
 from vw_runtime import World
 from vw_runtime.core.maths import length
 from vw_runtime.entities import people
@@ -35,7 +35,7 @@ class Roster:
 
     def next_name(self, world: World, stem: str) -> str:
         name, self.numbers[stem] = unused_name(world, stem, self.numbers.get(stem, 0))
-        return name if world.named(name) is None else self.next_name(world, stem)
+        return name
 
 
 def kind_of(world: World, unit: Unit) -> UnitKind:

@@ -6,6 +6,7 @@ import attrs
 from attrs import validators
 
 from population.lod.manager import LodManager
+from population.names import is_taken
 from vw_runtime import Command, RefusalError, Where, World
 from vw_runtime.core.commands import Who
 from vw_runtime.core.maths import direction
@@ -13,7 +14,7 @@ from vw_runtime.core.records import Named
 from vw_runtime.entities.cabins import Cabin, Cabins
 from vw_runtime.entities.occupants import board, own_driver
 from vw_runtime.entities.people import row_named, take_over
-from vw_runtime.entities.places import is_known, locate
+from vw_runtime.entities.places import locate
 from vw_runtime.entities.vehicle_guidance import stand_on
 from vw_runtime.entities.vehicle_models import VehicleModel
 from vw_runtime.entities.vehicle_places import Footprint, find_room
@@ -65,5 +66,5 @@ class AddVehicle(Command):
         if self.occupied and self.driver is not None:
             raise RefusalError("seat_taken", "an occupied vehicle has its own driver; give one")
         for name in (self.name, own_driver(self.name))[: 1 + self.occupied]:
-            if is_known(world, name) or world.named(name) is not None:
+            if is_taken(world, name):
                 raise RefusalError("name_taken", f"something is already called {name!r}")

@@ -5,10 +5,10 @@ from typing import Any
 import attrs
 import numpy as np
 
+from population.names import unused_name
 from population.traffic.cells import Cells
 from population.traffic.keyhole import Sight
 from population.traffic.layout import cell_at
-from population.traffic.places import unused_name
 from population.traffic.settings import TrafficSettings
 from population.traffic.slots import SLOT, find_slots
 from population.traffic.survey import end_of_trip

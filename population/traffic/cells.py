@@ -5,7 +5,7 @@ import math
 import attrs
 import numpy as np
 
-from population.traffic.layout import LayOut, Layout, cell_at
+from population.traffic.layout import Layout, LayoutMaker, cell_at
 from population.traffic.settings import TrafficSettings
 from population.traffic.transmission import ENTERED, LEFT, LOAD, room_on, transmit
 from vw_runtime import System, World, derived
@@ -132,7 +132,7 @@ class Cells(System):
         self.materialised -= 1
 
     def _lay_out(self, world: World) -> None:
-        self.layout = world.get(City).derived(LayOut(world.get(TrafficSettings)))
+        self.layout = world.get(City).derived(LayoutMaker(world.get(TrafficSettings)))
         links = self.layout.links
         self.driven = np.zeros(len(links), np.int64)
         crossing_s = links["cell_m"] * links["cell_count"] / links["limit_mps"]

@@ -5,8 +5,9 @@ from typing import Literal, get_args
 import attrs
 import numpy as np
 
+from population.names import unused_name
 from population.traffic.keyhole import Sight
-from population.traffic.places import place_on, road_near, unused_name
+from population.traffic.places import place_on, road_near
 from population.traffic.settings import TrafficSettings
 from vw_runtime import NameStem, StoryEvent, System, World
 from vw_runtime.city.model import City

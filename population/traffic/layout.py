@@ -54,7 +54,7 @@ class Layout(NamedTuple):
 
 
 @attrs.frozen
-class LayOut:
+class LayoutMaker:
     """For `City.derived`, so that worlds with one city and one tuning share a layout."""
 
     settings: TrafficSettings

@@ -1,11 +1,9 @@
-"""Places on the lanes, and names, for vehicles that are about to be made."""
+"""Places on the lanes, for vehicles that are about to be made."""
 
 from population.traffic.settings import TrafficSettings
 from vw_runtime import RefusalError, World
 from vw_runtime.city.model import City
 from vw_runtime.city.roads.model import LaneGraph
-from vw_runtime.motion.bodies import Bodies
-from vw_runtime.motion.driving.fleet import Fleet
 from vw_runtime.motion.driving.moving import point_on
 from vw_runtime.motion.driving.system import Driving
 from vw_runtime.navigation.answers import Position
@@ -23,12 +21,3 @@ def road_near(world: World, at: Position) -> tuple[int, float]:
 def place_on(graph: LaneGraph, lane: int, at_m: float) -> Position:
     x, y, level = point_on(graph.lanes, graph.points, lane, at_m)
     return Position(float(x), float(y), int(level))
-
-
-def unused_name(world: World, stem: str, last: int) -> tuple[str, int]:
-    """The next of a series, and its number. A script may have taken some."""
-    while True:
-        last += 1
-        name = f"{stem}-{last}"
-        if name not in world.get(Fleet).row_of and name not in world.get(Bodies).row_of:
-            return name, last

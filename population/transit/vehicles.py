@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from population.names import is_taken
 from population.traffic.keyhole import Sight
 from population.traffic.priority import hurry_signals
 from population.transit.run import NO_BODY, Run, now_s
@@ -26,7 +27,7 @@ _OFFSETS_TRIED_M = (*range(0, -180, -12), 15, 30, 45)
 def embody(world: World, run: Run, others: Iterable[Run]) -> str:
     """Give a trip its vehicle, where it is or nearby. Returns why not, if it cannot."""
     course, model, here_m = run.course(world), run.model(world), run.along_m(world)
-    if run.name in world.get(Fleet).row_of or world.named(run.name) is not None:
+    if is_taken(world, run.name):
         return "name_taken"
     if course.mode is Mode.TRAIN and _is_track_taken(world, course, others):
         return "track_taken"

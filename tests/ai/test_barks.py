@@ -7,7 +7,7 @@ import vw
 from ai.barks.catalogue import BUILT_IN, Catalogue, Line, built_in, read_lines
 from ai.barks.lint import faults
 from ai.barks.rules import RULES, BarkRule, Speaker, choose
-from ai.memory import Fact, Memorable, Memories, recall
+from ai.memory import RESIDENTS_MEMORY, Fact, Memorable, Memories, recall
 from ai.mood import Mood, mood_of
 from tests.scenes import actor, box, simulate, sketch
 from vw_runtime import Registry, StoryEvent
@@ -183,6 +183,21 @@ def test_mood_falls_from_panicked_through_scared_and_alerted_to_ambient():
         moods.append(mood(sim))
         sim.run(seconds=0.5)
     assert list(dict.fromkeys(moods)) == sorted(Mood, reverse=True)
+
+
+@pytest.mark.rule("S2")
+@pytest.mark.parametrize(
+    ("name", "kind", "kept"),
+    [
+        ("resident-7", "saw_crime", True),
+        ("resident-7", "greeted_warm", True),
+        ("resident-7", "sat", False),
+        ("resident-expert", "hurt", False),
+        ("visitor-7", "hurt", False),
+    ],
+)
+def test_only_a_resident_to_whom_something_happened_keeps_their_facts(name, kind, kept):
+    assert RESIDENTS_MEMORY.keeps(name, [kind]) is kept
 
 
 @pytest.mark.rule("E10")

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
+from ai.allegiance import rows_of_the_cast
 from ai.knowledge.description import Description, Trait, match, notice
 from ai.knowledge.factions import Entry, KnowledgeSettings
 from ai.knowledge.observing.likeness import Likenesses
@@ -18,7 +18,7 @@ from ai.perception.sight import look
 from ai.places import place_fields
 from vw_runtime import World, compared
 from vw_runtime.entities.harm import Health
-from vw_runtime.motion.bodies import PLAYER, SCRIPT, Bodies
+from vw_runtime.motion.bodies import Bodies
 
 _TAKEN_OFF = "no"  # As in "no coat".
 _ROUNDING = 1e-9
@@ -188,8 +188,7 @@ def _trace_misses(
 ) -> None:
     """Only of players and actors: a crowd's misses would drown them."""
     bodies = world.get(Bodies)
-    cast = np.flatnonzero((bodies.rows["kind"] == PLAYER) | (bodies.rows["owner"] == SCRIPT))
-    for other in cast.tolist():
+    for other in rows_of_the_cast(world):
         if other in briefing.colleagues or bodies.cells.id[other] in observer.tracks:
             continue
         if other in seen:

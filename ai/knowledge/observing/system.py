@@ -66,12 +66,12 @@ class Observers(System):
         if (observer := self.posts.get(name)) is not None:
             observer.on, observer.tracks = False, {}
 
-    def sightings(self, world: World, name: str) -> list[Sighting]:
+    def sightings(self, name: str) -> list[Sighting]:
         """Whom an observer had in sight at their last look, the best fit first."""
         observer = self.posts.get(name)
         return [] if observer is None else [each.sighting for each in observer.tracks.values()]
 
-    def rule_out(self, world: World, name: str, sighting: Sighting) -> None:
+    def rule_out(self, world: World, sighting: Sighting) -> None:
         """An observer has learnt that someone is not the person whose entry they fit."""
         if sighting.entry_id is None:
             return

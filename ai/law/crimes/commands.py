@@ -6,20 +6,19 @@ import attrs
 
 from ai.alert.ladder import SuspicionSettings
 from ai.alert.wariness import Evidence, Suspicions
-from ai.allegiance import are_allies, is_officer
+from ai.allegiance import are_allies, is_guard, is_officer
 from ai.law.crimes import kinds
 from ai.law.crimes.choosing import bear_witness, report
 from ai.law.crimes.committing import find_witnesses, open_scene
 from ai.law.crimes.reports import Reports, key_for
 from ai.law.crimes.scenes import Crimes, Scene
 from ai.law.crimes.witnessing import BY_CRIME
-from ai.perception.senses import senses_of
 from vw_runtime import Command, RefusalError, Who, World
 from vw_runtime.core.records import Named
 from vw_runtime.entities import harm
 from vw_runtime.entities.cameras import target_row
 from vw_runtime.entities.people import row_named
-from vw_runtime.motion.bodies import PED, Bodies
+from vw_runtime.motion.bodies import Bodies
 
 _SHORT_OF_A_KNOCK_OUT = 0.01
 
@@ -91,9 +90,8 @@ def _rouse_guards(world: World, scene: Scene) -> None:
     amount = world.get(SuspicionSettings).hostile_act
     for name, testimony in scene.testimonies.items():
         row = bodies.row_of[name]
-        is_guard = bodies.cells.kind[row] == PED and senses_of(world, row).armed
         if (
-            is_guard
+            is_guard(world, row)
             and not is_officer(world, row)
             and not are_allies(world, row, bodies.row_of[crime.by])
         ):

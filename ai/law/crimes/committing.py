@@ -8,7 +8,7 @@ from ai.law.crimes.choosing import bear_witness
 from ai.law.crimes.kinds import Crime, CrimeKind
 from ai.law.crimes.scenes import Crimes, Scene, Testimony
 from ai.law.crimes.settings import CrimeSettings, WitnessSettings
-from ai.law.standing.honor import band_of, deed
+from ai.law.standing.honor import add_honor, band_of
 from ai.perception.nearby import gap_m
 from ai.perception.senses import Faculties, senses_of
 from ai.perception.sight import hidden, look
@@ -48,7 +48,7 @@ def open_scene(
     scene = crimes.scenes[crime.id] = Scene(crime, band_of(world, by))
     if len(crimes.scenes) > settings.remembered:
         del crimes.scenes[next(iter(crimes.scenes))]
-    deed(world, by, sort.honor, record)
+    add_honor(world, by, sort.honor, "crime", record)
     attention = min(fields.at(world, "attention", at.x, at.y) + sort.severity, 1.0)
     circle = (at.x, at.y, settings.attention_m)
     fields.stir(world, "attention", attention, circle, settings.attention_s, record)

@@ -1,5 +1,6 @@
 """Reports with no suspect: a shot or a blast that was heard, or a body that was found."""
 
+from ai.allegiance import is_guard
 from ai.events import Event
 from ai.knowledge.description import Description
 from ai.knowledge.factions import Tip
@@ -13,7 +14,7 @@ from ai.places import gap_between
 from vw_runtime import World
 from vw_runtime.entities.harm import INJURY, Health, casualties
 from vw_runtime.entities.people import Activity, personality_of
-from vw_runtime.motion.bodies import PED, Bodies, Owner
+from vw_runtime.motion.bodies import Bodies, Owner
 
 _HEARD = ("gunshot", "explosion")
 _SAME_SPOT_M = 0.5
@@ -41,9 +42,8 @@ def _is_witness_to(world: World, row: int, event: Event) -> bool:
 
 
 def _noise(world: World, event: Event) -> str | None:
-    bodies = world.get(Bodies)
-    maker = bodies.row_of.get(event.source or "")
-    by_law = maker is not None and bodies.cells.kind[maker] == PED and senses_of(world, maker).armed
+    maker = world.get(Bodies).row_of.get(event.source or "")
+    by_law = maker is not None and is_guard(world, maker)
     return None if by_law else f"{event.kind}:{event.key}"
 
 

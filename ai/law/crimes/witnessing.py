@@ -2,13 +2,13 @@
 
 import attrs
 
+from ai.allegiance import is_guard
 from ai.law.crimes.choosing import bear_witness, react
 from ai.law.crimes.committing import add_witnesses, commit
 from ai.law.crimes.kinds import CrimeKind
 from ai.law.crimes.scenes import Crimes, Scene
 from ai.law.crimes.settings import CrimeSettings
 from ai.law.crimes.tasks import witness_row
-from ai.perception.senses import senses_of
 from vw_runtime import Record, System, World
 from vw_runtime.entities.harm import is_dead
 from vw_runtime.entities.people import archetype_of
@@ -80,7 +80,7 @@ def _judge(world: World, act: Act) -> None:
         world.journal.trace(
             "crime.excused", act.by, "switched_off", act.record, key="crimes.from_acts"
         )
-    elif bodies.cells.kind[by] == PED and senses_of(world, by).armed:
+    elif is_guard(world, by):
         world.journal.trace("crime.excused", act.by, "is_the_law", act.record)
     elif any(_is_outside_the_law(world, name) for name in (act.by, act.victim)):
         world.journal.trace("crime.excused", act.by, "a_feud", act.record)

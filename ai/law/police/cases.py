@@ -47,7 +47,7 @@ class Cases(System):
 
 def suspects_in_sight(world: World, officer: str, manhunt: Manhunt) -> list[Sighting]:
     """Those whom an officer sees who fit, and could have come so far. The likeliest is first."""
-    sightings = world.get(Observers).sightings(world, officer)
+    sightings = world.get(Observers).sightings(officer)
     entry = world.get(Factions).entry(manhunt.entry_id) if sightings else None
     if entry is None:
         return []

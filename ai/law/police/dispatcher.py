@@ -91,7 +91,7 @@ def _is_being_pursued(world: World, case: Case, entry: Entry) -> bool:
     return any(
         each.person == person and gap_between(each.at, entry.at) <= within_m
         for officer, person in case.pursuing.items()
-        for each in world.get(Observers).sightings(world, officer)
+        for each in world.get(Observers).sightings(officer)
     )
 
 

@@ -41,7 +41,7 @@ class Policing(Approach):
         if question(world, manhunt, agent.name, sighting.person, cause):
             arrest(world, manhunt, agent.name, sighting.person, cause)
             return "arrested"
-        world.get(Observers).rule_out(world, agent.name, sighting)
+        world.get(Observers).rule_out(world, sighting)
         return "let_go"
 
 

@@ -122,13 +122,13 @@ def treatment_of(world: World, name: str) -> Band:
     return world.tuning.all(Band)[band_of(world, name)]
 
 
-def deed(world: World, name: str, kind_or_points: str | float, cause: int | None) -> int | None:
-    """Move honor by a `DeedKind`'s worth, or by a crime's points. Returns the record, if any."""
-    if isinstance(kind_or_points, str):
-        world.registry.find(DeedKind.category, kind_or_points)  # Refuses an unknown one.
-        points, reason = world.tuning.all(DeedKind)[kind_or_points].honor, kind_or_points
-    else:
-        points, reason = float(kind_or_points), "crime"
+def deed(world: World, name: str, kind: str, cause: int | None) -> int | None:
+    """Move honor by a `DeedKind`'s worth. Returns the record, if any."""
+    world.registry.find(DeedKind.category, kind)  # Refuses an unknown one.
+    return add_honor(world, name, world.tuning.all(DeedKind)[kind].honor, kind, cause)
+
+
+def add_honor(world: World, name: str, points: float, reason: str, cause: int | None) -> int | None:
     if not points:
         return None
     return set_honor(world, name, honor_of(world, name) + points, reason, cause)

@@ -42,7 +42,7 @@ def tips(sim, name="ola"):
 
 
 def seen(sim, name="ola"):
-    return sim.world.get(Observers).sightings(sim.world, name)
+    return sim.world.get(Observers).sightings(name)
 
 
 def beliefs(sim, faction="police"):
@@ -200,7 +200,7 @@ def test_police_who_are_passing_by_report_only_a_full_likeness(known, reports):
 def test_whoever_is_ruled_out_is_passed_over_by_every_officer():
     sim = look_alike(officer(70, 3, "pia"))
     circulate(sim)
-    sim.world.get(Observers).rule_out(sim.world, "ola", seen(sim)[0])
+    sim.world.get(Observers).rule_out(sim.world, seen(sim)[0])
     sim.run(seconds=1)
     assert seen(sim) == seen(sim, "pia") == []
 
