@@ -75,7 +75,7 @@ def test_a_latecomer_meets_a_radius_that_has_shrunk_with_age_and_meets_it_once()
     assert [fields["radius_m"] for fields in perceived(sim)] == [pytest.approx(25, abs=0.5)]
 
 
-@pytest.mark.rule("E3")
+@pytest.mark.rule("E3", "L5")
 def test_one_shot_in_a_crowd_gets_varied_responses_spread_over_time_in_every_tier():
     sim = simulate(seed=1, tuning={"lod.near_budget": 15, "lod.mid_budget": 15})
     sim.run(seconds=1)

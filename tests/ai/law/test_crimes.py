@@ -79,7 +79,7 @@ def test_honor_falls_at_the_act_but_heat_and_bounty_wait_for_the_report():
     assert chain[1:-1] == ["crime.committed", "crime.witnessed", "report.started", "crime.reported"]
 
 
-@pytest.mark.rule("C1")
+@pytest.mark.rule("C1", "L5")
 def test_the_dutiful_report_the_timid_flee_and_the_stoic_ignore_in_every_tier():
     sorts = [(p, tier) for p in ("dutiful", "timid", "stoic") for tier in ("near", "mid", "far")]
     crowd = [facing_in(f"{p}-{t}", 10, 2 * i - 8, p, tier=t) for i, (p, t) in enumerate(sorts)]

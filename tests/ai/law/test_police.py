@@ -176,7 +176,7 @@ def test_the_force_fits_the_era_and_the_stars(setting, stars, sent):
     assert len(sim.journal.find("unit.set_out")) == len(called)
 
 
-@pytest.mark.rule("C18")
+@pytest.mark.rule("C9", "C18")
 @pytest.mark.parametrize("stars", [2, 3])
 def test_from_three_stars_they_hold_the_ways_out_of_the_town(stars):
     sim = simulate(population={"ambient": False}, tuning={"traffic.ambient": False})

@@ -151,7 +151,7 @@ def test_a_rider_who_is_down_passes_their_stop_and_is_carried_off_at_the_last(sc
         assert sim.until("transit.alighted").reason == "last_stop"
 
 
-@pytest.mark.rule("T62")
+@pytest.mark.rule("S3", "T62")
 def test_a_full_bus_leaves_people_behind(scene):
     tuning = {"vehicle_model.bus.seats": 2}
     with vw.Simulation(
@@ -230,7 +230,7 @@ def test_a_recording_never_replaces_a_file_of_its_feed(scene, tmp_path):
         vw.Simulation(scene(), record=tmp_path / "feed" / "stops.txt")
 
 
-@pytest.mark.rule("T62")
+@pytest.mark.rule("T5", "T62")
 def test_at_a_watched_stop_passengers_are_people_who_wait_board_and_alight(scene):
     tuning = {"population.ambient": True, "traffic.ambient": False, "transit.boarding_share": 0.1}
     times = TIMES + "t,11:00:00,,far,1\nt,12:00:05,12:00:15,w,2\nt,12:01:00,,m,3\n"
