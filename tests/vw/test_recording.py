@@ -1,8 +1,11 @@
+import contextlib
 import itertools
 import math
 import signal
+import sqlite3
 import subprocess
 import sys
+import threading
 import warnings
 
 import pytest
@@ -231,6 +234,7 @@ def test_ctrl_c_anywhere_in_the_recorder_leaves_a_recording_that_reads(simulate,
 
 @pytest.mark.rule("J8")
 def test_each_heavy_chore_of_recording_has_a_frame_to_itself(simulate, path, monkeypatch):
+    monkeypatch.setenv("VW_THREADS", "1")
     sim, done = simulate(record=path), []
 
     def note(owner, name):
@@ -249,6 +253,32 @@ def test_each_heavy_chore_of_recording_has_a_frame_to_itself(simulate, path, mon
     assert done == [(300, "detached"), (301, "rows"), (302, "snapshot"), (303, "write")]
     with Recording(path) as recording:
         assert recording.keyframe_digests()[300] == digest
+
+
+@pytest.mark.rule("J8")
+def test_frames_go_on_while_a_second_thread_packs(simulate, path, monkeypatch):
+    monkeypatch.setattr(recorder, "_KEYFRAME_S", 10)
+    monkeypatch.setattr(recorder, "_MOST_WALL_S", 0.0)
+    monkeypatch.setenv("VW_THREADS", "1")
+    with simulate(record=(alone := path.with_stem("alone"))) as sim:
+        sim.run(12)
+    monkeypatch.setenv("VW_THREADS", "2")
+    sim, may_pack, rows = simulate(record=path), threading.Event(), TrackWriter.rows
+    monkeypatch.setattr(TrackWriter, "rows", lambda track: may_pack.wait(60) and rows(track))
+    sim.run(12)
+    with Recording(path) as recording:
+        assert list(recording.keyframe_digests()) == [0]
+    may_pack.set()
+    sim.close()
+    for query in ("SELECT * FROM track", "SELECT * FROM keyframes"):
+        ours, theirs = (_rows_of(each, query) for each in (path, alone))
+        assert ours == theirs
+        assert len(ours) > 1
+
+
+def _rows_of(path, query):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        return sorted(connection.execute(query))
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_fitted(cli, write_slice, path):

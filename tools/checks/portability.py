@@ -20,7 +20,11 @@ EXEMPTIONS = (
     ("vw_runtime/core/scheduler.py", Ban.CLOCK, "it only adds to the statistics"),
     ("vw_runtime/core/files.py", Ban.RANDOM, "it only names scratch files"),
     ("vw_runtime/core/codec.py", Ban.IDENTITY, "addresses only detect objects that are held twice"),
-    ("vw_runtime/core/jit.py", Ban.GLOBAL_STATE, "it points numba at a cache, and back again"),
+    (
+        "vw_runtime/core/kernel_cache.py",
+        Ban.GLOBAL_STATE,
+        "it lends numba a cache folder",
+    ),
     ("vw_runtime/city/bake", Ban.MATHS, "a bake is rounded to a grid and stored"),
 )
 

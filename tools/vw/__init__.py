@@ -77,9 +77,9 @@ def __getattr__(name: str) -> Any:
     from vw.shadowing import refuse_shadowed_packages
 
     refuse_shadowed_packages()
-    from vw_runtime.core.garbage import collection_paused  # Only once it is known to be ours.
+    from vw_runtime.core.garbage import making_lasting_objects  # Once it is known to be ours.
 
-    with collection_paused():  # Looking for garbage would be a tenth of the import's time.
+    with making_lasting_objects():  # Looking for garbage would be a tenth of the import's time.
         globals()[name] = value = getattr(importlib.import_module(_HOMES[name]), name)
     return value
 

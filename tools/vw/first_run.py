@@ -6,7 +6,7 @@ from typing import Any
 from numba.core import event
 
 from vw_runtime.core.files import cache_folder
-from vw_runtime.core.preloading import is_our_module
+from vw_runtime.core.kernel_cache import is_our_module
 
 
 class _Notice(event.Listener):

@@ -11,7 +11,6 @@ from typing import Any
 
 import attrs
 import numpy as np
-from numpy.lib.recfunctions import drop_fields, rename_fields
 
 from vw.version import SIMULATION_VERSION
 from vw_runtime import InputError, Registry
@@ -52,6 +51,8 @@ class Stored:
             _rename(node, old, new)
 
     def rename_column(self, tag: str, field: str, old: str, new: str | None) -> None:
+        from numpy.lib.recfunctions import drop_fields, rename_fields  # Slow, and rarely needed.
+
         for node in self.instances(tag):
             table = self.table(node[field])
             kept = drop_fields(table, old, usemask=False) if new is None else table

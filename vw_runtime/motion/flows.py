@@ -84,7 +84,7 @@ class Flow:
         self._fields = np.zeros((len(self._goal_posts), len(lattice.points)), WAY)
         self.costs: Floats = self._fields["cost"][:, first : first + count]  # By goal and post.
         self._density = np.zeros(len(lattice.points))
-        self._beside = np.array([self._point_beside(first + post) for post in range(count)])
+        self._beside = np.fromiter(map(self._point_beside, range(first, first + count)), np.int64)
         slowness = self._delayed(delays)
         yield len(slowness) // 2
         for posts, field in zip(self._goal_posts, self._fields, strict=True):

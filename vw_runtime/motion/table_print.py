@@ -12,7 +12,7 @@ def table_print(rows: Table, frame: int) -> tuple[int, int, int]:
     """Covers every bit of each row's `x` and `y`, and all of this frame's share of the rows."""
     share = len(rows) // _FRAMES_A_ROUND + 1
     first = frame % _FRAMES_A_ROUND * share
-    turn = rows[first : first + share].view(np.uint8).data
+    turn = np.frombuffer(rows[first : first + share], np.uint8).data
     return *_fold_places(rows), xxhash.xxh3_64_intdigest(turn)
 
 

@@ -1,4 +1,4 @@
-"""The second core, for kernels whose rows are independent. Results never depend on its use."""
+"""The second core, for work that is independent. Results never depend on its use."""
 
 import functools
 import os

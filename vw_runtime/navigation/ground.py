@@ -168,13 +168,14 @@ class Ground(System):
             )
         return True
 
-    def index_map(self) -> None:
-        """Do now what the first tile to be built would otherwise wait for."""
+    def prepare_for_changes(self) -> None:
+        """Do now what the first obstacle, flood or new tile would otherwise wait for."""
         # Imported late: few runs build a tile.
         from vw_runtime.city.tiles import building, mapped  # noqa: F401
 
         if not self._city.sketched:
             self._city.derived(mapped.plan_of)
+        self._meshers[PERSON].prepare_for_patches()
 
     def demolish(self, world: World, wanted: Demolition) -> None:
         """A sketch's tiles are quick to build, so there it happens at once."""

@@ -82,6 +82,9 @@ class Mesher:
         }
         return with_patches(self._baked, {key: patch for (key, _), patch in self._patches.items()})
 
+    def prepare_for_patches(self) -> None:
+        _ = self._baked.parts
+
     def dirty_tiles(self, overlay: Overlay) -> dict[Key, Changes]:
         interiors = overlay.interiors if self._profile.goes_indoors else ()
         changes = Changes(overlay.demolished, overlay.breached, interiors)

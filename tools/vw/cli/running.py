@@ -1,6 +1,5 @@
 """`vw run`."""
 
-import gc
 import sys
 import time
 from collections import Counter
@@ -18,6 +17,7 @@ from vw.cli.reporting import reporting
 from vw.cli.verifying import located_json
 from vw.errors import DivergenceError
 from vw.plugins import load_plugins
+from vw.readying import get_ready
 from vw.simulation import Simulation
 from vw.slices.document import check_duration
 from vw.slices.loading import complete_registry, load_slice
@@ -25,11 +25,9 @@ from vw.slices.model import Slice
 from vw.slices.values import parse_setting
 from vw.wording import printable
 from vw_runtime import InputError, Record
-from vw_runtime.core.preloading import load_cached_kernels
 from vw_runtime.core.progress import Progress
 from vw_runtime.core.statistics import Statistics
 from vw_runtime.core.tuning import Tuning
-from vw_runtime.navigation.ground import Ground
 
 
 def load(
@@ -96,10 +94,7 @@ def run(scene: Slice, record: Path | None, synctest: bool, log_level: str, as_js
 
 
 def _simulate(simulation: Simulation, cautions: Cautions, progress: Progress) -> dict[str, Any]:
-    load_cached_kernels()
-    if any(cue.call.command == "demolish" for cue in simulation.slice.cues):
-        simulation.world.get(Ground).index_map()
-    gc.freeze()  # A full collection would walk all of numba's objects.
+    get_ready(simulation.world)
     began_s = time.perf_counter()
     frames = simulation.world.clock.frames_in(simulation.slice.duration)
     cautions.after_frame(simulation)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import importlib.util
 import itertools
 import json
@@ -26,6 +25,7 @@ from vw.live.protocol import VERSION
 from vw.live.ticker import keep_time
 from vw.live.warming import warm_up
 from vw.outputs import output_path
+from vw.readying import get_ready
 from vw.simulation import Simulation
 from vw.slices.model import Slice
 from vw.wording import printable
@@ -133,7 +133,7 @@ async def _serve(
     game = Game(sim, speed=options.speed, paused=options.paused, tell=_tell_if_heard)
     last = math.inf if options.seconds is None else sim.world.clock.frames_in(options.seconds)
     async with Server(game, listener, gate) as server:
-        gc.freeze()  # A full collection would walk all of numba's objects, in mid-game.
+        get_ready(sim.world)
         _announce(server, gate, options)
         await keep_time(game, lambda: is_stopped() or sim.frame >= last)
 

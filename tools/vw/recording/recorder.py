@@ -1,10 +1,12 @@
 """Watches a world and commits it to a recording as it goes. It is also that world's journal store.
 
 Rows gather in memory and are committed between frames, so the file always ends on a whole frame.
-The heavy chores (taking a keyframe, packing it, packing the track, committing) get a frame each.
+The heavy chores (taking a keyframe, packing it, packing the track, committing) get a frame each,
+and the packing goes to another thread if it can.
 """
 
 import contextlib
+import functools
 import heapq
 import itertools
 import struct
@@ -20,6 +22,7 @@ import zstandard
 
 from vw.recording.file import RecordingError, RecordingFile, Rows
 from vw.recording.header import header
+from vw.recording.packer import Packer
 from vw.recording.reader import Recording
 from vw.recording.track_writer import TrackWriter
 from vw.script.script import Outcome
@@ -53,8 +56,6 @@ class _Batch:
     digests: list[bytes] = attrs.Factory(list)
     story: list[Record] = attrs.Factory(list)
     commands: list[tuple[Any, ...]] = attrs.Factory(list)
-    keyframes: list[tuple[int, str, bytes]] = attrs.Factory(list)
-    track: list[tuple[int, int, bytes]] = attrs.Factory(list)
     costs: list[tuple[int, str]] = attrs.Factory(list)
 
 
@@ -68,6 +69,7 @@ class Recorder:
         self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self._tiles_written = 0
         self._track = TrackWriter()
+        self._packer = Packer()
         self._captured: tuple[int, Capture] | None = None  # A keyframe that is not packed yet.
         self._spent_s: dict[str, float] = {}  # By phase, up to the last whole second.
         self._frames_per_sample = max(1, world.clock.hz // _SAMPLES_PER_S)
@@ -89,6 +91,8 @@ class Recorder:
         rows["timetable"] = [(scene.timetable.to_bytes(),)]
         self._file = RecordingFile(self._wanted, rows)
         self._tiles_written = len(rows["tiles"])
+        self._packer.forget()
+        self._captured = None
         self._batch, self._is_writing = _Batch(1), True
 
     def note_orders(self, frame: int, orders: Sequence[Order]) -> None:
@@ -106,23 +110,25 @@ class Recorder:
         if frame % (_KEYFRAME_S * hz) == 0:
             self._capture()
         elif frame % (_TRACK_BLOCK_S * hz) == 1 < frame:
-            batch.track += self._track.rows()
-            self._track.clear()
+            self._packer.start("track", self._track.rows)
+            self._track = self._track.successor()
         elif self._captured:
-            self._pack_keyframe()
+            self._packer.start("keyframes", functools.partial(_keyframe_rows, self._captured))
+            self._captured = None
         elif batch.is_due or time.monotonic() - batch.began_wall_s >= _MOST_WALL_S:
-            self._commit(self._rows())
-        batch.is_due = bool(batch.track) or len(batch.story) >= _MOST_RECORDS
+            self._commit(self._rows() | (self._packed() if self._packer.is_ready else {}))
+        self._batch.is_due = self._packer.is_ready or len(self._batch.story) >= _MOST_RECORDS
 
     def finish(self, outcomes: Sequence[Outcome]) -> None:
         """End a run that went well: the file takes the name that was asked for."""
         if self._file is None or not self._is_writing:
             return
-        self._pack_keyframe()
+        self._commit(self._rows() | {"keyframes": _keyframe_rows(self._captured)})
         self._capture()
         self._track.sample(self._world, is_full=True)
         self._commit({**self._all_rows(), **_meta_rows({"outcomes": plain(outcomes)})})
         self._is_writing = False
+        self._packer.close()
         self._file.finish()
 
     def abandon(self, error: BaseException | None = None) -> None:
@@ -130,6 +136,7 @@ class Recorder:
         if self._file is None or not self._is_writing:
             return
         self._is_writing = False
+        self._packer.close()
         with contextlib.closing(self._file), contextlib.suppress(RecordingError):
             self._commit(self._all_rows())
         note = f"the run so far is recorded in {self.path}"
@@ -158,24 +165,21 @@ class Recorder:
         world = self._world
         self._captured = world.frame, Capture(*world.encode_state(), world.tuning).detached()
 
-    def _pack_keyframe(self) -> None:
-        if self._captured:
-            frame, capture = self._captured
-            self._batch.keyframes.append((frame, capture.digest(), capture.snapshot()))
-            self._captured = None
+    def _packed(self) -> dict[str, list[Sequence[Any]]]:
+        return {table: self._packer.rows(table) for table in ("keyframes", "track")}
 
     def _all_rows(self) -> Rows:
         """With whatever was waiting for a later frame."""
-        self._pack_keyframe()
-        return {**self._rows(), "track": self._batch.track + self._track.rows()}
+        packed = self._packed()
+        packed["keyframes"] += _keyframe_rows(self._captured)
+        packed["track"] += self._track.rows()
+        return self._rows() | packed
 
-    def _rows(self) -> Rows:
+    def _rows(self) -> dict[str, Sequence[Sequence[Any]]]:
         batch = self._batch
         rows: dict[str, Sequence[Sequence[Any]]] = {
             "story": [to_row(record) for record in batch.story],
             "commands": batch.commands,
-            "keyframes": batch.keyframes,
-            "track": batch.track,
             "costs": batch.costs,
             "tiles": [*self._world.get(Ground).built.items()][self._tiles_written :],
         }
@@ -192,6 +196,8 @@ class Recorder:
             self._file.write(rows)
             self._tiles_written += len(rows["tiles"])
             self._batch = _Batch(self._next_frame())
+            if "track" in rows:
+                self._packer.forget()
 
     def keep(self, record: Record) -> None:
         if record.id is None:
@@ -214,6 +220,13 @@ class Recorder:
             return
         with Recording(self.path) as recording:
             yield from itertools.chain(recording.story(query, after_id), unwritten)
+
+
+def _keyframe_rows(captured: tuple[int, Capture] | None) -> list[tuple[int, str, bytes]]:
+    if captured is None:
+        return []
+    frame, capture = captured
+    return [(frame, capture.digest(), capture.snapshot())]
 
 
 def _meta_rows(meta: dict[str, Any]) -> Rows:

@@ -1,6 +1,6 @@
 """Gathers samples of poses, and packs them as a block of the track.
 
-It is compiled and reuses its buffers, because numpy took a fifth of a frame's time over this.
+It is compiled, because numpy took a fifth of a frame's time over this.
 """
 
 import math
@@ -34,15 +34,15 @@ class _Sample(NamedTuple):
 class TrackWriter:
     """A sample counts only once it is whole, so Ctrl-C at any point leaves a sound block."""
 
-    def __init__(self) -> None:
-        self._rows = np.empty((0, _WIDTH), np.int32)
-        self._planes = np.empty(0, np.uint8)
-        self.clear()
-
-    def clear(self) -> None:
+    def __init__(self, room: int = 0) -> None:
+        self._rows = np.empty((room, _WIDTH), np.int32)
         self._samples: list[_Sample] = []
         self._names: dict[int, str] = {}
         self._named = np.zeros(_NAME_SLOTS, np.int64)  # Most of the ids in `_names`, by hash.
+
+    def successor(self) -> "TrackWriter":
+        """For the next block."""
+        return TrackWriter(len(self._rows))
 
     def sample(self, world: World, *, is_full: bool) -> None:
         """A full sample has the far tier too. A second sample of a frame replaces the first."""
@@ -52,8 +52,9 @@ class TrackWriter:
         poses = views.nameless_poses(world, with_far=is_full)
         start = samples[-1].end if samples else 0
         if (end := start + len(poses)) > len(self._rows):
-            self._planes = np.empty(2 * end * _WIDTH * 4, np.uint8)
-            self._rows = np.resize(self._rows, (2 * end, _WIDTH))
+            grown = np.empty((2 * end, _WIDTH), np.int32)
+            grown[:start] = self._rows[:start]
+            self._rows = grown
         if strangers := _take_in(world.frame, poses, self._rows[start:], self._named):
             names = views.names_of(world, poses[:strangers])
             self._names.update(zip(poses["id"][:strangers].tolist(), names, strict=True))
@@ -69,8 +70,7 @@ class TrackWriter:
         # Each key is unique, so the quick, unstable sort gives one answer.
         keys = self._rows[:count, 1].astype(np.int64) << _INDEX_BITS | np.arange(count)
         keys.sort()  # portable: no two keys are equal
-        planes = self._planes[: count * _WIDTH * 4].reshape(_WIDTH, 4, count)
-        planes.fill(0)
+        planes = np.zeros((_WIDTH, 4, count), np.uint8)
         ids = _lay_out(self._rows, keys, planes)
         header = {
             "frames": [each.frame for each in self._samples],

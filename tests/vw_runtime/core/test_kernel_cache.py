@@ -4,7 +4,7 @@ import sys
 import numba
 import pytest
 
-from vw_runtime.core import preloading
+from vw_runtime.core import kernel_cache
 
 SOURCE = """
 from vw_runtime.core.jit import kernel
@@ -25,11 +25,11 @@ def test_cached_kernels_are_loaded_and_the_others_are_not_compiled(tmp_path, mon
     (tmp_path / "preloaded.py").write_text(SOURCE)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("VW_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(preloading, "_OUR_PACKAGES", ("preloaded",))
+    monkeypatch.setattr(kernel_cache, "_OUR_PACKAGES", ("preloaded",))
     importlib.import_module("preloaded").used(1)
     module = importlib.reload(sys.modules["preloaded"])
     assert not module.used.signatures
-    assert (preloading.load_cached_kernels(), preloading.load_cached_kernels()) == (1, 0)
+    assert (kernel_cache.load_cached_kernels(), kernel_cache.load_cached_kernels()) == (1, 0)
     assert (len(module.used.signatures), module.unused.signatures) == (1, [])
     assert not module.used.stats.cache_misses
     del sys.modules["preloaded"]
