@@ -6,6 +6,7 @@ A map file and the generated town both become one of these, so both get the same
 import attrs
 
 Tags = dict[str, str]
+BUS_ROUTES = ("bus", "trolleybus")  # Values of a relation's `route`.
 
 
 @attrs.frozen

@@ -3,7 +3,7 @@
 import osmium
 
 from vw_runtime.city import limits
-from vw_runtime.city.mapdata import Member, Relation, Tags, Way
+from vw_runtime.city.mapdata import BUS_ROUTES, Member, Relation, Tags, Way
 from vw_runtime.city.osm.elements import Elements
 from vw_runtime.core.errors import InputError
 
@@ -43,8 +43,9 @@ def _add(elements: Elements, item: object) -> None:
         elements.add_way(Way(item.id, tuple(node.ref for node in item.nodes), _tags(item.tags)))
     elif isinstance(item, osmium.osm.Relation):
         tags = _tags(item.tags)
-        # Routes have most of a city's members, and a bake has no use for them.
-        listed = () if tags.get("type") == "route" else item.members
+        # Routes have most of a city's members, and a bake uses only those of buses.
+        is_idle = tags.get("type") == "route" and tags.get("route") not in BUS_ROUTES
+        listed = () if is_idle else item.members
         members = tuple(Member(_MEMBER_TYPES[m.type], m.ref, m.role) for m in listed)
         elements.add_relation(Relation(item.id, members, tags))
 

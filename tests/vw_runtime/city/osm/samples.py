@@ -54,9 +54,9 @@ def overpass_json(*, geometry=False, **extra):
     return json.dumps({"elements": elements, **extra}).encode()
 
 
-def pbf(folder):
+def pbf(folder, extra=""):
     path = folder / "sample.osm.pbf"
     with osmium.SimpleWriter(path) as writer:
-        for item in osmium.FileProcessor(osmium.io.FileBuffer(xml(), "osm")):
+        for item in osmium.FileProcessor(osmium.io.FileBuffer(xml(extra), "osm")):
             writer.add(item)
     return path.read_bytes()

@@ -72,6 +72,14 @@ def test_a_pbf_bakes_to_the_same_bytes_as_its_xml(tmp_path):
     assert baked(pbf(tmp_path)) == baked(xml())
 
 
+def test_a_bus_route_opens_a_closed_road_in_a_pbf_as_in_xml(tmp_path):
+    road = """<node id="9" lat="51.499" lon="-0.1"/><way id="3"><nd ref="2"/><nd ref="9"/>
+        <tag k="highway" v="residential"/><tag k="motor_vehicle" v="no"/></way>"""
+    route = """<relation id="2"><member type="way" ref="3" role=""/>
+        <tag k="type" v="route"/><tag k="route" v="bus"/></relation>"""
+    assert baked(pbf(tmp_path, road + route)) == baked(xml(road + route)) != baked(xml(road))
+
+
 @pytest.mark.parametrize("message", FAULTS)
 def test_a_faulty_file_is_refused_with_the_cause(message):
     with pytest.raises(InputError, match=message):

@@ -12,7 +12,7 @@ from vw_runtime.city.bake.lanes.curves import Path, along_m, bend_degrees
 from vw_runtime.city.bake.lanes.rules import Kind, kind_of
 from vw_runtime.city.bake.runs import Run
 from vw_runtime.city.bake.tally import Tally
-from vw_runtime.city.mapdata import MapData
+from vw_runtime.city.mapdata import BUS_ROUTES, MapData
 from vw_runtime.city.model import Floats, Surface
 
 Node = tuple[complex, int]  # The number tells apart the levels of a spot that they all pass.
@@ -92,7 +92,7 @@ def _driven(data: MapData, runs: list[Run], tally: Tally) -> list[tuple[Run, Kin
     bus_ways = {
         member.id
         for relation in data.relations
-        if relation.tags.get("route") in ("bus", "trolleybus")
+        if relation.tags.get("route") in BUS_ROUTES
         for member in relation.members
         if member.type == "way"
     }
