@@ -185,6 +185,22 @@ def test_numbered_names_are_checked_only_beside_numbered_actors(write_slice):
         vw.load_slice(write_slice(more.format("guard-2")), registry=bells())
 
 
+def test_another_map_replaces_a_sketch_and_its_venues(write_slice):
+    path = write_slice(
+        text="""duration = 1
+        [city]
+        buildings = ["POLYGON ((4 4, 14 4, 14 12, 4 12, 4 4))"]
+        venues = [{ name = "Ada's", door = [8, 4], kind = "cafe" }]"""
+    )
+    assert vw.load_slice(path).city.venues
+    assert not vw.load_slice(path, map="town").city.venues
+
+
+def test_an_empty_name_is_called_empty(write_slice):
+    with pytest.raises(vw.InputError, match="'name' must not be empty"):
+        vw.load_slice(write_slice('[[actor]]\nname = ""\nat = [0, 0]'))
+
+
 def test_places_on_a_map_are_given_by_name_or_by_latitude_and_longitude(tmp_path, write_slice):
     town = vw.Simulation(vw.load_slice(write_slice(), map="town")).city
     town = attrs.evolve(town, origin=(60.17, 24.94))

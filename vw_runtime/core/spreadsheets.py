@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -11,6 +12,7 @@ from vw_runtime.core.errors import InputError
 
 _CHUNK_BYTES = 1 << 20
 _SEPARATORS = ",;\t|"
+_OPEN_QUOTE = "this is not CSV; is a quote left open?"
 
 
 def encoding_of(file: IO[bytes]) -> str:
@@ -62,13 +64,16 @@ class Sheet:
         opening = ["\n" if line.startswith("sep=") else line for line in opening]  # Excel's hint.
         first = next((line for line in opening if line.strip()), "")
         separator = max(_SEPARATORS, key=first.count)
-        lines = itertools.chain(opening, self._text)
+        ending = iter([""])  # Only a row with an open quote takes this in.
+        lines = itertools.chain(opening, self._text, ending)
         reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
         try:
             for row in reader:
                 self._line, line = line, reader.line_num + 1
+                if row and not operator.length_hint(ending):
+                    raise self.error(_OPEN_QUOTE)
                 if "".join(row).strip(" \t\xa0\x1a"):
                     yield row
         except csv.Error:
             self._line = line
-            raise self.error("this is not CSV; is a quote left open?") from None
+            raise self.error(_OPEN_QUOTE) from None

@@ -91,7 +91,9 @@ def _find(name: str) -> Path:
 
 
 def _on_map(city: dict[str, Any], map_name: str) -> dict[str, Any]:
-    replaced = ["walkable", "buildings", "doors", *(["centre"] if map_name == TOWN else [])]
+    replaced = ["walkable", "buildings", "doors", "venues"]
+    if map_name == TOWN:
+        replaced.append("centre")
     if (map_name == TOWN) != (city.get("gtfs") == TOWN):
         replaced.append("gtfs")
     return {k: v for k, v in city.items() if k not in replaced} | {"map": map_name}

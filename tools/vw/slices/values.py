@@ -7,6 +7,7 @@ is coerced: "3" is no number, and 1 is not true.
 import contextlib
 import enum
 import numbers
+import re
 import tomllib
 import types
 import typing
@@ -32,6 +33,7 @@ from vw_runtime.core.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
+_EMPTY = re.compile(r"Length of ('\w+') must be >= 1: 0")  # As attrs puts it.
 _MOST_QUOTED = 60
 _A_PLACE = 'a place: [x, y], { lat = ..., lon = ... } or a "name"'
 
@@ -105,6 +107,7 @@ class Reader:
             return cls(**arguments)
         except (ValueError, TypeError) as error:
             problem = str(error.args[0]) if error.args else repr(error)
+            problem = _EMPTY.sub(r"\1 must not be empty", problem)
             self.fail(problem, *[name for name in arguments if repr(name) in problem][:1])
 
     def command(self, name: object, *keys: str) -> type[Command]:

@@ -139,6 +139,7 @@ def test_rails_that_a_road_crosses_carry_no_bodies(tmp_path):
         ({"routes": "route_id\nr\n"}, "routes.txt, line 1: there is no column route_type"),
         ({"routes": "route_id,route_type\nr,bus\n"}, "routes.txt, line 2: route_type is 'bus'"),
         ({"routes": "route_id,route_type\nr,3,4\n"}, "line 2: this row has too many cells"),
+        ({"routes": 'route_id,route_type\n"r,3\ns,3\n'}, "line 2: this is not CSV; is a quote"),
         ({"stop_times": TIMES + "\nt,noon,,w,1\n"}, "line 3: arrival_time is 'noon'; write HH"),
         ({"stop_times": TIMES + "t,1:00:00,,x,1\n"}, "line 2: stop_id 'x' is not in stops.txt"),
         ({"stop_times": TIMES + "t,,,w,1\n"}, "trip 't' has no time at its first or last stop"),
