@@ -91,12 +91,18 @@ def _door(city: City, name: str, index: int, settings: CrowdSettings) -> Gateway
 
 def _widest_way_to(city: City, x: float, y: float) -> float:
     """Maps seldom give a door's width, so it takes that of the footway that ends at it."""
+    xs, ys, widths_m = city.derived(_footway_ends)
+    near = (np.abs(xs - x) <= _WAY_ENDS_WITHIN_M) & (np.abs(ys - y) <= _WAY_ENDS_WITHIN_M)
+    return float(widths_m[near].max(initial=0.0))
+
+
+def _footway_ends(city: City) -> tuple[Floats, Floats, Floats]:
+    """The x, the y and the width of each."""
     lines = city.lines
     footways = lines.rows[lines.rows["surface"] == Surface.FOOTWAY]
     ring = footways["first_ring"]
-    ends = lines.points[np.stack([lines.ring_starts[ring], lines.ring_starts[ring + 1] - 1])]
-    near = (np.abs(ends - (x, y)) <= _WAY_ENDS_WITHIN_M).all(axis=2).any(axis=0)
-    return float(footways["width_m"][near].max(initial=0.0))
+    ends = lines.points[np.concatenate([lines.ring_starts[ring], lines.ring_starts[ring + 1] - 1])]
+    return ends[:, 0].copy(), ends[:, 1].copy(), np.tile(footways["width_m"], 2)
 
 
 def _wall_direction(city: City, building: int, x: float, y: float) -> Floats:

@@ -74,7 +74,7 @@ def _rows(table: NamedRows, what: str) -> Iterator[str]:
     free = rows[table.free_rows]
     if "target_cell" in (rows.dtype.names or ()):
         free["target_cell"] = 0  # A change to the ground resets this whole column.
-    if free.view(np.uint8).any():
+    if np.frombuffer(free, np.uint8).any():
         for column in rows.dtype.names or ():
             if free[column].any():
                 yield f"a free {what} row's {column} was written: {free[column].max()}"

@@ -9,6 +9,7 @@ from vw_runtime.navigation.mesh import EDGE, WALL
 from vw_runtime.navigation.stitching import Patch
 
 _SIDES = 8
+_NORMALS = [direction(360.0 * (side + 0.5) / _SIDES) for side in range(_SIDES)]
 _ON_LINE_M = 1e-6
 _CLEAR, _CUT, _SWALLOWED = range(3)  # What a disc does to a cell.
 
@@ -24,8 +25,7 @@ def without_doorways(patch: Patch, doors: tuple[int, ...]) -> Patch:
 
 def without_disc(patch: Patch, x: float, y: float, level: int, radius_m: float) -> Patch:
     """Cuts out the octagon that holds the disc."""
-    normals = [direction(360.0 * (side + 0.5) / _SIDES) for side in range(_SIDES)]
-    lines = [(east, north, east * x + north * y + radius_m) for east, north in normals]
+    lines = [(east, north, east * x + north * y + radius_m) for east, north in _NORMALS]
     fates = np.empty(len(patch.cells), np.int64)
     _judge_cells(patch.cells, patch.edges, level, np.array(lines), fates)
     if not fates.any():

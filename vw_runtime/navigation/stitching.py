@@ -100,17 +100,22 @@ def with_patches(baked: Stitched, patches: Mapping[Key, Patch]) -> Mesh:
         parts.append(_renumbered(patch, tile, count))
         tile_cells[tile] = count, count + len(patch.cells)
         count += len(patch.cells)
-    near = np.concatenate([part.cells for part in parts])
+    near = _joined([part.cells for part in parts])
     numbers = np.concatenate([beside, np.arange(len(mesh.cells), count)])
-    edges = _join(near, np.concatenate([part.edges for part in parts]), numbers)
+    edges = _join(near, _joined([part.edges for part in parts]), numbers)
     near["first_edge"] += len(mesh.edges)
-    cells = np.concatenate([mesh.cells, near[len(beside) :]])
+    cells = _joined([mesh.cells, near[len(beside) :]])
     cells[beside] = near[: len(beside)]
     cells["piece"] = _pieces(baked, count, dead, numbers[_owners(near)], edges["neighbour"])
-    edges = np.concatenate([mesh.edges, edges])
+    edges = _joined([mesh.edges, edges])
     return mesh._replace(
         tile_cells=read_only(tile_cells), cells=read_only(cells), edges=read_only(edges)
     )
+
+
+def _joined(tables: list[Table]) -> Table:
+    """As bytes, since numpy would copy them a column at a time."""
+    return np.concatenate([np.frombuffer(each, np.uint8) for each in tables]).view(tables[0].dtype)
 
 
 def _index(mesh: Mesh, key: Key) -> int:
