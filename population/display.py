@@ -39,7 +39,7 @@ def _sector(style: str, rig: Rig, inner_m: float, outer_m: float, *, behind: boo
 
 def _cones(world: World) -> Iterator[Shape]:
     for rig, keyhole in _keyholes(world):
-        if not world.frame or not rig.is_faded(world.frame):  # Every run begins faded, for a frame.
+        if not world.frame or not rig.is_faded(world.frame):  # Every run begins faded.
             yield _sector("in view", rig, 0.0, keyhole.in_view_inner_m)
 
 

@@ -2,7 +2,7 @@
 
 Its frame: gate, control points, ranges, cull, spawn, upkeep. All but the first and last make
 up a cycle, which runs several times a second, and at once when a camera fades or a script asks.
-The opening after a teleport is spread over every frame, so that none of them stalls.
+The opening after a start or a teleport is spread over every frame, so that none of them stalls.
 """
 
 import enum
@@ -33,8 +33,6 @@ from vw_runtime.entities.moves import MoveSettings, latest_move
 from vw_runtime.entities.ped import PedPool
 from vw_runtime.motion.bodies import Bodies
 from vw_runtime.motion.driving.fleet import Fleet
-
-_FIRST_FRAME = 1
 
 
 class Gate(enum.Enum):
@@ -70,7 +68,7 @@ class Population(System):
     keyholes: Table = derived()
     abrupt: bool = derived(bool)  # A camera is faded or a player has gone: no time for batches.
     filling: bool = derived(bool)  # A fade has been held for another frame.
-    _refilling: bool = derived(bool)  # In the opening that follows a teleport.
+    _refilling: bool = derived(bool)  # In the opening that follows a start or a teleport.
     _every: int = derived(int)  # Frames between cycles.
 
     def attach(self, world: World) -> None:
@@ -91,9 +89,7 @@ class Population(System):
         gate = self._pass_gate(world, settings, has_focus=players > 0)
         self.points, self.abrupt = [], faded > 0 or players < self.players
         self.players, self.filling, lasting = players, False, self.direction.lasting()
-        is_opening = (
-            cut_frame > _FIRST_FRAME and (frame - cut_frame) * world.dt < settings.opening_s
-        )
+        is_opening = (frame - cut_frame) * world.dt < settings.opening_s
         self._refilling = is_opening and gate is Gate.OPEN
         is_due = frame % self._every == 0 or self.direction is not lasting
         if players and (is_due or self.abrupt or self._refilling):
@@ -152,7 +148,9 @@ class Population(System):
             survey = take_survey(world.get(Bodies).rows, self.keyholes, world.tuning.row(settings))
         room = far_budget - survey.far
         causes = [self.newest_command(world, point.player) for point in self.points]
-        room -= wake_residents(world, self.keyholes, ranges, budgets, survey.heads, room, causes)
+        most = min(room, budgets[0].spawns * len(budgets)) if self._refilling else room
+        woken = wake_residents(world, self.keyholes, ranges, budgets, survey.heads, most, causes)
+        room, self.overdrawn = room - woken, self.overdrawn + woken * self._refilling
         spawns = self._spawn(world, survey, budgets, room, causes)
         if self._refilling:
             self._hold_fades(world, spawns, culls_spent=cull.culled >= allowance)
@@ -167,7 +165,7 @@ class Population(System):
         return budgets
 
     def _hold_fades(self, world: World, spawns: list[Spawn], *, culls_spent: bool) -> None:
-        """A teleport's fade lasts for as long as only the allowances keep the core short."""
+        """An opening's fade lasts for as long as only the allowances keep the core short."""
         for point, spawn in zip(self.points, spawns, strict=True):
             rig = world.get(Cameras).of(point.player)
             is_unfinished = spawn.short_in_core > 0 and (culls_spent or spawn.allowance <= 0)

@@ -71,9 +71,14 @@ class ScenarioPoints(System):
                 change_routine(world, row, Activity.WANDER, freed, reason="rested")
 
 
+def benches_of(world: World) -> tuple[list[SmartObject], Floats, Floats]:
+    """With the x and the y of each."""
+    return world.get(City).derived(_Benches(world.get(PropSettings).spacing_m))
+
+
 def _free_seats(world: World, x: float, y: float, radius_m: float) -> list[Offer]:
     """The first slot of each bench on which nobody sits."""
-    benches, xs, ys = world.get(City).derived(_Benches(world.get(PropSettings).spacing_m))
+    benches, xs, ys = benches_of(world)
     east, north, offers = xs - x, ys - y, world.get(Offers)
     near = (east * east + north * north <= radius_m * radius_m).nonzero()[0].tolist()
     return [seat for each in near if (seat := offers.first_if_unused(world, benches[each]))]

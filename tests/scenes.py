@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 import vw
+from population.manager import Population
 from vw.slices.document import from_document
 from vw.slices.loading import complete_registry
 from vw.slices.source import Source
@@ -26,6 +27,13 @@ def sketch(*actors, walkable=None, buildings=(), ambient=False, **tables):
     """Actors on open ground, with the player at the origin."""
     city = {"walkable": walkable or box(-100, -100, 100, 100), "buildings": list(buildings)}
     return simulate(city=city, actor=list(actors), population={"ambient": ambient}, **tables)
+
+
+def fade_in(sim):
+    """Step through the opening, while the street fills."""
+    sim.step()
+    while sim.world.get(Population).filling:
+        sim.step()
 
 
 def actor(name, x, y, **more):

@@ -38,12 +38,12 @@ class Lookout:
 
         Unless `thorough`, only those that a straight line from door to door would put near it.
         """
-        trips = self._window(x, y, radius_m, now_s)
+        trips = self.window(x, y, radius_m, now_s)
         found, rows = np.empty(len(trips), np.int64), self._directory.addresses
         count = find_due(trips, rows, x, y, radius_m, now_s, since_s, sweep_s, thorough, found)
         return trips.take(found[:count])
 
-    def _window(self, x: float, y: float, radius_m: float, now_s: float) -> Table:
+    def window(self, x: float, y: float, radius_m: float, now_s: float) -> Table:
         key = (
             int(x // BLOCK_M),
             int(y // BLOCK_M),

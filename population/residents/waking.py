@@ -1,5 +1,8 @@
 """Gives bodies to the residents whose day has brought them into a keyhole."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import attrs
 import numpy as np
 
@@ -91,23 +94,23 @@ class _Waking:
         settings = self.world.get(ResidentSettings)
         core_m = self.world.get(PopulationSettings).core_radius_m
         if not ranges.frustum_test:
-            # Nobody can see, so the whole core is woken, whatever it costs.
-            short = max(core_people - self.heads[index][CORE], 0)
-            self._wake(index, self._find(index, core_m, 0.0, np.inf)[:short], "instant_fill")
+            # Nobody can see, so all the core is searched, whatever it costs.
+            short = min(core_people - self.heads[index][CORE], self.room)
+            walkers = list(islice(self._find(index, core_m, 0.0, np.inf), max(short, 0)))
+            self._wake(index, walkers, "instant_fill")
             return
         work = settings.search_work * ranges.spawn_rate_scale
         since_s = 0.0 if ranges.spawn_rate_scale > 1.0 else self.residents.looked_s
         far_m = ranges.spawn_far_m + ranges.extra_frustum_m
         if len(self.residents.awake) >= settings.most_awake * len(self.keyholes):
             far_m = min(far_m, core_m)
-        if walkers := self._find(index, far_m, since_s, work):
+        if walkers := list(self._find(index, far_m, since_s, work)):
             self._wake(index, walkers, "resident")
 
-    def _find(self, index: int, radius_m: float, since_s: float, work: float) -> list[_Walker]:
+    def _find(self, index: int, radius_m: float, since_s: float, work: float) -> Iterator[_Walker]:
         """A way costs its work even if it is remembered, so that a restored world does the same."""
         world, now_s, directory = self.world, self.now_s, self.residents.directory(self.world)
         centre_x, centre_y = self.keyholes[index].item()[:2]
-        walkers = []
         for trip, late_s in self._due(centre_x, centre_y, radius_m, since_s, work == np.inf):
             if work <= 0:
                 break
@@ -119,8 +122,7 @@ class _Waking:
             if 0.0 <= walked_m < way.length_m:
                 x, y, stretch = way.point_at(walked_m)
                 if stretch <= len(way.links) and length(x - centre_x, y - centre_y) <= radius_m:
-                    walkers.append(_Walker(trip, way, x, y, stretch, at_door))
-        return walkers
+                    yield _Walker(trip, way, x, y, stretch, at_door)
 
     def _due(
         self, x: float, y: float, radius_m: float, since_s: float, thorough: bool

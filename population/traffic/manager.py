@@ -160,7 +160,8 @@ class Traffic(System):
         most = settings.most_driven * len(sight.points) - cells.materialised
         # Nobody can see a faded frame, so every road is filled before the camera fades in.
         faded = any(point.faded for point in sight.points)
-        most = most if faded else min(most, settings.spawns_per_cycle * len(sight.points))
+        if not faded or world.get(Population).filling:
+            most = min(most, settings.spawns_per_cycle * len(sight.points))
         links, places = cells.layout.links, cells.layout.cells
         count = waiting_cells(links, cells.loads, cells.counts, cells.awake_roads, self._found)
         waiting = self._found[:count]

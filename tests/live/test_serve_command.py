@@ -42,8 +42,10 @@ def test_a_game_that_is_terminated_leaves_a_whole_recording_that_verifies(folder
                     guest.send(HELLO)
                     guest.send('{"type": "do", "command": "gunshot", "id": 1}')
                     hear(guest, "done")
-                while "entity.removed" not in str(hear(first, "events")):
-                    pass
+                removed = set()
+                while "guest1" not in removed:
+                    records = hear(first, "events")["records"]
+                    removed = {r["entity"] for r in records if r["event"] == "entity.removed"}
                 server.send_signal(signal.SIGTERM)
                 assert hear(first, "bye")["reason"] == "ended"
             out, err = server.communicate(timeout=TIMEOUT_S)

@@ -183,6 +183,18 @@ def test_a_release_that_cannot_arrive_is_refused(to, reason):
     assert sim.until("command.refused", within=1).reason == reason
 
 
+def test_a_crowd_waits_inside_while_all_its_gates_are_covered():
+    sim = yard(tuning=NO_BRAINS)
+    sim.do("release_crowd", at=[-10, 0], count=60, to=[[10, 0]])
+    sim.run(0.5)
+    sim.do("place_obstacle", at=[0, 0], radius_m=30, seconds=3)
+    sim.run(1)
+    inside = sim.world.get(Crowds).active[0].inside
+    sim.run(1)
+    assert sim.world.get(Crowds).active[0].inside == inside > 0
+    assert cleared(sim, 90)["arrived"] >= inside
+
+
 def test_a_release_needs_somewhere_to_go():
     with pytest.raises(vw.InputError, match="to"):
         yard().do("release_crowd", at=[0, 0], count=5, to=[])

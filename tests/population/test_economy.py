@@ -14,7 +14,7 @@ from population.density import PROFILES, population_field
 from population.manager import Population
 from population.ranges import Direction, ranges_for
 from population.settings import PopulationSettings
-from tests.scenes import actor, box, people_within, pose, simulate, sketch, tasks_started
+from tests.scenes import actor, box, fade_in, people_within, pose, simulate, sketch, tasks_started
 from vw_runtime import Registry
 from vw_runtime.entities.ped import Ped, PedPool
 from vw_runtime.entities.reservations import Reservations
@@ -101,7 +101,7 @@ def test_instant_fill_meets_the_target_and_it_holds_while_the_player_walks(
 ):
     place = {"map": city if city == "town" else str(real_data(city))}
     sim = simulate(city=place, population={"profile": profile}, cue=[{"time": 0, "do": "wander"}])
-    sim.step()
+    fade_in(sim)
     assert people_within(sim, 100) == pytest.approx(target, rel=0.1)
     for _ in range(45):
         sim.run(seconds=2)
@@ -116,6 +116,21 @@ def test_instant_fill_has_an_attempt_cap_and_comes_again_with_a_teleport():
     sim.step()
     assert sim.camera.faded
     assert 20 < first <= 40 < len(sim.journal.find("entity.spawned", reason="instant_fill")) <= 80
+
+
+@pytest.mark.rule("P12")
+def test_a_start_stays_faded_until_the_core_is_full_and_no_frame_does_it_all():
+    sim = simulate(start="2026-06-12T08:00:00", tuning={"residents.scale": 5})
+    fade_in(sim)
+    assert sim.camera.faded
+    assert people_within(sim, 100) == pytest.approx(sim.world.get(Census).target, rel=0.05)
+    assert 0.1 < sim.time < 0.6
+    for kind, most in (("ped", 40), ("vehicle", 24)):
+        spawns = sim.journal.find("entity.spawned", kind=kind, to_time=sim.time - 0.01)
+        frames = [record.frame for record in spawns if record.frame and record.reason != "keeper"]
+        assert np.bincount(frames).max() == most
+    sim.step()
+    assert not sim.camera.faded
 
 
 @pytest.mark.rule("P12")
@@ -329,7 +344,7 @@ def test_bodyguards_have_a_count_and_a_budget_of_their_own():
 @pytest.mark.rule("P10", "E6")
 def test_people_are_found_resting_on_benches_and_a_blast_frees_their_seats():
     sim = simulate(tuning={"profile.urban.resting_share": 0.2})
-    sim.step()
+    fade_in(sim)
     seated = {r.entity for r in sim.journal.find("entity.spawned", reason="scenario_point")}
     assert set(sim.world.get(Reservations).holders.values()) == seated != set()
     sim.do("explosion")

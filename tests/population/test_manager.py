@@ -7,7 +7,7 @@ import shapely
 from population import Census
 from population.control_point import Depth
 from population.manager import Population
-from tests.scenes import actor, box, people, people_within, simulate, sketch
+from tests.scenes import actor, box, fade_in, people, people_within, simulate, sketch
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_a_closed_gate_stops_spawning_and_names_its_reason(mode):
 @pytest.mark.rule("P1")
 def test_with_no_focus_nobody_is_spawned_or_culled():
     sim = sketch(ambient=True)
-    sim.step()
+    fade_in(sim)
     sim.do("remove", target="player")
     before = sim.world.get(Census).people
     sim.run(seconds=1)
@@ -113,7 +113,7 @@ def test_inside_a_building_the_control_point_is_indoors():
 @pytest.mark.rule("P6")
 def test_people_are_put_down_outdoors_and_apart_each_with_an_identity_of_their_own():
     sim = simulate(seed=4)
-    sim.step()
+    fade_in(sim)
     spawns = sim.journal.find("entity.spawned", kind="ped")
     places = shapely.points([(record.fields["x"], record.fields["y"]) for record in spawns])
     assert len({record.entity for record in spawns}) == len(spawns) >= 250
@@ -124,7 +124,7 @@ def test_people_are_put_down_outdoors_and_apart_each_with_an_identity_of_their_o
 @pytest.mark.rule("P6")
 def test_a_place_found_out_of_view_is_refused_if_the_camera_has_turned_to_it():
     sim = sketch(ambient=True, trace=True, player={"facing": 0, "fov": 120})
-    sim.step()
+    fade_in(sim)
     for name in sim.poses()["name"][1:]:
         sim.do("remove", target=str(name))
     sim.run(seconds=0.2)

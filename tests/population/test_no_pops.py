@@ -5,7 +5,7 @@ import pytest
 
 from population import Census
 from soak.observer import PopObserver
-from tests.scenes import box, people_within, simulate, sketch
+from tests.scenes import box, fade_in, people_within, simulate, sketch
 from vw_runtime.motion.bodies import Bodies
 
 pytestmark = pytest.mark.rule("P5")
@@ -40,7 +40,7 @@ def test_an_independent_observer_sees_no_pops_in_a_full_street(city, real_data):
     for _ in tour(sim, random.Random(5)):
         sim.step()
         observer.look()
-        if sim.frame % 10 == 1:
+        if sim.frame % 10 == 1 and not sim.camera.faded:
             fewest = min(fewest, people_within(sim, 100))
     assert observer.pops == []
     census = sim.world.get(Census)
@@ -64,7 +64,7 @@ def test_the_observer_does_count_pops_when_spawning_in_view_is_allowed():
 def test_nobody_pops_in_view_of_a_camera_below_the_street(level):
     """As on the ramp into a tunnel, where the other ranges shrink."""
     sim = sketch(ambient=True, player={"facing": 0, "fov": 120})
-    sim.step()
+    fade_in(sim)
     for name in sim.poses()["name"][1:]:
         sim.do("remove", target=str(name))
     sim.step()
@@ -81,7 +81,7 @@ def test_people_appear_in_the_view_cone_only_behind_buildings():
     sim = sketch(
         ambient=True, buildings=[box(-40, 20, 0, 24)], player={"facing": 90, "fov": 90}, seed=2
     )
-    sim.step()
+    fade_in(sim)
     for name in sim.poses()["name"][1:]:
         sim.do("remove", target=str(name))
     sim.run(seconds=4)
@@ -98,7 +98,7 @@ def test_with_two_players_nobody_appears_in_the_view_of_either():
         {"name": "two", "at": [20, 0], "facing": 0},
     ]
     sim = sketch(ambient=True, player=players, trace=True)
-    sim.step()
+    fade_in(sim)
     for name in sim.poses()["name"][2:]:
         sim.do("remove", target=str(name))
     sim.step()

@@ -10,7 +10,7 @@ from population import day_of, whereabouts
 from population.lod.manager import LodManager
 from population.residents.manager import Residents
 from soak.observer import PopObserver
-from tests.scenes import distance, place, simulate, tasks_started
+from tests.scenes import distance, fade_in, place, simulate, tasks_started
 from vw_runtime.entities.people import Activity
 from vw_runtime.motion.bodies import NEAR, Bodies, Tier
 from vw_runtime.motion.driving.crossings import Crossings
@@ -71,9 +71,9 @@ def street():
     return sim
 
 
-def test_a_faded_frame_wakes_the_whole_core_where_their_days_say():
+def test_the_opening_wakes_the_whole_core_where_their_days_say():
     sim = morning()
-    sim.step()
+    fade_in(sim)
     total, (x, y) = sim.world.get(Residents).directory(sim.world).count, place(sim, "player")
     everyone = [f"resident-{n + 1}" for n in range(total)]
     found = {name: whereabouts(sim.world, name, now(sim)) for name in everyone}
@@ -90,7 +90,7 @@ def test_a_faded_frame_wakes_the_whole_core_where_their_days_say():
 def test_visitors_make_up_only_the_shortfall():
     sims = [simulate(start=EIGHT, tuning={"residents.scale": scale}) for scale in (0, 3)]
     for sim in sims:
-        sim.step()
+        fade_in(sim)
     assert len(awake(sims[0])) == 0 < 30 < len(awake(sims[1]))
     assert len(sims[0].poses()) == len(sims[1].poses())
 

@@ -42,7 +42,7 @@ class FlowSettings(Settings):
     least_pace_share: float = setting(0.15, "The least share of its pace that one keeps.", high=1)
     jam_density: float = setting(2.6, "People per m2 that nobody pushes into.", low=1)
     reroute_every_s: float = setting(45.0, "How often fields take in the queues.", low=1)
-    points_a_frame: int = setting(50_000, "Points of fields worked on in a frame.", low=1)
+    points_a_frame: int = setting(30_000, "Points of fields worked on in a frame.", low=1)
     most_delay: float = setting(5.0, "The most that a queue adds to the cost of a metre.")
     run_scale: float = setting(2.5, "An evacuee's speed, in walking speeds.", low=0.1, high=5)
 

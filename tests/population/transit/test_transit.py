@@ -238,6 +238,7 @@ def test_at_a_watched_stop_passengers_are_people_who_wait_board_and_alight(scene
         sim.until("transit.arrived")
         run = sim.world.get(Transit).runs["bus-1"]
         before = run.load + len(sim.journal.find("transit.alighted"))
+        before -= len(sim.journal.find("transit.boarded"))
         left = sim.until("transit.departed")
         waited, on, off = (
             {record.entity for record in sim.journal.find(f"transit.{what}")}
