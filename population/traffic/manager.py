@@ -158,7 +158,7 @@ class Traffic(System):
     def _materialise(self, world: World, sight: Sight) -> None:
         cells, settings = world.get(Cells), world.get(TrafficSettings)
         most = settings.most_driven * len(sight.points) - cells.materialised
-        # Nobody can see a faded frame, so every road is filled before the camera fades in.
+        # Nobody can see a faded frame, so the last of them fills every road that is still short.
         faded = any(point.faded for point in sight.points)
         if not faded or world.get(Population).filling:
             most = min(most, settings.spawns_per_cycle * len(sight.points))

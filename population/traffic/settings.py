@@ -60,7 +60,7 @@ class TrafficSettings(Settings):
         300, "The most ambient vehicles that are driven, for each player.", high=100_000
     )
     cycle_s: float = setting(0.4, "How often vehicles come and go.", low=0.001, high=0.6)
-    spawns_per_cycle: int = setting(24, "The most to materialise in a cycle, unless faded.", low=1)
+    spawns_per_cycle: int = setting(24, "The most to materialise in a cycle.", low=1)
     headway_s: float = setting(1.0, "The clear road that one needs ahead of it to materialise.")
 
     stuck_s: float = setting(300.0, "How long one stands, unexplained, before it is lifted.", low=1)

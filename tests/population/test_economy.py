@@ -126,7 +126,7 @@ def test_a_start_stays_faded_until_the_core_is_full_and_no_frame_does_it_all():
     assert people_within(sim, 100) == pytest.approx(sim.world.get(Census).target, rel=0.05)
     assert 0.1 < sim.time < 0.6
     for kind, most in (("ped", 40), ("vehicle", 24)):
-        spawns = sim.journal.find("entity.spawned", kind=kind, to_time=sim.time - 0.01)
+        spawns = sim.journal.find("entity.spawned", kind=kind)
         frames = [record.frame for record in spawns if record.frame and record.reason != "keeper"]
         assert np.bincount(frames).max() == most
     sim.step()

@@ -276,6 +276,51 @@ def test_frames_go_on_while_a_second_thread_packs(simulate, path, monkeypatch):
         assert len(ours) > 1
 
 
+def test_a_game_thread_goes_on_recording_after_the_main_thread_has_returned(
+    run_python, write_slice, path
+):
+    script = """
+        import sys, threading, vw
+        sim = vw.Simulation(vw.load_slice(sys.argv[1]), record=sys.argv[2])
+        def game():
+            threading.main_thread().join()
+            with sim:
+                sim.run(11)
+            print("done")
+        threading.Thread(target=game).start()
+    """
+    assert run_python(script, write_slice(), path, VW_THREADS="2") == "done"
+    assert vw.verify(path).frames == 330
+
+
+def test_a_run_can_be_abandoned_from_its_own_packing_thread(simulate, path, monkeypatch):
+    monkeypatch.setenv("VW_THREADS", "2")
+    sim, rows = simulate(record=path), TrackWriter.rows
+    may_pack, abandoned = threading.Event(), threading.Event()
+
+    def collecting(track):
+        if threading.current_thread().name.startswith("vw-packer") and may_pack.wait(60):
+            sim._recorder.abandon()
+            abandoned.set()
+        return rows(track)
+
+    monkeypatch.setattr(TrackWriter, "rows", collecting)
+    sim.run(11)
+    may_pack.set()
+    assert abandoned.wait(60)
+    assert [row[:2] for row in _rows_of(path, "SELECT * FROM track")] == [(0, 300), (306, 330)]
+
+
+def test_the_opening_is_sampled_whole(path):
+    with vw.Simulation(vw.load_slice("street"), record=path) as sim:
+        sim.run(1)
+        people = int((sim.poses()["kind"] == "ped").sum())
+        sim.run(2)
+    with Recording(path) as recording:
+        poses = moment_at(recording, 1.0, trail_s=0).poses
+    assert sum(pose.words["kind"] == "ped" for pose in poses) == people > 500
+
+
 def _rows_of(path, query):
     with contextlib.closing(sqlite3.connect(path)) as connection:
         return sorted(connection.execute(query))

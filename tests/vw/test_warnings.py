@@ -26,6 +26,13 @@ def test_run_warns_of_the_impossible_and_still_exits_0(cli, write_slice, more, k
     assert warning["message"] in result.err
 
 
+@pytest.mark.parametrize(("time", "kinds"), [(0.05, ["street_filling"]), (1, [])])
+def test_a_crime_in_the_opening_draws_a_warning(cli, write_slice, time, kinds):
+    text = f'duration = 1.2\n[[cue]]\ntime = {time}\ndo = "crime"\ncrime = "mugging"\n'
+    result = cli("run", write_slice(text=text), "--json")
+    assert [warning["kind"] for warning in json.loads(result.out)["warnings"]] == kinds
+
+
 def test_walks_that_arrive_or_are_interrupted_draw_no_warning(cli, write_slice):
     walks = BOB + "at = [-50, 5]\ngoal = [-50, 6]\n"
     walks += '[[cue]]\ntime = 0\ndo = "walk_to"\ntarget = "ann"\nto = [50, 0]\n'

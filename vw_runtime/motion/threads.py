@@ -3,13 +3,15 @@
 import functools
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import attrs
 
 from vw_runtime.core.errors import InputError
 
 THREADS_VARIABLE = "VW_THREADS"
+T = TypeVar("T")
 
 
 def _may_use_two() -> bool:
@@ -35,14 +37,22 @@ class Threads:
 
 def side_by_side(here: Callable[[], object], there: Callable[[], object]) -> None:
     """Returns when both are done. If the other core is busy, both are done on this one."""
-    handed = _worker(os.getpid()).submit(there)
+    handed = hand_over(_worker(os.getpid()), there)
     try:
         here()
     finally:
-        if handed.cancel():
+        if handed is None or handed.cancel():
             there()
         else:
             handed.result()
+
+
+def hand_over(thread: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T] | None:
+    """None once the main thread has returned, after which Python's pools take no more work."""
+    try:
+        return thread.submit(work)
+    except RuntimeError:
+        return None
 
 
 @functools.cache

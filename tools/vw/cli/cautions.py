@@ -4,6 +4,7 @@ from collections import Counter
 
 import attrs
 
+from population.manager import Population
 from vw.simulation import Simulation
 from vw_runtime import Record
 from vw_runtime.motion.bodies import Bodies
@@ -27,6 +28,7 @@ class Cautions:
     _counts: Counter[str] = attrs.Factory(Counter)
     _has_placed: bool = True  # The cast is placed before the first frame.
     _outside: set[str] = attrs.Factory(set)
+    _crime: Record | None = None  # This frame's.
 
     def see(self, record: Record) -> None:
         if record.id is None:
@@ -37,14 +39,21 @@ class Cautions:
             self._add("command_refused", f"{what}: {fields['detail']}")
         elif record.event == "command.received" and fields["command"] in _PLACING_COMMANDS:
             self._has_placed = True
+        elif record.event == "crime.committed":
+            self._crime = record
         elif record.event == "task.ended" and _is_failed_walk(record):
             what = f"{record.entity}'s walk failed at {record.time:.2f} s"
             self._add("walk_failed", f"{what}: {record.reason}")
 
     def after_frame(self, simulation: Simulation) -> None:
-        if not self._has_placed:
-            return
-        self._has_placed = False
+        if self._crime and simulation.world.get(Population).filling:
+            what = f"the {self._crime.fields['crime']} at {self._crime.time:.2f} s"
+            self._add("street_filling", f"{what} came before the street had filled; cue it later")
+        if self._has_placed:
+            self._look_for_outsiders(simulation)
+        self._crime, self._has_placed = None, False
+
+    def _look_for_outsiders(self, simulation: Simulation) -> None:
         bodies = simulation.world.get(Bodies)
         west, south, east, north = simulation.city.bounds
         for name in simulation.cast:

@@ -152,7 +152,8 @@ class Recorder:
         digests = self._world.frame_digest_row()
         self._batch.digests.append(struct.pack(f"<{len(digests)}Q", *digests))
         if frame % self._frames_per_sample == 0:
-            is_full = frame % (self._frames_per_sample * _SAMPLES_PER_FULL) == 0
+            every = self._frames_per_sample * _SAMPLES_PER_FULL
+            is_full = frame % every == 0 or frame < every  # Most people appear in the opening.
             self._track.sample(self._world, is_full=is_full)
 
     def _note_costs(self) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,7 @@ def _input_file(kind: str, name: str, folder: Path) -> str:
     path = _as_typed(name, folder)
     if not path.exists():
         nearby = [file.name for file in path.parent.glob("*") if file.is_file()]
-        problem = unknown_name(kind, path.name, [TOWN, *nearby])
+        problem = unknown_name(kind, path.name, [TOWN, *get_close_matches(path.name, nearby)])
         raise InputError(f"there is no {kind} file {path}: {problem}")
     return str(path.absolute())
 
