@@ -11,7 +11,7 @@ import shapely
 
 import vw
 from bench.experiments import Trip, staged
-from bench.figures import Figure, mean_cpu_s
+from bench.figures import Figure, mean_cpu_s, mean_s
 from vw_runtime.motion.steering import Steering
 from vw_runtime.motion.threads import Threads
 from vw_runtime.motion.walking import Walking
@@ -85,14 +85,9 @@ def _two_threads_against_one(sim: vw.Simulation, people: int) -> Figure:
     """In wall time, so it needs two idle cores. It has a target only where two are the default."""
     is_default = people >= Threads().steered_from
     with sim.fork() as first, sim.fork() as second:
-        rivals, spent_s = (_ours(first, 1), _ours(second, 2)), [0.0, 0.0]
-        for _ in range(_TURNS):
-            for index, step in enumerate(rivals):
-                started = time.perf_counter()
-                for _ in range(_CALLS):
-                    step()
-                spent_s[index] += time.perf_counter() - started
-    one_ms, two_ms = (seconds / (_TURNS * _CALLS) * 1e3 for seconds in spent_s)
+        rivals = _ours(first, 1), _ours(second, 2)
+        spent_s = mean_s(time.perf_counter, *rivals, turns=_TURNS, calls=_CALLS)
+    one_ms, two_ms = (seconds * 1e3 for seconds in spent_s)
     title = f"avoidance, {people:,} agents on two threads"
     measured = {"one_ms": one_ms, "two_ms": two_ms}
     return Figure(title, one_ms / two_ms, "x", measured, at_least=1 if is_default else None)

@@ -44,15 +44,22 @@ def rehearse(scene: vw.Slice, seconds: float) -> None:
 
 
 def mean_cpu_s(*rivals: Callable[[], object], turns: int, calls: int = 1) -> list[float]:
-    """Each rival's mean CPU seconds a call. They take turns, so all meet the same disturbances."""
+    """Each rival's mean CPU seconds a call."""
+    return mean_s(time.process_time, *rivals, turns=turns, calls=calls)
+
+
+def mean_s(
+    clock: Callable[[], float], *rivals: Callable[[], object], turns: int, calls: int
+) -> list[float]:
+    """They take turns, so all meet the same disturbances."""
     gc.collect()
     gc.freeze()  # As `vw run` does; and nobody pays for scanning a rival's objects.
     spent = [0.0] * len(rivals)
     for _ in range(turns):
         for index, call in enumerate(rivals):
-            started = time.process_time()
+            started = clock()
             for _ in range(calls):
                 call()
-            spent[index] += time.process_time() - started
+            spent[index] += clock() - started
     gc.unfreeze()
     return [seconds / (turns * calls) for seconds in spent]
