@@ -1,6 +1,7 @@
 """Plays episodes in other processes, so that a crash or a hang in a kernel ends only that one."""
 
 import faulthandler
+import functools
 import multiprocessing
 import os
 import sys
@@ -14,6 +15,7 @@ from soak.chaos.episode import Episode, Failure, Tally, play
 from soak.chaos.report import replay_command, summary
 
 _HUNG_S = 600.0  # For one frame, which may have to compile kernels or bake a map.
+_EPISODE_S = 90.0  # From its first frame. A few, with many crowds, would take most of an hour.
 _TELL_EVERY = 10  # Episodes.
 _MOST_BYTES = 4 << 30  # Of each worker's data.
 
@@ -38,7 +40,8 @@ def play_all(episodes: Iterator[Episode], seconds: float, jobs: int) -> Tally:
             with lock:
                 _tell(tally, total)
                 total.add(tally)
-                if tally.episodes and total.episodes % _TELL_EVERY == 0:
+                if tally.episodes and total.episodes % _EPISODE_S = 90.0  # From its first frame. A few, with many crowds, would take most of an hour.
+_TELL_EVERY == 0:
                     print(summary(total), file=sys.stderr)
         worker.shutdown()
 
@@ -71,11 +74,14 @@ def _guard() -> None:
 
 
 def _play_until(episode: Episode, deadline: float) -> Tally:
+    first_frame_s = functools.cache(time.time)
+
     def is_over() -> bool:
         faulthandler.dump_traceback_later(_HUNG_S, exit=True)
-        return time.time() >= deadline
+        return time.time() >= min(deadline, first_frame_s() + _EPISODE_S)
 
+    faulthandler.dump_traceback_later(_HUNG_S, exit=True)
     try:
-        return Tally() if is_over() else play(episode, is_over)
+        return Tally() if time.time() >= deadline else play(episode, is_over)
     finally:
         faulthandler.cancel_dump_traceback_later()
