@@ -40,8 +40,7 @@ def play_all(episodes: Iterator[Episode], seconds: float, jobs: int) -> Tally:
             with lock:
                 _tell(tally, total)
                 total.add(tally)
-                if tally.episodes and total.episodes % _EPISODE_S = 90.0  # From its first frame. A few, with many crowds, would take most of an hour.
-_TELL_EVERY == 0:
+                if tally.episodes and total.episodes % _TELL_EVERY == 0:
                     print(summary(total), file=sys.stderr)
         worker.shutdown()
 
