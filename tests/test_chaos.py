@@ -6,6 +6,7 @@ import attrs
 import pytest
 
 import vw
+from population.transit.passengers import Passengers
 from soak.chaos.__main__ import main
 from soak.chaos.episode import Episode, play
 from soak.chaos.loads import SLICES, Load, draw_load
@@ -139,3 +140,15 @@ def test_each_spoilt_book_is_noticed(spoil, kind):
     assert integrity.look() == []
     spoil(sim)
     assert any(breach.startswith(kind) for breach in integrity.look())
+
+
+def test_a_bus_passenger_is_held_to_their_place_in_the_cabin():
+    sim = vw.Simulation(vw.load_slice("last-bus"))
+    sim.until("transit.boarded", entity="player")
+    bodies, passenger = sim.world.get(Bodies), sim.world.get(Passengers).by_name["player"]
+    passenger.at, passenger.path = (-4.2, 0.0), []
+    sim.step()
+    integrity = Integrity(sim)
+    assert integrity.look() == []
+    bodies.cells.x[bodies.row_of["player"]] += 3.5
+    assert integrity.look() == [f"a rider was left behind: player of {passenger.vehicle}"]

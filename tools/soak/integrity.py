@@ -6,6 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import vw
+from population.transit.doors import to_world
+from population.transit.passengers import Passengers
+from population.transit.system import Transit
 from soak.slots import misheld_slots
 from vw_runtime import Record, World
 from vw_runtime.entities.cabins import Cabins
@@ -112,12 +115,23 @@ def _cabins(world: World) -> Iterator[str]:
                 yield f"a rider is not in their vehicle: {rider} of {name}"
                 continue
             seated[row] = vehicle
-            east = bodies.cells.x[row] - fleet.cells.x[vehicle]
-            north = bodies.cells.y[row] - fleet.cells.y[vehicle]
+            x, y = _place_aboard(world, rider, vehicle)
+            east, north = bodies.cells.x[row] - x, bodies.cells.y[row] - y
             if max(abs(east), abs(north)) > _CARRIED_WITHIN_M:
                 yield f"a rider was left behind: {rider} of {name}"
     if seated != cabins.vehicle_of or len(seated) != np.count_nonzero(bodies.rows["riding"]):
         yield f"someone rides with no seat: {cabins.vehicle_of}, but {seated} are seated"
+
+
+def _place_aboard(world: World, rider: str, vehicle: int) -> tuple[float, float]:
+    """The vehicle's middle, unless they are a passenger with a place in its cabin."""
+    passenger = world.get(Passengers).by_name.get(rider)
+    run = world.get(Transit).runs.get(passenger.vehicle) if passenger else None
+    if passenger and passenger.is_aboard and run and run.row == vehicle:
+        at = to_world(world, run, passenger.at)
+        return at.x, at.y
+    cells = world.get(Fleet).cells
+    return cells.x[vehicle], cells.y[vehicle]
 
 
 def _leases(world: World) -> Iterator[str]:
